@@ -1,0 +1,1 @@
+"""Saul and Singh, "Markov decision processes in large state spaces"."""

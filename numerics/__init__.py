@@ -1,0 +1,1 @@
+"""What is true, computed without SymPy: simulators, solvers and high-precision references."""

@@ -1,0 +1,1 @@
+"""Simulations cut into seeded chunks that give the same numbers wherever they run."""

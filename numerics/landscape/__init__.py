@@ -1,0 +1,1 @@
+"""The landscape of returns over the policies of the stay-or-jump MDP."""

@@ -1,0 +1,1 @@
+"""Deterministic theories of the posterior over Q-values."""

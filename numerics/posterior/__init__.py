@@ -1,0 +1,1 @@
+"""MDPs sampled from a Dirichlet and Gaussian posterior, and solved."""

@@ -1,0 +1,1 @@
+"""The judge, the claims it hears, and the reports of its verdicts."""

@@ -1,0 +1,64 @@
+"""A claim: what is asserted, where it comes from, and the checks that can bear on it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from derivata.derivations.formula import Formula, Paper, Step
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.evidence import Evidence
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Form = Literal["printed", "corrected", "extension"]
+Expected = Literal["holds", "refuted"]
+
+# slip: notation that a reader would mend unaided. contained: an error that reaches no result.
+# result: an error that changes a result, or a conclusion that is false.
+Severity = Literal["slip", "contained", "result"]
+
+# A check is handed the formula, and sees it no other way, so that a mutant can take its place.
+Check = Callable[[Formula, Context], Iterable[Evidence]]
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """What is wrong in print and what is right, in plain text."""
+
+    severity: Severity
+    text: str
+    corrected_by: str = ""  # The id of the claim that establishes the right form.
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim of a paper. It asserts either a `formula` or, where there is none, its `prose`."""
+
+    id: str
+    title: str
+    paper: Paper
+    equations: tuple[str, ...]
+    form: Form
+    checks: tuple[Check, ...]
+    formula: Formula | None = None
+    prose: str = ""
+    section: str = ""  # Where the paper says it, for a claim outside the numbered equations.
+    steps: tuple[Step, ...] = ()  # Shown after the formula's own.
+    note: str = ""
+    erratum: Erratum | None = None  # A claim with an erratum is expected to be refuted.
+
+    @property
+    def expected(self) -> Expected:
+        return "refuted" if self.erratum else "holds"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure of the report, shown after the claim whose id is `claim`."""
+
+    name: str  # The file's stem.
+    claim: str
+    caption: str
+    draw: Callable[["Figure", Context], None]
+    size: tuple[float, float] = (6.3, 2.8)  # Inches; the text is 6.3 wide.

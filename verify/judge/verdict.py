@@ -1,0 +1,53 @@
+"""The rule that turns evidence into a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from derivata.verify.judge.evidence import Evidence, Witness
+
+Verdict = Literal["proved", "supported", "refuted", "undecided"]
+
+_WORST_FIRST: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A verdict, the reason for it, and the part of the claim that settled it."""
+
+    verdict: Verdict
+    reason: str
+    witness: Witness | None = None
+    part: str = ""
+
+
+def decide(evidence: Sequence[Evidence]) -> Decision:
+    """A claim is the conjunction of its parts, so it takes the verdict of the first of its weakest."""
+    parts = dict.fromkeys(item.part for item in evidence)
+    decisions = [_decide_part([item for item in evidence if item.part == part], part) for part in parts]
+    nothing = Decision("undecided", "no method applies")
+    return min(decisions, key=lambda decision: _WORST_FIRST.index(decision.verdict), default=nothing)
+
+
+def _decide_part(evidence: Sequence[Evidence], part: str) -> Decision:
+    proofs = [item for item in evidence if item.proof]
+    against = [item for item in evidence if item.outcome == "disagrees"]
+    failures = [item for item in evidence if item.outcome == "failed"]
+    numerical = [
+        item for item in evidence if item.outcome == "agrees" and not item.proof and item.method != "symbolic"
+    ]
+    if against and proofs:
+        reason = f"methods disagree: {proofs[0].detail}, yet {against[0].witness}"
+        return Decision("undecided", reason, part=part)
+    if against:
+        return Decision("refuted", str(against[0].witness), against[0].witness, part)
+    if failures:
+        return Decision("undecided", failures[0].detail, part=part)
+    if proofs and numerical:
+        return Decision("proved", f"{proofs[0].detail}; {numerical[0].detail}", part=part)
+    if numerical:
+        return Decision("supported", numerical[0].detail, part=part)
+    reason = "; ".join(item.detail for item in evidence)
+    if proofs:
+        reason = f"no independent numerical check confirms the argument: {reason}"
+    return Decision("undecided", reason, part=part)

@@ -1,0 +1,1 @@
+"""Stamatescu, "Dynamic mean field programming"."""

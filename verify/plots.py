@@ -1,0 +1,18 @@
+"""Draw a figure into a file."""
+
+from pathlib import Path
+
+from derivata.verify.claim import Plot
+from derivata.verify.judge.context import Context
+from derivata.verify.plot_style import RC
+
+
+def save_plot(plot: Plot, context: Context, path: Path) -> None:
+    """Draw `plot` in the format that the suffix of `path` names."""
+    import matplotlib  # Slow to import, and most commands draw nothing.
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(RC):
+        figure = Figure(figsize=plot.size)
+        plot.draw(figure, context)
+        figure.savefig(path, dpi=150, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
