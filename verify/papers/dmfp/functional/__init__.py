@@ -1,0 +1,1 @@
+"""The generating functional of section 5 and appendix B."""
