@@ -1,0 +1,80 @@
+"""The Gumbel law that stands in for the maximum of A standard normals (A.13, A.14)."""
+
+import sympy as sp
+
+from derivata.derivations.domain import POSITIVE, REAL, integers
+from derivata.derivations.formula import Formula, Step
+
+A, a, b, t, w, x = sp.symbols("A a b t w x")
+
+ACTIONS = integers(1)
+
+# The left side of A.13, whose right side is A.
+ACTIONS_AT_LOCATION = b * sp.sqrt(2 * sp.pi) * sp.exp(b**2 / 2)
+
+_squared = (ACTIONS_AT_LOCATION**2).subs(b**2, w)
+_lambert_argument = A**2 / (_squared / (w * sp.exp(w)))
+
+LOCATION = Formula(
+    "b",
+    sp.sqrt(sp.LambertW(_lambert_argument)),
+    {A: ACTIONS},
+    (
+        Step(
+            "A.13 asks that one draw in A exceed b, with the normal tail replaced by its leading term.",
+            sp.Eq(ACTIONS_AT_LOCATION, A, evaluate=False),
+        ),
+        Step(
+            "Square both sides and put w for the square of b.",
+            sp.Eq(w * sp.exp(w), _lambert_argument, evaluate=False),
+        ),
+        Step(
+            "The left side increases from 0, so the one positive root is on the principal branch of Lambert W.",
+            sp.Eq(w, sp.LambertW(_lambert_argument), evaluate=False),
+        ),
+    ),
+)
+
+_tail = 1 / ACTIONS_AT_LOCATION.subs(b, x)
+_decay_rate = sp.cancel(-_tail.diff(x) / _tail)
+SCALE_AT_LOCATION = 1 / _decay_rate.subs(x, b)
+
+SCALE = Formula(
+    "a",
+    SCALE_AT_LOCATION.subs(b, LOCATION.expr),
+    {A: ACTIONS},
+    (
+        Step("The leading term of the normal tail beyond x is", _tail),
+        Step("A Gumbel law has an exponential tail. This one decays at the local rate", _decay_rate),
+        Step(
+            "The scale is the reciprocal of that rate at b, which is A.14.",
+            sp.Eq(a, SCALE_AT_LOCATION, evaluate=False),
+        ),
+    ),
+)
+
+_cumulant_function = b * t + sp.loggamma(1 - a * t)
+MEAN, VARIANCE = (_cumulant_function.diff(t, order).subs(t, 0) for order in (1, 2))
+
+MOMENTS = Formula(
+    r"\begin{pmatrix} \mathbb{E}[G] \\ \operatorname{Var}[G] \end{pmatrix}",
+    sp.ImmutableMatrix([MEAN, VARIANCE]),
+    {b: REAL, a: POSITIVE},
+    (
+        Step(
+            "A Gumbel variable is a shifted and scaled logarithm of a unit exponential one.",
+            r"G = b - a \log E",
+        ),
+        Step(
+            "Euler's integral gives the moments of E, and so the cumulant generating function of G.",
+            _cumulant_function,
+        ),
+        Step("Its first derivative at 0 is the mean.", MEAN),
+        Step("Its second derivative at 0 is the variance, in which the scale is squared.", VARIANCE),
+    ),
+)
+
+
+def in_actions(expression: sp.Expr) -> sp.Expr:
+    """Write the constants a and b out in terms of the number of actions."""
+    return expression.xreplace({a: SCALE.expr, b: LOCATION.expr})
