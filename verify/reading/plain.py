@@ -1,0 +1,253 @@
+"""The plain notation: SymPy's spelling, and what people type in its place. Nothing is run as Python."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from derivata.verify.reading.names import NAME, SUPERSCRIPTS, canonical, described, quoted
+from derivata.verify.reading.tree import (
+    MAX_DEPTH,
+    Node,
+    ReadingError,
+    call,
+    chain,
+    number,
+    operation,
+    too_deep,
+)
+
+_TOKEN = re.compile(
+    rf"""(?P<space>[\s\u200b\u2060\ufeff]+)
+    |(?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.(?![A-Za-z]{{2}})[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<raised>[⁺⁻]?[{SUPERSCRIPTS}]+|ⁿ)
+    |(?P<name>{NAME})
+    |(?P<string>['"‘“][-+−]*['"’”])
+    |(?P<sign>\*\*|//|==|<=|>=|!=(?!=)|!!|[-+*/^%<>=!&|~()\[\],.−–×·⋅∗÷≤≥⩽⩾≠∞√])""",
+    re.VERBOSE,
+)
+_SPELLINGS = {"^": "**", "−": "-", "–": "-", "÷": "/", "≠": "!=", "=": "=="}
+_SPELLINGS |= dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("≤⩽", "<=") | dict.fromkeys("≥⩾", ">=")
+_WORDS = {"and": "&", "or": "|", "not": "~"}
+_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
+_CLOSERS = {"(": ")", "[": "]"}
+_HINTS = {
+    "\\": "; LaTeX goes under the key latex",
+    "{": "; group with round brackets, or put LaTeX under the key latex",
+    "≈": "; state an approximation as a bound, such as Abs(a - b) < 1e-3",
+    "±": "; state each sign as a claim of its own",
+    "'": "; write a derivative as Derivative(f, x)",
+}
+
+
+class Token(NamedTuple):
+    kind: str  # number, raised, name, string, end, or the sign itself.
+    text: str
+    at: int
+
+
+def parse(text: str) -> Node:
+    """The tree of an expression, a relation or a chain of relations."""
+    return _Parser(_tokens(text)).whole()
+
+
+def parse_step(text: str) -> tuple[str, Node]:
+    """A step of a chain, and the relation that leads to it: equality, unless it opens with another."""
+    tokens = _tokens(text)
+    relation = tokens.pop(0).kind if tokens[0].kind in _RELATIONS else "=="
+    return relation, _Parser(tokens).whole()
+
+
+def _tokens(text: str) -> list[Token]:
+    tokens, at = [], 0
+    while at < len(text):
+        match = _TOKEN.match(text, at)
+        if match is None:
+            raise ReadingError(f"unexpected character {described(text[at])}{_HINTS.get(text[at], '')}", at)
+        kind, word = str(match.lastgroup), match.group()
+        if kind == "sign":
+            kind = _SPELLINGS.get(word, word)
+        if kind != "space":
+            tokens.append(Token(_WORDS.get(word, kind), word.replace("−", "-"), at))
+        at = match.end()
+    return [*tokens, Token("end", "", len(text.rstrip()))]
+
+
+class _Parser:
+    """Recursive descent with Python's precedence, except that & and | bind more loosely than relations."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.place = 0
+        self.depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.place]
+
+    @property
+    def last(self) -> Token:
+        return self.tokens[self.place - 1]
+
+    def take(self, *kinds: str) -> Token | None:
+        if self.next.kind not in kinds:
+            return None
+        self.place += 1
+        return self.last
+
+    def unexpected(self, wanted: str) -> ReadingError:
+        found = "the formula ends" if self.next.kind == "end" else f"found {quoted(self.next.text)}"
+        return ReadingError(f"expected {wanted}, but {found}", self.next.at)
+
+    def whole(self) -> Node:
+        node = self.condition()
+        if self.next.kind == ",":
+            raise ReadingError("unexpected ','; decimals take a point, and thousands no comma", self.next.at)
+        if self.next.kind in _CLOSERS.values():
+            raise ReadingError(f"{quoted(self.next.text)} closes no bracket", self.next.at)
+        if self.next.kind != "end":
+            raise self.unexpected("an operator")
+        return node
+
+    def condition(self) -> Node:
+        alternatives = [[self.relation()]]
+        while True:
+            bracketed = self.last.kind == ")"
+            if not (sign := self.take("&", "|")):
+                break
+            if sign.text == "|" and not (bracketed and self.next.kind in ("(", "~", "name")):
+                cause = "'|' could mean 'or' or 'given'; write Or(A, B), or P(And(A, B))/P(B)"
+                raise ReadingError(cause, sign.at)
+            if sign.kind == "|":
+                alternatives.append([])
+            alternatives[-1].append(self.relation())
+        joined = [each[0] if len(each) == 1 else call("And", *each, at=each[0].at) for each in alternatives]
+        return joined[0] if len(joined) == 1 else call("Or", *joined, at=joined[0].at)
+
+    def relation(self) -> Node:
+        negations = []
+        while sign := self.take("~"):
+            negations.append(sign)
+        sides, signs = [self.sum()], []
+        while sign := self.take(*_RELATIONS):
+            signs.append(sign)
+            sides.append(self.sum())
+        node = chain(sides, [sign.kind for sign in signs], signs[0].at) if signs else sides[0]
+        for sign in negations:
+            node = call("Not", node, at=sign.at)
+        return node
+
+    def sum(self) -> Node:
+        terms = [self.product()]
+        while sign := self.take("+", "-"):
+            term = self.product()
+            terms.append(operation("neg", term, at=sign.at) if sign.kind == "-" else term)
+        return operation("add", *terms)
+
+    def product(self) -> Node:
+        factors, divided = [self.power()], False
+        while True:
+            if sign := self.take("/", "//", "%"):
+                pair = operation("mul", *factors), self.power()
+                quotient = operation("div", *pair, at=sign.at)
+                if sign.kind == "//":
+                    quotient = call("floor", quotient, at=sign.at)
+                factors, divided = [call("Mod", *pair, at=sign.at) if sign.kind == "%" else quotient], True
+            elif self.take("*"):
+                factors.append(self.power())
+                divided = False
+            elif self.next.kind in ("name", "(", "√"):
+                self.check_implied_product(factors[-1], divided)
+                factors.append(self.power())
+            else:
+                return operation("mul", *factors)
+
+    def check_implied_product(self, before: Node, divided: bool) -> None:
+        if divided:
+            raise ReadingError("ambiguous: a/b c could be a/(b*c) or (a/b)*c; add brackets", self.next.at)
+        while before.kind == "neg":
+            before = before.args[0]
+        touching = self.last.at + len(self.last.text) == self.next.at
+        if before.kind == "pow" and touching and self.last.kind == "number":
+            raise ReadingError("ambiguous: a^2b could be a^(2*b) or (a^2)*b; add brackets", self.next.at)
+
+    def power(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise too_deep(self.next.at)
+        if sign := self.take("+", "-", "√"):
+            node = self.power()
+            if sign.kind == "√" and self.last.kind != ")" and self.next.kind in ("name", "("):
+                raise ReadingError("ambiguous: put what is under the root in brackets", sign.at)
+            if sign.kind != "+":
+                node = call("sqrt", node, at=sign.at) if sign.kind == "√" else Node("neg", "", (node,), sign.at)
+        else:
+            node = self.suffixes(self.atom())
+            if self.take("**"):
+                node = operation("pow", node, self.power())
+        self.depth -= 1
+        return node
+
+    def suffixes(self, node: Node) -> Node:
+        while sign := self.take("!", "!!", "raised", "."):
+            if sign.kind == "raised":
+                exponent = parse(unicodedata.normalize("NFKC", sign.text))
+                node = operation("pow", node, Node(exponent.kind, exponent.value, exponent.args, sign.at))
+            elif sign.kind == ".":
+                node = self.attribute(node)
+            else:
+                node = call("factorial" if sign.kind == "!" else "factorial2", node, at=sign.at)
+        return node
+
+    def attribute(self, node: Node) -> Node:
+        """The few attributes that belong to SymPy's spelling of a formula."""
+        dot, word = self.last, self.take("name")
+        if word and node == Node("name", "S"):
+            if word.text == "Half":
+                return operation("div", number(1), number(2), at=node.at)
+            spelling = {"One": "1", "Zero": "0"}.get(word.text)
+            return number(spelling, node.at) if spelling else Node("name", word.text, at=word.at)
+        if word and word.text in ("diff", "subs", "doit") and self.take("("):
+            args = self.listed()
+            if word.text != "doit":
+                return call("Derivative" if word.text == "diff" else "Subs", node, *args, at=word.at)
+            if not args:
+                return node
+        raise ReadingError("unexpected '.'; name functions alone, as in sin(x)", dot.at)
+
+    def atom(self) -> Node:
+        token = self.take("number", "name", "string", "∞", "(", "[", "|")
+        if token is None:
+            raise self.unexpected("a number, a name or a bracket")
+        if token.kind == "number":
+            return number(token.text.replace("_", "").lower(), token.at)
+        if token.kind == "string":
+            return Node("string", token.text[1:-1], at=token.at)
+        if token.kind == "∞":
+            return Node("constant", "oo", at=token.at)
+        if token.kind == "|":
+            inside = self.sum()
+            if not self.take("|"):
+                raise self.unexpected("a closing '|'")
+            return call("Abs", inside, at=token.at)
+        if token.kind == "name":
+            name = canonical(token.text)
+            if opener := self.take("(", "["):
+                return Node("call" if opener.kind == "(" else "index", name, self.listed(), token.at)
+            return Node("name", name, at=token.at)
+        items = self.listed()
+        if len(items) == 1 and self.tokens[self.place - 2].kind != ",":
+            return items[0]
+        return Node("tuple", "", items, token.at)
+
+    def listed(self) -> tuple[Node, ...]:
+        """The items up to the partner of the bracket just taken."""
+        opener, items = self.last, []
+        while not self.take(_CLOSERS[opener.kind]):
+            if self.next.kind == "end":
+                raise ReadingError(f"this {quoted(opener.text)} is never closed", opener.at)
+            if self.next.text == "dir" and self.tokens[self.place + 1].text == "=":
+                self.place += 2
+            items.append(self.condition())
+            if not self.take(",") and self.next.kind not in (_CLOSERS[opener.kind], "end"):
+                raise self.unexpected(f"an operator, ',' or {quoted(_CLOSERS[opener.kind])}")
+        return tuple(items)

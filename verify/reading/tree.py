@@ -1,0 +1,93 @@
+"""The syntax tree that both notations are read into. Unlike a SymPy expression, it never evaluates."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAX_CHARACTERS = 50_000
+MAX_DEPTH = 100
+MAX_DIGITS = 2_000
+
+Kind = Literal[
+    "number",  # The value is the literal, such as "0.5" or "1e-12".
+    "name",  # Becomes a symbol or a constant once it is looked up.
+    "symbol",
+    "constant",
+    "string",
+    "tuple",
+    "index",
+    "call",  # The value is the function, in SymPy's spelling.
+    "add",  # A subtracted term is a `neg`.
+    "neg",
+    "mul",
+    "div",
+    "pow",
+    "chain",  # The value is the relations between the arguments, separated by spaces.
+]
+
+
+class ReadingError(Exception):
+    """Why a text cannot be read, and the offset of the character at fault."""
+
+    def __init__(self, cause: str, at: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.at = at
+
+
+def too_deep(at: int) -> ReadingError:
+    return ReadingError(f"the formula nests deeper than the limit of {MAX_DEPTH} levels", at)
+
+
+@dataclass(frozen=True)
+class Node:
+    """One operation, with the offset in the text at which it was written."""
+
+    kind: Kind
+    value: str = ""
+    args: tuple["Node", ...] = ()
+    at: int = field(default=0, compare=False)
+    spelt_out: bool = field(default=False, compare=False)  # A call that no symbol can shadow, such as n!.
+    depth: int = field(default=0, init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
+        if self.depth > MAX_DEPTH:
+            raise too_deep(self.at)
+
+    def is_call(self, *functions: str) -> bool:
+        return self.kind == "call" and self.value in functions
+
+    def walk(self) -> list["Node"]:
+        """This node and all below it."""
+        found = [self]
+        for node in found:
+            found.extend(node.args)
+        return found
+
+    def integer(self) -> int | None:
+        """The value of a whole number that is written out, with or without a minus sign."""
+        if self.kind == "neg" and (size := self.args[0].integer()) is not None:
+            return -size
+        return int(self.value) if self.kind == "number" and self.value.isdigit() else None
+
+
+def number(literal: str | int, at: int = 0) -> Node:
+    text = str(literal)
+    if len(text) > MAX_DIGITS:
+        raise ReadingError(f"a number is longer than the limit of {MAX_DIGITS:,} digits", at)
+    return Node("number", text, at=at)
+
+
+def call(function: str, *args: Node, at: int) -> Node:
+    return Node("call", function, args, at, spelt_out=True)
+
+
+def operation(kind: Kind, *args: Node, at: int | None = None) -> Node:
+    """An operation on `args`. A sum or product of one thing is that thing."""
+    if kind in ("add", "mul") and len(args) == 1:
+        return args[0]
+    return Node(kind, "", args, args[0].at if at is None else at)
+
+
+def chain(sides: list[Node], relations: list[str], at: int) -> Node:
+    return Node("chain", " ".join(relations), tuple(sides), at)

@@ -1,0 +1,1 @@
+"""Checking a user's own claims, from files, Python and pytest."""
