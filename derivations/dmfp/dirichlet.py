@@ -2,11 +2,12 @@
 
 import sympy as sp
 
+from derivata.derivations.dmfp.symbols import N, alpha
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, integers
 from derivata.derivations.formula import Formula, Step
 
 alpha_i, alpha_j, alpha_0, alpha_r = sp.symbols("alpha_i alpha_j alpha_0 alpha_r")
-alpha, N, delta = sp.symbols("alpha N delta")
+delta = sp.Symbol("delta")
 
 
 def product_moment(*factors: tuple[sp.Expr, int]) -> sp.Expr:
@@ -118,3 +119,33 @@ SYMMETRIC_MATRIX = Formula(
 def symmetric_moments() -> sp.ImmutableMatrix:
     """The mean, variance and covariance for equal weights, from the general ones."""
     return sp.ImmutableMatrix([with_equal_weights(each.expr) for each in (MEAN, VARIANCE, COVARIANCE)])
+
+
+def _moment_from_gammas(*factors: tuple[sp.Expr, int]) -> sp.Expr:
+    """A product moment by another road: p = g / sum(g) for gamma variables g, independent of sum(g)."""
+    t = sp.Dummy()
+
+    def gamma_moment(shape: sp.Expr, power: int) -> sp.Expr:
+        return ((1 - t) ** -shape).diff(t, power).subs(t, 0)
+
+    order = sum(power for _, power in factors)
+    return sp.Mul(*(gamma_moment(*factor) for factor in factors)) / gamma_moment(alpha_0, order)
+
+
+def mean_from_gammas() -> sp.Expr:
+    return _moment_from_gammas((alpha_i, 1))
+
+
+def variance_from_gammas() -> sp.Expr:
+    return (_moment_from_gammas((alpha_i, 2)) - mean_from_gammas() ** 2).subs(alpha_0, alpha_i + alpha_r)
+
+
+def covariance_from_gammas() -> sp.Expr:
+    means = mean_from_gammas() * _moment_from_gammas((alpha_j, 1))
+    return _moment_from_gammas((alpha_i, 1), (alpha_j, 1)) - means
+
+
+def covariance_matrix_from_gammas() -> sp.Expr:
+    """Any entry at once: a factor p_i tilts the law to the one with weight i raised by one."""
+    tilted = _moment_from_gammas((alpha_j + delta, 1)).subs(alpha_0, alpha_0 + 1)
+    return mean_from_gammas() * (tilted - _moment_from_gammas((alpha_j, 1)))

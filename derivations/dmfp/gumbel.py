@@ -2,10 +2,11 @@
 
 import sympy as sp
 
+from derivata.derivations.dmfp.symbols import A
 from derivata.derivations.domain import POSITIVE, REAL, integers
 from derivata.derivations.formula import Formula, Step
 
-A, a, b, t, w, x = sp.symbols("A a b t w x")
+a, b, t, w, x = sp.symbols("a b t w x")
 
 ACTIONS = integers(1)
 
@@ -78,3 +79,24 @@ MOMENTS = Formula(
 def in_actions(expression: sp.Expr) -> sp.Expr:
     """Write the constants a and b out in terms of the number of actions."""
     return expression.xreplace({a: SCALE.expr, b: LOCATION.expr})
+
+
+def moments_from_gamma() -> sp.ImmutableMatrix:
+    """The Gumbel mean and variance from raw moments, which are derivatives of Euler's integral."""
+    generating = sp.exp(b * t) * sp.gamma(1 - a * t)
+    mean, square = (generating.diff(t, order).subs(t, 0) for order in (1, 2))
+    return sp.ImmutableMatrix([mean, square - mean**2])
+
+
+SCALE_SLOPE = sp.factor(SCALE_AT_LOCATION.diff(b))
+TURNING_POINT = Formula(
+    r"A_{\mathrm{turn}}",
+    ACTIONS_AT_LOCATION.subs(b, max(sp.roots(sp.numer(SCALE_SLOPE), b))),
+    steps=(
+        Step(
+            "The left side of A.13 has a positive slope in b, so b rises with the number of actions.",
+            sp.factor(ACTIONS_AT_LOCATION.diff(b)),
+        ),
+        Step("The slope of A.14 in b is positive below b = 1 and negative above it.", SCALE_SLOPE),
+    ),
+)

@@ -3,14 +3,14 @@
 import sympy as sp
 
 from derivata.derivations.dmfp import gumbel, propagation
-from derivata.derivations.dmfp.gumbel import ACTIONS, A, a, b, in_actions
+from derivata.derivations.dmfp.gumbel import ACTIONS, a, b, in_actions
 from derivata.derivations.dmfp.propagation import c, m, v
-from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL, interval
+from derivata.derivations.dmfp.symbols import DISCOUNT, A, beta, mu_rho, nu_rho
+from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL
 from derivata.derivations.formula import Formula, Step
 
-mu, nu, beta, mu_rho, nu_rho = sp.symbols("mu nu beta mu_rho nu_rho")
+mu, nu = sp.symbols("mu nu")
 
-DISCOUNT = interval(0, 1, "[)")
 _PARAMETERS = {beta: DISCOUNT, A: ACTIONS, mu_rho: REAL, nu_rho: NONNEGATIVE}
 _STATE = sp.ImmutableMatrix([mu, nu])
 
@@ -73,11 +73,41 @@ FIXED_POINT = Formula(
 )
 FIXED_POINT_PRINTED = Formula(FIXED_POINT.name, in_actions(_fixed_point(_step_printed)), _PARAMETERS)
 
-_jacobian = _step.jacobian(_STATE)
+JACOBIAN_IN_CONSTANTS = _step.jacobian(_STATE)
 JACOBIAN = Formula(
     "J",
-    in_actions(_jacobian),
+    in_actions(JACOBIAN_IN_CONSTANTS),
     {nu: POSITIVE, beta: DISCOUNT, A: ACTIONS},
-    (Step("Differentiate the next mean and variance with respect to the present ones.", _jacobian),),
+    (
+        Step(
+            "Differentiate the next mean and variance with respect to the present ones.",
+            JACOBIAN_IN_CONSTANTS,
+        ),
+    ),
 )
 JACOBIAN_PRINTED = Formula(JACOBIAN.name, in_actions(_step_printed.jacobian(_STATE)), JACOBIAN.domains)
+
+_MEAN_DOMAINS = {symbol: domain for symbol, domain in STEP.domains.items() if symbol != nu_rho}
+_VARIANCE_DOMAINS = {symbol: STEP.domains[symbol] for symbol in (nu, beta, A, nu_rho)}
+MEAN_STEP_PRINTED = Formula(r"\mu^{n+1}", STEP_PRINTED.expr[0], _MEAN_DOMAINS, _MEAN_STEPS)
+VARIANCE_STEP_PRINTED = Formula(
+    r"\nu^{n+1}",
+    STEP_PRINTED.expr[1],
+    _VARIANCE_DOMAINS,
+    (Step("In terms of the Gumbel scale, the paper has", _step_printed[1]),),
+)
+
+
+def step_from_general_update() -> sp.ImmutableMatrix:
+    """The step by another road: 4.1 and the update's mean square at infinite N, with Euler's integral."""
+    mean, variance = gumbel.moments_from_gamma()
+    value = mu + sp.sqrt(nu) * mean
+    sums = {
+        propagation.alpha_0: 1,
+        propagation.M_1: value,
+        propagation.M_2: value**2,
+        propagation.W_1: nu * variance,
+        propagation.W_2: 0,
+    }
+    moments = [propagation.NEXT_MEAN.expr, propagation.variance_from_mean_square()]
+    return in_actions(sp.ImmutableMatrix([sp.expand(moment.subs(sums)) for moment in moments]))

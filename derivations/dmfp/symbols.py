@@ -1,0 +1,13 @@
+"""The symbols that several derivations share, and the domain of the discount."""
+
+import sympy as sp
+
+from derivata.derivations.domain import interval
+
+# States, actions, one Dirichlet weight, and the discount.
+N, A, alpha, beta = sp.symbols("N A alpha beta")
+
+# The mean and variance of a reward.
+mu_rho, nu_rho = sp.symbols("mu_rho nu_rho")
+
+DISCOUNT = interval(0, 1, "[)")
