@@ -1,0 +1,93 @@
+"""The Sommerfeld expansion of the stationarity condition, equation 44, to any order."""
+
+from collections.abc import Callable
+from functools import cache
+
+import sympy as sp
+
+from derivata.derivations.domain import NONNEGATIVE, POSITIVE, integers
+from derivata.derivations.formula import Formula, Step
+from derivata.derivations.saul_singh.symbols import logistic, phi
+
+rho, x, k = sp.symbols("rho x k")
+
+
+def _fermi_moment(power: sp.Expr) -> sp.Expr:
+    """The integral of x**power / (1 + exp(phi x)) over x > 0, from the alternating geometric series."""
+    return sp.factorial(power) * (1 - 2**-power) * sp.zeta(power + 1) / phi ** (power + 1)
+
+
+_FOLD = Step(
+    r"Put $x = r - \gamma v$, subtract the step from the logistic factor in (43), and fold the negative "
+    "half-line onto the positive one. Both halves come with a minus sign.",
+    r"\Delta = -\int_0^\infty \frac{x \, [\rho(\gamma v + x) + \rho(\gamma v - x)]}{1 + e^{\phi x}} \, dx",
+)
+
+SOMMERFELD_COEFFICIENT = Formula(
+    "c_k",
+    -2 * sp.expand_func(_fermi_moment(2 * k + 1).rewrite(sp.gamma) / sp.gamma(2 * k + 1)),
+    {k: integers(0), phi: POSITIVE},
+    (
+        _FOLD,
+        Step(
+            "Odd terms of the density's Taylor series cancel.",
+            r"\Delta \sim \sum_{k \ge 0} c_k \, \rho^{(2k)}(\gamma v), \qquad "
+            r"c_k = -\frac{2}{(2k)!} \int_0^\infty \frac{x^{2k+1}}{1 + e^{\phi x}} \, dx",
+        ),
+        Step(
+            "Expand in powers of the exponential and integrate term by term.",
+            r"\int_0^\infty \frac{x^{p}}{1 + e^{\phi x}} \, dx = "
+            r"\frac{p!}{\phi^{p+1}} \sum_{j \ge 1} \frac{(-1)^{j-1}}{j^{p+1}}",
+        ),
+        Step(
+            "Taylor's theorem bounds what is left after n terms by the size of the next.",
+            r"\Big| \Delta - \sum_{k<n} c_k \, \rho^{(2k)}(\gamma v) \Big| \le |c_n| \, \sup |\rho^{(2n)}|",
+        ),
+    ),
+)
+
+SOMMERFELD_CORRECTION = Formula(
+    r"\Delta",
+    rho * SOMMERFELD_COEFFICIENT.expr.subs(k, 0),
+    {rho: NONNEGATIVE, phi: POSITIVE},
+    (
+        _FOLD,
+        Step(
+            r"Only $x$ of order $1/\phi$ matters, so to leading order the density is the constant "
+            r"$\rho = \rho(\gamma v)$.",
+            r"\Delta = -2 \rho \int_0^\infty \frac{x}{1 + e^{\phi x}} \, dx",
+        ),
+        Step(
+            "The integral is an alternating sum of inverse squares.",
+            sp.Eq(sp.Integral(x * logistic(-phi * x), (x, 0, sp.oo)), _fermi_moment(sp.S.One)),
+        ),
+    ),
+)
+
+SOMMERFELD_CORRECTION_PRINTED = Formula(
+    r"\Delta", sp.pi**2 * rho / (6 * phi**2), SOMMERFELD_CORRECTION.domains
+)
+
+
+@cache
+def integrated_coefficient() -> sp.Expr:
+    """The coefficient again, with SymPy integrating and summing the series of (43) less its step."""
+    order = sp.Symbol("k", integer=True, nonnegative=True)
+    j, rate = sp.Symbol("j", integer=True, positive=True), sp.Symbol("phi", positive=True)
+    decay = sp.Symbol("q")  # exp(-phi x), for x > 0.
+    excess = sp.cancel(logistic(phi * x).subs(sp.exp(-phi * x), decay) - 1)
+    # A geometric series in -q; the negative half-line mirrors the positive one.
+    first_term = sp.diff(excess, decay).subs(decay, 0)
+    moment = sp.integrate(x ** (2 * order + 1) * sp.exp(-rate * x), (x, 0, sp.oo))
+    # The term in q**j is the first over j**power. Alternating signs take away the even terms twice.
+    power = 2 * order + 2
+    alternating = (1 - 2 / 2**power) * sp.Sum(j**-power, (j, 1, sp.oo)).doit()
+    coefficient = 2 * first_term * sp.gammasimp(moment / sp.gamma(2 * order + 1)) * alternating
+    return coefficient.subs({order: k, rate: phi})
+
+
+def expansion(
+    derivative: Callable[[int], sp.Expr], terms: int, coefficient: sp.Expr = SOMMERFELD_COEFFICIENT.expr
+) -> sp.Expr:
+    """The first `terms` terms of the expansion; `derivative(n)` is the density's at the threshold."""
+    return sp.Add(*(coefficient.subs(k, order) * derivative(2 * order) for order in range(terms)))
