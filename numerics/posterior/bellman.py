@@ -1,0 +1,232 @@
+"""Solve an MDP with a certificate, in doubles.
+
+For any V, let Q = R + gamma P V and d = max_a Q - V. Then (MacQueen's bounds)
+
+    |Q* - Q - gamma / (1 - gamma) mid(d)| <= gamma / (1 - gamma) span(d) / 2,
+
+where mid and span are the centre and the width of the range of d. An error of at most e in each entry of
+Q, from rounding or from cut rows, adds e / (1 - gamma). The same holds with a fixed policy's average in
+place of the maximum. How V was found does not matter, so only the last sweep needs to be exact. V is kept
+centred on 0, which makes rounding scale with its span and not with 1 / (1 - gamma).
+
+Rewards, Q and a policy's probabilities are flat arrays over pairs; an empty policy means the optimal one.
+"""
+
+import numpy as np
+
+from derivata.numerics.compiled import kernel
+from derivata.numerics.posterior.model import Floats
+from derivata.numerics.posterior.rows import Flag, Rows, expect, longest_row
+
+ROUNDOFF = 2.0**-53
+OPTIMAL = np.empty(0)
+
+
+@kernel
+def limits(x: Floats) -> tuple[float, float]:
+    """The least and the greatest entry."""
+    low = high = x[0]
+    for i in range(len(x)):
+        low, high = min(low, x[i]), max(high, x[i])
+    return low, high
+
+
+@kernel
+def state_values(q: Floats, policy: Floats, values: Floats) -> float:
+    """Fill in each state's greatest or average Q. Returns a bound on the effect of rounding in Q and here."""
+    actions = len(q) // len(values)
+    size = 0.0
+    for state in range(len(values)):
+        first = state * actions
+        if len(policy):
+            value = gross = 0.0
+            for pair in range(first, first + actions):
+                value += policy[pair] * q[pair]
+                gross += policy[pair] * abs(q[pair])
+            size = max(size, (2 * actions + 2) * gross)
+        else:
+            value = q[first]
+            for pair in range(first, first + actions):
+                value = max(value, q[pair])
+            size = max(size, 2 * abs(value))
+        values[state] = value
+    return ROUNDOFF * size
+
+
+@kernel
+def _centre(source: Floats, values: Floats) -> tuple[float, float]:
+    """Copy `source` less the middle of its range. Returns that middle and half the range."""
+    low, high = limits(source)
+    middle = 0.5 * (low + high)
+    for state in range(len(values)):
+        values[state] = source[state] - middle
+    return middle, 0.5 * (high - low)
+
+
+@kernel
+def _change(new: Floats, old: Floats) -> tuple[float, float]:
+    low = high = new[0] - old[0]
+    for state in range(len(new)):
+        low, high = min(low, new[state] - old[state]), max(high, new[state] - old[state])
+    return low, high
+
+
+@kernel
+def _sweep(rows: Rows, rewards: Floats, discount: float, values: Floats, q: Floats) -> None:
+    for pair in range(len(q)):
+        q[pair] = rewards[pair] + discount * expect(rows, pair, values)
+
+
+@kernel
+def _row_error(rows: Rows, cut: float) -> float:
+    """The error in P V for |V| <= 1: from the cut, and from rounding in a row's sum and in the product."""
+    return 2.0 * cut + (3 * longest_row(rows) + 8) * ROUNDOFF
+
+
+@kernel
+def _shift(q: Floats, amount: float, out: Floats) -> float:
+    """Write q + amount, and return a bound on the rounding in that sum and in its two terms."""
+    size = 0.0
+    for pair in range(len(q)):
+        out[pair] = q[pair] + amount
+        size = max(size, abs(out[pair]))
+    return ROUNDOFF * (2.0 * size + 6.0 * abs(amount))
+
+
+@kernel
+def _follow(
+    rows: Rows, rewards: Floats, discount: float, policy: Floats, greedy: np.ndarray, old: Floats, new: Floats
+) -> None:
+    """One step of evaluating the fixed policy, or else the greedy one."""
+    actions = len(rewards) // len(old)
+    if len(policy):
+        for state in range(len(old)):
+            value = 0.0
+            for pair in range(state * actions, (state + 1) * actions):
+                if policy[pair] > 0.0:
+                    value += policy[pair] * (rewards[pair] + discount * expect(rows, pair, old))
+            new[state] = value
+    else:
+        for state in range(len(old)):
+            new[state] = rewards[greedy[state]] + discount * expect(rows, greedy[state], old)
+
+
+@kernel
+def _improve(
+    rows: Rows,
+    rewards: Floats,
+    discount: float,
+    values: Floats,
+    rise: float,
+    ceiling: Floats,
+    greedy: np.ndarray,
+    best: Floats,
+) -> None:
+    """Find each state's best action. Q has risen by at most `rise`, so most actions need no look."""
+    actions = len(rewards) // len(values)
+    for state in range(len(values)):
+        held = greedy[state]
+        top = rewards[held] + discount * expect(rows, held, values)
+        ceiling[held] = top - rise
+        for pair in range(state * actions, (state + 1) * actions):
+            ceiling[pair] += rise
+            if ceiling[pair] > top and pair != held:
+                ceiling[pair] = rewards[pair] + discount * expect(rows, pair, values)
+                if ceiling[pair] > top:
+                    top = ceiling[pair]
+                    greedy[state] = pair
+        best[state] = top
+
+
+@kernel
+def solve(
+    rows: Rows,
+    cut: float,
+    rewards: Floats,
+    discount: float,
+    policy: Floats,
+    tol: float,
+    q: Floats,
+    stop: Flag,
+) -> float:
+    """Modified policy iteration with action elimination. Fills in `q`, of shape (N, A).
+
+    Returns a bound on its error, which exceeds `tol` if the chain mixes too slowly or rounding is too coarse.
+    """
+    states, actions = q.shape
+    flat = q.reshape(-1)
+    values, checked, best = np.zeros(states), np.zeros(states), np.empty(states)
+    greedy = np.empty(states, np.int64)
+    for state in range(states):
+        greedy[state] = state * actions
+        for pair in range(state * actions, (state + 1) * actions):
+            flat[pair] = rewards[pair]
+            if rewards[pair] > rewards[greedy[state]]:
+                greedy[state] = pair
+    state_values(flat, policy, best)
+    low, high = limits(best)
+    reach = discount / (1.0 - discount)
+    row_error = _row_error(rows, cut)
+    choosing = actions > 1 and not len(policy)
+    # Give up once a factorisation would have been cheaper.
+    patience = min(20_000.0, 300.0 + (4e6 + states**3.0 / 30) * actions / rows.start[-1])
+    goal, radius = tol / reach, 0.0
+    while high - low > goal and patience > 0:
+        enough = max(goal, 0.03 * (high - low)) if choosing else goal
+        for _ in range(50):
+            if stop[0]:
+                return np.inf
+            _, radius = _centre(best, values)
+            _follow(rows, rewards, discount, policy, greedy, values, best)
+            low, high = _change(best, values)
+            patience -= 1
+            if high - low <= enough:
+                break
+        if choosing:
+            _, radius = _centre(best, values)
+            _improve(
+                rows, rewards, discount, values, discount * _change(values, checked)[1], flat, greedy, best
+            )
+            checked[:] = values
+            low, high = _change(best, values)
+        goal = max(tol / reach, 8 * ROUNDOFF * (radius + abs(high)))
+    _sweep(rows, rewards, discount, values, flat)
+    noise = state_values(flat, policy, best) + discount * row_error * radius
+    low, high = _change(best, values)
+    noise += ROUNDOFF * discount * max(abs(low), abs(high))
+    return (
+        reach * 0.5 * (high - low) + noise / (1.0 - discount) + _shift(flat, reach * 0.5 * (low + high), flat)
+    )
+
+
+@kernel
+def iterate(
+    rows: Rows,
+    cut: float,
+    rewards: Floats,
+    discount: float,
+    policy: Floats,
+    steps: int,
+    out: Floats,
+    stop: Flag,
+) -> float:
+    """Value iteration, Q_0 = 0 and Q_(n+1) = R + gamma P max_a Q_n, up to Q_steps.
+
+    `out` has shape (K, N, A) and takes the last K iterates. Returns a bound on their error.
+    """
+    kept = out.reshape(len(out), -1)
+    q, values, best = np.zeros(len(rewards)), np.zeros(out.shape[1]), np.empty(out.shape[1])
+    row_error = _row_error(rows, cut)
+    level = error = bound = 0.0  # Q_n is q + level.
+    for step in range(steps + 1):
+        if stop[0]:
+            return np.inf
+        if step:
+            error += state_values(q, policy, best)
+            middle, radius = _centre(best, values)
+            level = discount * (level + middle)
+            error = discount * (error + row_error * radius) + 2 * ROUNDOFF * abs(level)
+            _sweep(rows, rewards, discount, values, q)
+        if steps - step < len(kept):
+            bound = max(bound, error + _shift(q, level, kept[len(kept) - 1 - (steps - step)]))
+    return bound
