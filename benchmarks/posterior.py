@@ -1,0 +1,70 @@
+"""Sampling and solving MDPs, beside NumPy's Dirichlet sampler and QuantEcon's DiscreteDP."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from quantecon.markov import DiscreteDP
+from scipy import sparse
+
+from benchmarks.harness import Entrant, Row, race, speedup
+from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
+from derivata.numerics.posterior.mdp import SparseMDP
+from derivata.numerics.posterior.model import Posterior
+
+ACTIONS, DISCOUNT, TOL = 20, 0.9, 1e-8
+METHODS = ("pi", "mpi")  # Policy iteration, plain and modified. Value iteration is far slower than both.
+
+
+def peer_solve(problem: DiscreteDP, method: str, k: int = 20) -> np.ndarray:
+    """Q within TOL: QuantEcon's V is within epsilon / 2, and one more backup gives Q."""
+    values = problem.solve(method, epsilon=2 * TOL / DISCOUNT, k=k).v
+    return problem.R + DISCOUNT * (problem.Q @ values)
+
+
+def peer_sample_and_solve(states: int, samples: int, method: str) -> None:
+    """Draw dense rows with NumPy and solve each MDP with QuantEcon."""
+    generator = np.random.default_rng(0)
+    alpha = np.full(states, 1 / states)
+    for _ in range(samples):
+        transitions = generator.dirichlet(alpha, (states, ACTIONS))
+        peer_solve(DiscreteDP(generator.standard_normal((states, ACTIONS)), transitions, DISCOUNT), method)
+
+
+def sample_and_solve(states: int, samples: int, peer_samples: int, target: float) -> Row:
+    """Time for one MDP, drawn and solved."""
+    posterior = Posterior.symmetric(states, ACTIONS, DISCOUNT)
+    timings = race(
+        Entrant("derivata", partial(sample_q, posterior, samples, tol=TOL, threads=1), samples),
+        *(
+            Entrant(
+                f"NumPy + QuantEcon {method}",
+                partial(peer_sample_and_solve, states, peer_samples, method),
+                peer_samples,
+            )
+            for method in METHODS
+        ),
+    )
+    return speedup(f"sample and solve, N = {states}", *timings, at_least=target)
+
+
+def solve_alone(states: int, target: float) -> Row:
+    """Time to solve one sparse MDP. Building and checking the problem is left out on both sides."""
+    transitions, rewards = sample_mdp(Posterior.symmetric(states, ACTIONS, DISCOUNT))
+    ours = SparseMDP(transitions, rewards, DISCOUNT)
+    pairs = np.divmod(np.arange(rewards.size), ACTIONS)
+    peer = DiscreteDP(rewards.ravel(), sparse.csr_matrix(transitions), DISCOUNT, *pairs)
+    timings = race(
+        Entrant("derivata", partial(ours.solve, TOL)),
+        *(Entrant(f"QuantEcon mpi, k = {k},", partial(peer_solve, peer, "mpi", k)) for k in (5, 10, 20, 40)),
+        rounds=15,
+    )
+    np.testing.assert_allclose(ours.solve(TOL).ravel(), peer_solve(peer, "mpi"), rtol=0, atol=2 * TOL)
+    return speedup(f"solve alone, N = {states:,}", *timings, at_least=target)
+
+
+def rows() -> Iterator[Row]:
+    """All on one thread."""
+    yield sample_and_solve(50, samples=2000, peer_samples=50, target=10)
+    yield sample_and_solve(500, samples=200, peer_samples=2, target=100)
+    yield solve_alone(5000, target=2)
