@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import resource
+import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
@@ -55,6 +56,8 @@ def run_jobs(
 def _adopt(jobs: Sequence[Callable[[], Any]], memory: int | None) -> None:
     global _jobs
     _jobs = jobs
+    # A Python-level handler would wait for compiled code to return.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if memory is not None:
         # FLINT and GMP print a line as they abort on a failed allocation; the verdict says it better.
         silence = os.open(os.devnull, os.O_WRONLY)
