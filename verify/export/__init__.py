@@ -1,0 +1,1 @@
+"""Checked formulas as functions and as source code."""
