@@ -1,6 +1,6 @@
 """The one results object that the terminal, the JSON file and the report are all made from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from derivata.verify.claim import Erratum, Expected
@@ -66,6 +66,7 @@ class Picture:
     name: str
     claim: str
     caption: str
+    failure: str = ""  # Why it could not be drawn.
 
 
 @dataclass(frozen=True)
@@ -77,4 +78,8 @@ class Results:
     seed: int = 0
     profile: str = "standard"
     coverage: tuple[Coverage, ...] = ()
-    pictures: tuple[Picture, ...] = field(default=())
+    pictures: tuple[Picture, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if all(claim.as_expected for claim in self.claims) else 1

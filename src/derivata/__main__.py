@@ -1,0 +1,5 @@
+"""`python -m derivata`."""
+
+from derivata.verify.cli.main import main
+
+main()

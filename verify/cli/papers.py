@@ -1,0 +1,76 @@
+"""The commands on the papers' claims."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from derivata.numerics.chunks.engine import Engine
+from derivata.numerics.chunks.store import finished_chunks, open_store
+from derivata.verify.claim import Claim
+from derivata.verify.cli.outputs import prepared
+from derivata.verify.judge.context import Context, Profile
+from derivata.verify.papers.selection import matching_equations, select
+from derivata.verify.papers.sources import SOURCES
+from derivata.verify.report import terminal
+from derivata.verify.results import Results
+from derivata.verify.run.papers import verify_claims
+from derivata.verify.run.scheduler import require_scheduler
+
+
+def verify(
+    patterns: Sequence[str],
+    profile: Profile,
+    seed: int,
+    threads: int,
+    scheduler: str | None,
+    json_file: Path | None,
+    report: Path | None,
+) -> int:
+    """`derivata verify`."""
+    claims = select(patterns)
+    with prepared(json_file, report) as outputs:
+        if scheduler is not None:
+            require_scheduler(scheduler)
+        results = _run(claims, profile, seed, threads, scheduler, outputs.figures)
+        terminal.print_paper_results(results)
+        outputs.write(results)
+    undrawn = [picture for picture in results.pictures if picture.failure]
+    for picture in undrawn:
+        print(f"The figure {picture.name} was not drawn: {picture.failure}", file=sys.stderr)
+    return 1 if undrawn else results.exit_status
+
+
+def list_claims(patterns: Sequence[str]) -> int:
+    """`derivata list`."""
+    terminal.print_listing(select(patterns))
+    return 0
+
+
+def show(name: str, profile: Profile, seed: int, threads: int) -> int:
+    """`derivata show`."""
+    claims = select([name])
+    for row in matching_equations(name):
+        terminal.print_equation(row)
+    results = _run(claims, profile, seed, threads)
+    for claim in results.claims:
+        terminal.print_claim(claim, SOURCES[claim.paper].authors)
+    return results.exit_status
+
+
+def _run(
+    claims: Sequence[Claim],
+    profile: Profile,
+    seed: int,
+    threads: int,
+    scheduler: str | None = None,
+    figures: Path | None = None,
+) -> Results:
+    run = repr((profile, seed, [claim.id for claim in claims]))
+    with open_store(platformdirs.user_cache_path("derivata") / "chunks", run) as store:
+        if finished := finished_chunks(store):
+            print(f"Resuming from {finished} finished chunks.", file=sys.stderr)
+        context = Context(profile, seed, engine=Engine(threads, scheduler, store))
+        with terminal.progress() as (on_start, on_done):
+            return verify_claims(claims, context, figures=figures, on_start=on_start, on_done=on_done)

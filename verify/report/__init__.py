@@ -1,0 +1,1 @@
+"""Results as a terminal table, JSON, Markdown and a LaTeX report."""

@@ -1,0 +1,51 @@
+"""Phrases that the terminal, the report and the errata page have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from typing import get_args
+
+from derivata.verify.claim import Claim
+from derivata.verify.judge.verdict import Verdict
+from derivata.verify.results import ClaimResult
+
+SEVERITIES = {
+    "result": "Errors that change a result",
+    "contained": "Errors that do not reach the results",
+    "slip": "Slips of notation",
+}
+
+
+def tally(claims: Sequence[ClaimResult]) -> str:
+    """Such as "5 claims: 3 proved, 2 refuted. All ended as expected."."""
+    counts = Counter(claim.decision.verdict for claim in claims)
+    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict])
+    surprises = sum(not claim.as_expected for claim in claims)
+    ending = f"{surprises} did not end as expected." if surprises else "All ended as expected."
+    return f"{len(claims)} claim{'s' * (len(claims) != 1)}: {verdicts}. {ending}"
+
+
+def place(claim: Claim | ClaimResult) -> str:
+    """Where in its paper a claim is made."""
+    if claim.equations:
+        return ", ".join(claim.equations)
+    return f"section {claim.section}" if re.match(r"(\d|[A-C]\b)", claim.section) else claim.section
+
+
+def step_verdict(claim: ClaimResult) -> str:
+    """The verdict, with the broken step of a chain."""
+    verdict = claim.decision.verdict
+    return f"{verdict} at step {claim.failed_step}" if claim.failed_step else verdict
+
+
+def spans(labels: Sequence[str]) -> str:
+    """Equation labels with runs shortened, as in "5.2 to 5.7, B.12"."""
+
+    def run_of(position_and_label: tuple[int, str]) -> tuple[str, int]:
+        position, label = position_and_label
+        section, _, number = label.rpartition(".")
+        return section, int(number) - position
+
+    runs = [[label for _, label in run] for _, run in groupby(enumerate(labels), run_of)]
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)

@@ -1,0 +1,149 @@
+"""Results in the terminal: styled on a screen, plain when piped."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from derivata.verify.claim import Claim
+from derivata.verify.report.summary import SEVERITIES, place, step_verdict, tally
+from derivata.verify.report.text import printable, prose_as_text
+from derivata.verify.results import ClaimResult, Coverage, Results
+
+_COLOURS = {"proved": "green", "supported": "cyan", "refuted": "red", "undecided": "yellow"}
+_PIPED_WIDTH = 100_000  # Lines stay whole for grep.
+
+
+def console() -> Console:
+    """The standard output, on which nothing is read as markup."""
+    width = None if sys.stdout.isatty() else _PIPED_WIDTH
+    return Console(width=width, markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def progress() -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
+    """A bar on the standard error, if that is a screen. Yields callbacks for the total and for each job."""
+    errors = Console(stderr=True)
+    columns = ("checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(
+        *columns,
+        console=errors,
+        transient=True,
+        disable=not sys.stderr.isatty(),
+        # Forked workers must not inherit streams that take the display's lock.
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield (lambda total: bar.update(task, total=total)), (lambda index: bar.advance(task))
+
+
+def print_paper_results(results: Results) -> None:
+    """One row for each claim, then the reason for each that did not end as expected."""
+    rows = [
+        (Text(claim.id), Text(place(claim)), _verdict(claim), Text(_methods(claim)))
+        for claim in results.claims
+    ]
+    _print_table(("claim", "where", "verdict", "evidence"), rows)
+    out = console()
+    for claim in results.claims:
+        if not claim.as_expected:
+            out.print(f"\n{claim.id}: {prose_as_text(claim.decision.reason)}")
+    out.print(f"\n{tally(results.claims)}")
+
+
+def print_user_results(results: Results) -> None:
+    """For each claim its verdict, the formula as it was read, and the reason."""
+    rows = []
+    for claim in results.claims:
+        chain = len(claim.statement) > 1
+        lines = [f"{n}. " * chain + line.text for n, line in enumerate(claim.statement, start=1)]
+        if claim.domain:
+            lines.append("for " + ", ".join(entry.text for entry in claim.domain))
+        reading = Text(printable("\n".join(lines)) + "\n")
+        reason = printable(claim.decision.reason)
+        reading.append(reason, style="dim" if claim.decision.verdict in ("proved", "supported") else "bold")
+        rows.append((Text(printable(claim.id)), _verdict(claim), reading))
+    out = console()
+    if results.title:
+        out.print(printable(results.title) + "\n", style="bold")
+    _print_table(("claim", "verdict", "as read, and why"), rows)
+    out.print(f"\n{tally(results.claims)}")
+
+
+def print_listing(claims: Sequence[Claim]) -> None:
+    """The claims, without running them."""
+    rows = [
+        (Text(claim.id), Text(place(claim)), Text(claim.form), Text(prose_as_text(claim.title)))
+        for claim in claims
+    ]
+    _print_table(("claim", "where", "form", "title"), rows)
+
+
+def print_equation(row: Coverage) -> None:
+    """What an equation is, and which claims bear on it."""
+    relation = "checked by" if row.status == "checked" else f"{row.status}, used by"
+    users = ", ".join(row.claims) or "no claim"
+    console().print(f"{row.paper}:{row.equation}  {prose_as_text(row.summary)} ({relation} {users})\n")
+
+
+def print_claim(claim: ClaimResult, source: str) -> None:
+    """Everything about one of the papers' claims."""
+    out = console()
+    out.print(Text.assemble((claim.id, "bold"), "  ", _verdict(claim)))
+    erratum, witness = claim.erratum, claim.decision.witness
+    sections = {
+        "Claim": [claim.title],
+        "Source": [", ".join(filter(None, [source, place(claim), claim.form]))],
+        "Statement": [claim.prose, *(line.text for line in claim.statement)],
+        "Domain": [", ".join(entry.text for entry in claim.domain)],
+        "Steps": [f"{n}. {why}\n   {result.text}" for n, (why, result) in enumerate(claim.steps, start=1)],
+        "Evidence": [
+            f"{item.method} {item.outcome}{f' ({item.part})' * bool(item.part)}: {item.detail}"
+            for item in claim.evidence
+        ],
+        "Witness": [str(witness or "")],
+        "Erratum": [erratum.text, f"Class: {SEVERITIES[erratum.severity].lower()}."] if erratum else [],
+        "Later equations that rest on it": [", ".join(claim.reaches)],
+        "Corrected by": [erratum.corrected_by] if erratum else [],
+        "Note": [claim.note],
+    }
+    for heading, lines in sections.items():
+        if body := "\n".join(prose_as_text(line) for line in lines if line):
+            out.print(f"  {heading}", style="bold")
+            _print_trimmed(Padding.indent(Text(body), 4))
+    out.print()
+
+
+def _verdict(claim: ClaimResult) -> Text:
+    text = Text(step_verdict(claim), style=_COLOURS[claim.decision.verdict])
+    if claim.expected == "refuted":
+        text.append(", as expected" if claim.as_expected else ", but expected refuted", style="default")
+    elif claim.paper and not claim.as_expected:
+        text.append(", unexpectedly", style="default")
+    return text
+
+
+def _methods(claim: ClaimResult) -> str:
+    """The methods on which the verdict rests."""
+    wanted = "disagrees" if claim.decision.verdict == "refuted" else "agrees"
+    return ", ".join(dict.fromkeys(item.method for item in claim.evidence if item.outcome == wanted))
+
+
+def _print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> None:
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    _print_trimmed(table)
+
+
+def _print_trimmed(renderable: Table | Padding) -> None:
+    out = console()
+    with out.capture() as capture:
+        out.print(renderable)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
