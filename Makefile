@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: setup verify verify-cluster test lint mutants bench errata clean
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[cluster,dev]'
+	touch $@
+
+verify: $(READY)
+	$(BIN)/derivata verify --json build/results.json --report build/report $(ARGS)
+
+verify-cluster: $(READY)
+	$(BIN)/python -m derivata.verify.run.local_cluster verify --json build/results.json --report build/report $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+mutants: $(READY)
+	$(BIN)/python -m derivata.verify.mutants $(ARGS)
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+errata: $(READY)
+	$(BIN)/python -m derivata.verify.report.errata docs/errata.md
+
+clean:
+	rm -rf build .venv
