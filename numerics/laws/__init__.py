@@ -1,0 +1,1 @@
+"""Samplers for the laws that a claim may name."""

@@ -1,0 +1,1 @@
+"""Expectations, variances, covariances and probabilities."""

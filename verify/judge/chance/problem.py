@@ -1,0 +1,103 @@
+"""A statement about chance, checked for sense and put in the form that the methods take."""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from derivata.verify.judge.asymptotics.parameters import rebuilt
+from derivata.verify.judge.chance.model import OPERATORS, OutOfReach, Source, symbols_of
+from derivata.verify.judge.chance.moments import Reduction
+from derivata.verify.judge.statement import Expectation, Probability, Statement, Var
+
+_UNROLLED = (sp.Sum, sp.Product, sp.Derivative)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`statement` has symbols that carry their signs, and only outermost operators: E, Var and Cov."""
+
+    statement: Statement
+    sources: list[Source]
+    conditions: set[sp.Expr]  # What must be positive for the inner operators, now in closed form, to exist.
+
+    @classmethod
+    def of(cls, statement: Statement) -> "Problem":
+        signed = {s: sp.Symbol(s.name, **domain.assumptions()) for s, domain in statement.domains.items()}
+        laws, sources, names = {}, [], dict(signed)
+        for key, law in statement.random.items():
+            if any(sp.S(each).has(*statement.random) for each in law.parameters):
+                raise OutOfReach(f"the law of {key} depends on a random variable, but all are independent")
+            laws[key] = replace(law, parameters=tuple(rebuilt(sp.S(each), signed) for each in law.parameters))
+            sources.append(Source.of(str(key), laws[key]))
+            if law.name == "Dirichlet":
+                names[key] = key
+            else:
+                names[key] = sources[-1].symbols[0]
+        components = {
+            key[i]: symbol
+            for key, source in zip(laws, sources, strict=True)
+            if source.law == "Dirichlet"
+            for i, symbol in enumerate(source.symbols)
+        }
+        inner, sides = Reduction(sources), []
+        for side in (statement.left, statement.right):
+            side = rebuilt(_indicators(side), names)
+            side = side.replace(lambda f: isinstance(f, _UNROLLED) and f.has(*laws, *symbols_of(sources)), _unroll)
+            side = side.xreplace(components)
+            if side.has(sp.Indexed):
+                raise OutOfReach(f"{min(side.atoms(sp.Indexed), key=str)} is no fixed component of a Dirichlet")
+            sides.append(side.xreplace({each: _flattened(each, inner) for each in _outermost(side)}))
+        bare = sp.Tuple(*sides).xreplace({each: sp.Dummy() for side in sides for each in _outermost(side)})
+        if loose := [symbol.name for symbol in symbols_of(sources) if bare.has(symbol)]:
+            raise OutOfReach(f"the random variable {loose[0]} stands outside E, Var, Cov and P")
+        domains = {signed[symbol]: domain for symbol, domain in statement.domains.items()}
+        limit = statement.limit
+        if limit is not None:
+            limit = replace(limit, symbol=signed.get(limit.symbol, limit.symbol), point=rebuilt(limit.point, signed))
+        return cls(Statement(sides[0], statement.relation, sides[1], domains, laws, limit), sources, inner.conditions)
+
+    @property
+    def operators(self) -> list[sp.Expr]:
+        found = _outermost(sp.Tuple(self.statement.left, self.statement.right))
+        return sorted(found, key=sp.default_sort_key)
+
+
+def reduced(operator: sp.Expr, reduction: Reduction) -> sp.Expr:
+    """An operator's exact value."""
+    if isinstance(operator, Expectation):
+        return reduction.mean(operator.args[0])
+    a, b = operator.args[0], operator.args[-1]
+    first = reduction.mean(a)
+    return reduction.mean(a * b) - first * (first if isinstance(operator, Var) else reduction.mean(b))
+
+
+def _indicators(expr: sp.Expr) -> sp.Expr:
+    """P(A) = E(1 if A, else 0)."""
+    if not expr.has(Probability):
+        return expr
+    parts = [_indicators(part) for part in expr.args]
+    if isinstance(expr, Probability):
+        return Expectation(sp.Piecewise((1, rebuilt(parts[0], {})), (0, True)))
+    return expr.func(*parts)
+
+
+def _unroll(node: sp.Expr) -> sp.Expr:
+    return node.doit(deep=False)
+
+
+def _outermost(expr: sp.Basic) -> set[sp.Expr]:
+    if isinstance(expr, OPERATORS):
+        return {expr}
+    return {each for part in expr.args for each in _outermost(part)}
+
+
+def _flattened(operator: sp.Expr, reduction: Reduction) -> sp.Expr:
+    """The operator with those inside it, which are constants, in closed form."""
+    try:
+        inner = {
+            each: reduced(_flattened(each, reduction), reduction)
+            for each in _outermost(sp.Tuple(*operator.args))
+        }
+    except OutOfReach:
+        raise OutOfReach("an operator inside another has no closed form") from None
+    return operator.xreplace(inner)
