@@ -17,7 +17,7 @@ from derivata.numerics.compiled import kernel
 
 Stream = NDArray[np.uint64]
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 _LAYERS = 256
 # Where the tail starts in the ziggurats of 256 layers (Marsaglia and Tsang).
@@ -49,9 +49,9 @@ _EXPONENTIAL_EDGE, _EXPONENTIAL_HEIGHT = _ziggurat(
 
 
 @kernel
-def _scramble(word: np.uint64) -> np.uint64:
+def scramble(word: np.uint64) -> np.uint64:
     """One step of SplitMix64, a bijection in which every bit in affects every bit out."""
-    word = word + _GOLDEN
+    word = word + GOLDEN
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
@@ -60,11 +60,11 @@ def _scramble(word: np.uint64) -> np.uint64:
 @kernel
 def rekey(stream: Stream, seed: int, index: int) -> None:
     """Restart `stream` as `open_stream(seed, index)` would. Distinct pairs give distinct states."""
-    key = _scramble(np.uint64(seed))
-    stream[0] = _scramble(key ^ _scramble(np.uint64(index)))
-    stream[1] = _scramble(key + stream[0])
-    stream[2] = _scramble(stream[1])
-    stream[3] = _scramble(stream[2] ^ stream[0])
+    key = scramble(np.uint64(seed))
+    stream[0] = scramble(key ^ scramble(np.uint64(index)))
+    stream[1] = scramble(key + stream[0])
+    stream[2] = scramble(stream[1])
+    stream[3] = scramble(stream[2] ^ stream[0])
 
 
 @kernel

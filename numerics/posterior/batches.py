@@ -15,7 +15,9 @@ from derivata.numerics.posterior.dirichlet import FINEST_CUT, Law, capacity, dra
 from derivata.numerics.posterior.model import Floats, Posterior, check_policy, check_posterior
 from derivata.numerics.posterior.refinement import ToleranceError, refine
 from derivata.numerics.posterior.rows import Flag, Rows, as_matrix, empty_rows
+from derivata.numerics.posterior.spans import limits
 from derivata.numerics.posterior.workers import run_in_order
+from derivata.numerics.streams import open_stream
 from derivata.numerics.validation import check_count, check_memory, check_positive, check_seed, check_threads
 
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
@@ -38,12 +40,14 @@ def _draw(
 
     A cut moves Q by at most cut span(V) / (1 - gamma), and span(V) <= span(max_a R) / (1 - gamma).
     """
-    key = draw_rewards(law, seed, index, rewards)
+    stream = open_stream(seed, index)
+    draw_rewards(law, stream, rewards)
     best = np.empty(law.order.shape[1])
     bellman.state_values(rewards, policy, best)
-    low, high = bellman.limits(best)
-    cut = max(FINEST_CUT, min(0.25 * tol * (1.0 - discount) ** 2 / (high - low), 2.0**-10))
-    draw_rows(law, key, cut, rows, stop)
+    low, high = limits(best)
+    cut = max(FINEST_CUT, min(0.25 * tol * (1.0 - discount) ** 2 / max(high - low, 1e-300), 2.0**-10))
+    if not draw_rows(law, stream, cut, rows, stop) and not stop[0]:
+        raise MemoryError("a sampled MDP has more entries than there is room for")
     return cut
 
 
@@ -112,15 +116,15 @@ class Ensemble:
         self.policy = bellman.OPTIMAL if policy is None else check_policy(policy, states, actions).ravel()
         self.pairs = states * actions
         self.entries = capacity(self.law, self.pairs)
-        self.bytes_per_thread = 12 * self.entries + 48 * self.pairs
+        packed = max(2 * states, np.count_nonzero(self.policy)) / self.pairs  # The solver copies these rows.
+        self.bytes_per_thread = math.ceil(12 * self.entries * (1 + packed)) + 64 * self.pairs
         check_memory("posterior (states, actions and concentration)", self.bytes_per_thread)
 
     def mdp(self, index: int, stop: Flag) -> tuple[sparse.csr_array, Floats]:
         """The transitions and rewards of one sample."""
         check_memory("posterior (states, actions and concentration)", 2 * self.bytes_per_thread)
         rewards, rows = np.empty(self.shape[1:]), empty_rows(self.pairs, self.entries)
-        key = draw_rewards(self.law, self.seed, np.uint64(index), rewards.ravel())
-        draw_rows(self.law, np.uint64(key), FINEST_CUT, rows, stop)
+        _draw(self.law, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, rewards.ravel(), rows, stop)
         return as_matrix(rows, self.posterior.states), rewards
 
     def run(

@@ -16,19 +16,12 @@ import numpy as np
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.model import Floats
-from derivata.numerics.posterior.rows import Flag, Rows, expect, longest_row
+from derivata.numerics.posterior.policy import evaluate, improve, pack_chain
+from derivata.numerics.posterior.rows import Flag, Rows, longest_row, sweep
+from derivata.numerics.posterior.spans import centre, limits, limits_of_change
 
 ROUNDOFF = 2.0**-53
 OPTIMAL = np.empty(0)
-
-
-@kernel
-def limits(x: Floats) -> tuple[float, float]:
-    """The least and the greatest entry."""
-    low = high = x[0]
-    for i in range(len(x)):
-        low, high = min(low, x[i]), max(high, x[i])
-    return low, high
 
 
 @kernel
@@ -54,30 +47,6 @@ def state_values(q: Floats, policy: Floats, values: Floats) -> float:
 
 
 @kernel
-def _centre(source: Floats, values: Floats) -> tuple[float, float]:
-    """Copy `source` less the middle of its range. Returns that middle and half the range."""
-    low, high = limits(source)
-    middle = 0.5 * (low + high)
-    for state in range(len(values)):
-        values[state] = source[state] - middle
-    return middle, 0.5 * (high - low)
-
-
-@kernel
-def _change(new: Floats, old: Floats) -> tuple[float, float]:
-    low = high = new[0] - old[0]
-    for state in range(len(new)):
-        low, high = min(low, new[state] - old[state]), max(high, new[state] - old[state])
-    return low, high
-
-
-@kernel
-def _sweep(rows: Rows, rewards: Floats, discount: float, values: Floats, q: Floats) -> None:
-    for pair in range(len(q)):
-        q[pair] = rewards[pair] + discount * expect(rows, pair, values)
-
-
-@kernel
 def _row_error(rows: Rows, cut: float) -> float:
     """The error in P V for |V| <= 1: from the cut, and from rounding in a row's sum and in the product."""
     return 2.0 * cut + (3 * longest_row(rows) + 8) * ROUNDOFF
@@ -91,51 +60,6 @@ def _shift(q: Floats, amount: float, out: Floats) -> float:
         out[pair] = q[pair] + amount
         size = max(size, abs(out[pair]))
     return ROUNDOFF * (2.0 * size + 6.0 * abs(amount))
-
-
-@kernel
-def _follow(
-    rows: Rows, rewards: Floats, discount: float, policy: Floats, greedy: np.ndarray, old: Floats, new: Floats
-) -> None:
-    """One step of evaluating the fixed policy, or else the greedy one."""
-    actions = len(rewards) // len(old)
-    if len(policy):
-        for state in range(len(old)):
-            value = 0.0
-            for pair in range(state * actions, (state + 1) * actions):
-                if policy[pair] > 0.0:
-                    value += policy[pair] * (rewards[pair] + discount * expect(rows, pair, old))
-            new[state] = value
-    else:
-        for state in range(len(old)):
-            new[state] = rewards[greedy[state]] + discount * expect(rows, greedy[state], old)
-
-
-@kernel
-def _improve(
-    rows: Rows,
-    rewards: Floats,
-    discount: float,
-    values: Floats,
-    rise: float,
-    ceiling: Floats,
-    greedy: np.ndarray,
-    best: Floats,
-) -> None:
-    """Find each state's best action. Q has risen by at most `rise`, so most actions need no look."""
-    actions = len(rewards) // len(values)
-    for state in range(len(values)):
-        held = greedy[state]
-        top = rewards[held] + discount * expect(rows, held, values)
-        ceiling[held] = top - rise
-        for pair in range(state * actions, (state + 1) * actions):
-            ceiling[pair] += rise
-            if ceiling[pair] > top and pair != held:
-                ceiling[pair] = rewards[pair] + discount * expect(rows, pair, values)
-                if ceiling[pair] > top:
-                    top = ceiling[pair]
-                    greedy[state] = pair
-        best[state] = top
 
 
 @kernel
@@ -158,41 +82,35 @@ def solve(
     values, checked, best = np.zeros(states), np.zeros(states), np.empty(states)
     greedy = np.empty(states, np.int64)
     for state in range(states):
-        greedy[state] = state * actions
+        top, choice = -np.inf, 0
         for pair in range(state * actions, (state + 1) * actions):
             flat[pair] = rewards[pair]
-            if rewards[pair] > rewards[greedy[state]]:
-                greedy[state] = pair
+            top, choice = max(top, rewards[pair]), pair if rewards[pair] > top else choice
+        greedy[state] = choice
     state_values(flat, policy, best)
     low, high = limits(best)
     reach = discount / (1.0 - discount)
-    row_error = _row_error(rows, cut)
     choosing = actions > 1 and not len(policy)
     # Give up once a factorisation would have been cheaper.
     patience = min(20_000.0, 300.0 + (4e6 + states**3.0 / 30) * actions / rows.start[-1])
-    goal, radius = tol / reach, 0.0
+    goal, radius, switched = tol / reach, 0.0, True
+    chain, payoff = rows, rewards
     while high - low > goal and patience > 0:
-        enough = max(goal, 0.03 * (high - low)) if choosing else goal
-        for _ in range(50):
-            if stop[0]:
-                return np.inf
-            _, radius = _centre(best, values)
-            _follow(rows, rewards, discount, policy, greedy, values, best)
-            low, high = _change(best, values)
-            patience -= 1
-            if high - low <= enough:
-                break
-        if choosing:
-            _, radius = _centre(best, values)
-            _improve(
-                rows, rewards, discount, values, discount * _change(values, checked)[1], flat, greedy, best
-            )
-            checked[:] = values
-            low, high = _change(best, values)
+        if switched and actions > 1:
+            chain, payoff = pack_chain(rows, rewards, policy, greedy)
+        enough = max(goal, 0.1 * (high - low)) if choosing and switched else goal
+        patience -= evaluate(chain, payoff, discount, enough, values, best, stop)
+        if stop[0]:
+            return np.inf
+        radius, rise = limits(values)[1], limits_of_change(values, checked)[1]
+        switched = choosing and improve(rows, rewards, discount, values, rise, radius, flat, greedy, best)
+        for state in range(states):
+            checked[state] = values[state]
+        low, high = limits_of_change(best, values)
         goal = max(tol / reach, 8 * ROUNDOFF * (radius + abs(high)))
-    _sweep(rows, rewards, discount, values, flat)
-    noise = state_values(flat, policy, best) + discount * row_error * radius
-    low, high = _change(best, values)
+    sweep(rows, rewards, discount, values, flat)
+    noise = state_values(flat, policy, best) + discount * _row_error(rows, cut) * radius
+    low, high = limits_of_change(best, values)
     noise += ROUNDOFF * discount * max(abs(low), abs(high))
     return (
         reach * 0.5 * (high - low) + noise / (1.0 - discount) + _shift(flat, reach * 0.5 * (low + high), flat)
@@ -223,10 +141,9 @@ def iterate(
             return np.inf
         if step:
             error += state_values(q, policy, best)
-            middle, radius = _centre(best, values)
-            level = discount * (level + middle)
-            error = discount * (error + row_error * radius) + 2 * ROUNDOFF * abs(level)
-            _sweep(rows, rewards, discount, values, q)
+            level = discount * (level + centre(best, values))
+            error = discount * (error + row_error * limits(values)[1]) + 2 * ROUNDOFF * abs(level)
+            sweep(rows, rewards, discount, values, q)
         if steps - step < len(kept):
             bound = max(bound, error + _shift(q, level, kept[len(kept) - 1 - (steps - step)]))
     return bound

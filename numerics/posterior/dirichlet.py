@@ -5,7 +5,7 @@ own. The thin ones share one, of shape a = their sum, and divide it as a Dirichl
 Beta(1, a) fractions off a stick and give each piece to a state drawn in proportion to alpha. What is left
 falls below `cut` after about a ln(1 / cut) pieces, and joins the last of them.
 
-Every row has its own stream, so a smaller cut only breaks up the last piece: it is the same MDP.
+Every stick has its own random numbers, so a smaller cut only breaks up the last piece: it is the same MDP.
 """
 
 import math
@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.model import Floats, Posterior
-from derivata.numerics.posterior.rows import Flag, Rows
-from derivata.numerics.streams import bits, exponential, gamma, integer, normal, open_stream, rekey, uniform
+from derivata.numerics.posterior.rows import ONE, Flag, Rows, States
+from derivata.numerics.posterior.sticks import BLOCK, DRAWN, break_block, draw_pieces
+from derivata.numerics.streams import GOLDEN, Stream, bits, gamma, normal, scramble, unit
 from derivata.numerics.validation import check_memory
 
 HEAVY = 0.1  # From this alpha up, one gamma variate costs less than its share of the pieces.
@@ -27,9 +28,9 @@ FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. This cut defines
 class Law(NamedTuple):
     """A posterior laid out for kernels. An array with one row serves every pair (s, a)."""
 
-    order: NDArray[np.uint32]  # The states, those with a heavy alpha first.
+    order: States  # The states, those with a heavy alpha first.
     value: Floats  # In that order: a heavy state's alpha, or a thin state's chance to keep its piece.
-    alias: NDArray[np.uint32]  # Where a piece goes otherwise (Walker's method).
+    alias: States  # Where a piece goes otherwise (Walker's method).
     heavy: NDArray[np.int64]  # How many states are heavy.
     thin: Floats  # The sum of the thin alphas.
     even: NDArray[np.bool_]  # Whether they are all equal.
@@ -71,14 +72,14 @@ def _per_pair(array: Floats) -> Floats:
 def capacity(law: Law, pairs: int) -> int:
     """Room for the entries of one MDP, exceeded with probability below 1e-30.
 
-    Beyond its first, a stick's pieces are Poisson in number; this is Bernstein's bound on their total.
+    Beyond its last block, a stick's pieces are Poisson in number; this is Bernstein's bound on their total.
     """
     pieces = pairs * float(law.thin.mean()) * -math.log(FINEST_CUT)
-    return math.ceil(pairs * (float(law.heavy.mean()) + 1) + pieces + 12 * math.sqrt(pieces) + 50)
+    return math.ceil(pairs * (float(law.heavy.mean()) + BLOCK) + pieces + 12 * math.sqrt(pieces) + 50 + DRAWN)
 
 
 @kernel
-def _build_alias(chance: Floats, alias: NDArray[np.uint32], states: NDArray[np.uint32], total: float) -> None:
+def _build_alias(chance: Floats, alias: States, states: States, total: float) -> None:
     """Turn weights into Walker's table in place: each light slot is topped up from a full one."""
     size = len(chance)
     for slot in range(size):
@@ -100,56 +101,56 @@ def _build_alias(chance: Floats, alias: NDArray[np.uint32], states: NDArray[np.u
 
 
 @kernel
-def draw_rewards(law: Law, seed: np.uint64, index: np.uint64, rewards: Floats) -> np.uint64:
-    """Fill in the rewards of sample `index`, and return the key of its rows."""
-    stream = open_stream(seed, index)
-    key = bits(stream)
+def draw_rewards(law: Law, stream: Stream, rewards: Floats) -> None:
+    """Fill in the rewards, the first thing that a sample draws from its stream."""
     mean, sd = law.reward_mean, law.reward_sd
     for pair in range(len(rewards)):
         rewards[pair] = mean[min(pair, len(mean) - 1)] + sd[min(pair, len(sd) - 1)] * normal(stream)
-    return key
 
 
 @kernel
-def draw_rows(law: Law, key: np.uint64, cut: float, rows: Rows, stop: Flag) -> None:
-    """Fill in the rows under `key`. Each is within `cut` of the uncut row in total variation."""
+def draw_rows(law: Law, stream: Stream, cut: float, rows: Rows, stop: Flag) -> bool:
+    """Fill in the rows, each within `cut` of the uncut row in total variation. False if stopped or full."""
     order, value, alias = law.order, law.value, law.alias
     start, columns, weights = rows
-    stream = np.empty(4, np.uint64)
-    start[0] = end = 0
+    key, end = bits(stream), np.uint64(0)
+    last = len(weights) - DRAWN
     for pair in range(len(start) - 1):
-        if stop[0]:
-            return
         table = min(pair, len(order) - 1)
         heavy, thin, even = law.heavy[table], law.thin[table], law.even[table]
-        choices = order.shape[1] - heavy
-        rekey(stream, key, np.uint64(pair))
-        if end + heavy >= len(weights):
-            raise MemoryError("a sampled MDP has more entries than there is room for")
-        rest = 1.0
+        choices = np.uint64(order.shape[1] - heavy)
+        if stop[0] or np.int64(end) + heavy > last:
+            return False
+        first, rest = end, 1.0
         if heavy:
             total = rest = gamma(stream, thin) if choices else 0.0
             for j in range(heavy):
-                columns[end + j] = order[table, j]
-                weights[end + j] = gamma(stream, value[table, j])
-                total += weights[end + j]
-            for j in range(heavy):
-                weights[end + j] /= total
+                columns[end] = order[table, j]
+                weights[end] = gamma(stream, value[table, j])
+                total += weights[end]
+                end += ONE
+            for k in range(first, end):
+                weights[k] /= total
             rest /= total
-            end += heavy
-        plain = abs(thin - 1.0) < 1e-15  # Beta(1, 1) is uniform, and needs no exponential.
-        while rest > 0.0:
-            if end == len(weights):
-                raise MemoryError("a sampled MDP has more entries than there is room for")
-            slot = heavy + integer(stream, choices)
-            if not even and uniform(stream) >= value[table, slot]:
-                columns[end] = alias[table, slot]
-            else:
-                columns[end] = order[table, slot] if heavy else slot
-            left = rest * (uniform(stream) if plain else math.exp(-exponential(stream) / thin))
-            if left <= cut:
-                left = 0.0
-            weights[end] = rest - left
-            rest = left
-            end += 1
+        counter = scramble(key + np.uint64(pair) * GOLDEN)
+        while rest > cut:
+            if np.int64(end) > last:
+                return False
+            draw_pieces(counter, choices, thin, columns, weights, end)
+            if heavy or not even:
+                for j in range(np.uint64(DRAWN)):
+                    slot = heavy + columns[end + j]
+                    keeps = even or unit(scramble(~counter + j * GOLDEN)) < value[table, slot]
+                    columns[end + j] = order[table, slot] if keeps else alias[table, slot]
+            counter += np.uint64(DRAWN) * GOLDEN
+            for _ in range(DRAWN // BLOCK):
+                rest = break_block(rest, weights, end)
+                end += np.uint64(BLOCK)
+                if rest <= cut:
+                    break
+        while end > first + ONE and weights[end - ONE] + rest < FINEST_CUT:
+            end -= ONE
+            rest += weights[end]
+        weights[end - ONE] += rest
         start[pair + 1] = end
+    return True
