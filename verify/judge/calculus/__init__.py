@@ -1,0 +1,1 @@
+"""Numerical integrals, sums, products and derivatives, each with a bounded or cross-checked error."""

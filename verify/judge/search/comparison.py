@@ -1,0 +1,191 @@
+"""Compare the two sides of a statement at one point, at whatever precision that takes."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import sympy as sp
+from flint import acb, ctx
+
+from derivata.verify.judge.evaluate import (
+    Divergent,
+    Enclosure,
+    NoValue,
+    Undefined,
+    Unsupported,
+    enclose,
+    show,
+)
+from derivata.verify.judge.evaluate.values import error_log2, log2
+from derivata.verify.judge.evidence import Witness
+from derivata.verify.judge.points import Point, describe
+from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.timer import TimeLimit, remaining
+
+Side = Enclosure | NoValue
+# `tied`: the sides of an inequality cannot be told apart. `undefined`: a side certainly has no value.
+Status = Literal["holds", "fails", "tied", "undefined", "unknown"]
+
+FEWEST_DIGITS = 8  # Agreement in fewer says nothing.
+_DIGITS_PER_BIT = math.log10(2)
+_ESTIMATE_MARGIN = 8  # A gap counts only if it is 2**this times an estimated error.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How a statement fared at one point."""
+
+    point: Point
+    status: Status
+    left: Side
+    right: Side
+    bits: int = 0
+    digits: float = 0.0  # Of agreement; infinite where the sides are exactly equal or strictly ordered.
+    note: str = ""
+
+    @property
+    def rigorous(self) -> bool:
+        return all(
+            side.rigorous if isinstance(side, Enclosure) else not isinstance(side, Divergent)
+            for side in (self.left, self.right)
+        )
+
+    @property
+    def gap(self) -> acb | None:
+        """left - right, where both have values."""
+        if not (isinstance(self.left, Enclosure) and isinstance(self.right, Enclosure)):
+            return None
+        with ctx.workprec(self.bits):
+            return acb(self.left.value - self.right.value)
+
+    def witness(self) -> Witness:
+        """The sides are shown to enough digits to differ, or else their difference is."""
+        gap, digits, note = self.gap, 15, self.note
+        if gap is not None and gap.is_finite() and not gap.contains(0):
+            shared = (max(log2(self.left.ball), log2(self.right.ball)) - log2(gap)) * _DIGITS_PER_BIT  # type: ignore[union-attr]
+            digits = max(digits, int(min(shared, 45)) + 5)
+            if shared > 45 and not note:
+                note = f"left - right = {show(gap, 6)}"
+        left, right = (_text(side, digits) for side in (self.left, self.right))
+        return Witness(describe(self.point), left, right, diagnosis=note)
+
+
+def _text(side: Side, digits: int) -> str:
+    if isinstance(side, Enclosure):
+        return show(side.value, digits)
+    if isinstance(side, Divergent):
+        return {1: "oo", -1: "-oo", 0: "divergent"}[side.sign]
+    return "undefined"
+
+
+def compare(statement: Statement, point: Point, bits: int, digits: float, seconds: float) -> Finding:
+    """Start at `bits` and raise them until the point is settled or the sides agree to `digits` digits.
+
+    Past `seconds` of CPU time, the best finding so far stands. A failure is confirmed at a second precision.
+    """
+    too_slow = Unsupported("the evaluation ran out of time")
+    best = Finding(point, "unknown", too_slow, too_slow, note=str(too_slow))
+    most = max(4096, int(digits / _DIGITS_PER_BIT) + 64)
+    with TimeLimit(seconds):
+        earlier = None
+        while True:
+            started = time.thread_time()
+            found = _weigh(statement, point, bits, earlier)
+            if found.status == "fails":
+                best = replace(found, status="unknown", note="a gap was not confirmed at a second precision")
+                best = _confirmed(statement, found) or best
+                break
+            if found.gap is not None or earlier is None or found.status == "undefined":
+                best = found if found.digits >= best.digits or found.status == "undefined" else best
+            stalled = earlier is not None and 0 < found.digits < earlier.digits + 3
+            if found.gap is None or found.digits >= digits or bits >= most or stalled:
+                break
+            if 3 * (time.thread_time() - started) > remaining():
+                break
+            earlier, bits = found, min(most, bits * (4 if found.rigorous else 2))
+    return best
+
+
+def _confirmed(statement: Statement, found: Finding) -> Finding | None:
+    again = _weigh(statement, found.point, found.bits + (64 if found.rigorous else 24), None)
+    pairs = ((found.left, again.left), (found.right, again.right))
+    steady = all(
+        old.ball.overlaps(new.ball)
+        if isinstance(old, Enclosure) and isinstance(new, Enclosure)
+        else type(old) is type(new)
+        for old, new in pairs
+    )
+    return again if steady and again.status == "fails" else None
+
+
+def side_at(expr: sp.Expr, point: Point, bits: int) -> Side:
+    """A side's enclosure, or the reason that it has none."""
+    try:
+        return enclose(expr, point, bits)
+    except NoValue as error:
+        return error.with_traceback(None)
+
+
+def _weigh(statement: Statement, point: Point, bits: int, earlier: Finding | None) -> Finding:
+    left, right = (side_at(side, point, bits) for side in (statement.left, statement.right))
+    found = Finding(point, "unknown", left, right, bits)
+    gap = found.gap
+    if gap is None or not isinstance(left, Enclosure) or not isinstance(right, Enclosure):
+        return _without_value(statement, found)
+    if not gap.is_finite():
+        return replace(found, note="the enclosures stay too wide")
+    if statement.relation != "==":
+        for name, side in (("left", left), ("right", right)):
+            if _clear_of_zero(acb(side.ball.imag), side.rigorous):
+                return replace(found, status="fails", note=f"the {name} side is not real")
+        gap = acb(gap.real)
+    if gap.is_zero():
+        if statement.relation in ("<", ">"):
+            return replace(found, status="fails", note="the sides are equal, and the inequality is strict")
+        return replace(found, status="holds", digits=math.inf)
+    if _clear_of_zero(gap, found.rigorous):
+        holds = statement.relation != "==" and (gap.real < 0) == (statement.relation[0] == "<")
+        return replace(found, status="holds" if holds else "fails", digits=math.inf)
+    digits = _agreement(left, right, gap, earlier)
+    if digits < FEWEST_DIGITS:
+        return replace(found, note="the enclosures stay too wide")
+    return replace(found, status="holds" if statement.relation == "==" else "tied", digits=digits)
+
+
+def _clear_of_zero(gap: acb, rigorous: bool) -> bool:
+    return not gap.contains(0) and (rigorous or log2(gap) > error_log2(gap) + _ESTIMATE_MARGIN)
+
+
+def _agreement(left: Enclosure, right: Enclosure, gap: acb, earlier: Finding | None) -> float:
+    """Relative digits. Where both sides may be zero, they are the digits gained since the last precision."""
+    sizes = [log2(side.ball.abs_lower()) for side in (left, right) if not side.ball.contains(0)]
+    if sizes:
+        return (max(sizes) - log2(gap)) * _DIGITS_PER_BIT
+    if earlier is None or (before := earlier.gap) is None or not before.is_finite():
+        return 0.0
+    return earlier.digits + min(log2(before) - log2(gap), 3 * earlier.bits) * _DIGITS_PER_BIT
+
+
+def _without_value(statement: Statement, found: Finding) -> Finding:
+    sides = (found.left, found.right)
+    for side in sides:
+        if isinstance(side, Unsupported) or (isinstance(side, Enclosure) and not side.ball.is_finite()):
+            return replace(
+                found, note=str(side) if isinstance(side, Unsupported) else "the enclosures stay too wide"
+            )
+    name, error = ("left", found.left) if isinstance(found.left, Undefined) else ("right", found.right)
+    note = f"on the {name}, {error}"
+    undefined = replace(found, status="undefined", note=note)
+    if not all(isinstance(side, Enclosure | Divergent) for side in sides):
+        return undefined
+    # What is left are finite values, signed infinities and sums or integrals with no limit at all.
+    ranks = [side.sign or None if isinstance(side, Divergent) else 0 for side in sides]
+    named = statement.left.is_infinite or statement.right.is_infinite if 0 not in ranks else True
+    if not named:
+        return undefined
+    if ranks[0] is None or ranks[1] is None:
+        return replace(found, status="fails", note=note)
+    if sp.Rel(ranks[0], ranks[1], statement.relation):
+        return replace(found, status="holds", digits=math.inf)
+    return replace(found, status="fails", note=note)
