@@ -1,0 +1,116 @@
+"""The generating functional's quantities by quadrature, differentiation and enumeration."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import mpmath as mp
+
+Real = Any  # An mpf, a Fraction or an int.
+
+
+def update(rho: Real, beta: Real, p: Real, V_1: Real, V_2: Real, W: Real) -> Real:
+    """The expected return of one step to either of two states, plus noise."""
+    return sum(chance * (rho + beta * value + W) for chance, value in ((p, V_1), (1 - p, V_2)))
+
+
+def density(q: Real, nu_W: Real, rho: Real, beta: Real, p: Real, V_1: Real, V_2: Real, **_: Real) -> Real:
+    """The next iterate's density, as the slope of the chance that it is at most q."""
+    centre = update(rho, beta, p, V_1, V_2, 0)
+    return mp.diff(lambda level: mp.ncdf(level, centre, mp.sqrt(nu_W)), q)
+
+
+def contour_density(q: Real, nu_W: Real, **pair: Real) -> Real:
+    """The same density from its Fourier integral along the imaginary axis."""
+    gap = q - update(**pair, W=0)
+
+    def integrand(k: Real) -> Real:
+        return mp.exp(1j * k * gap - nu_W * k**2 / 2).real
+
+    return _over_reals(integrand, 1 / mp.sqrt(nu_W)) / (2 * mp.pi)
+
+
+def weight(q: Real, j: Real, jtilde: Real, rho: Real, **rest: Real) -> Real:
+    """The integrand of the moment generating function, with the reward lowered by `jtilde`."""
+    return mp.exp(j * q) * density(q, rho=rho - jtilde, **rest)
+
+
+def normal_transform(rate: Real, mean: Real, variance: Real) -> Real:
+    """E exp(rate X) for a normal X, by quadrature."""
+    scale = mp.sqrt(variance)
+    return _over_reals(lambda z: mp.exp(rate * (mean + scale * z) - z**2 / 2), 1) / mp.sqrt(2 * mp.pi)
+
+
+def three_iterates(rho: Real, beta: Real, p: Real, d: Real, j: Real, nu_W: Real) -> Real:
+    """E exp(j Q) after two noisy iterations from 0, by quadrature over each state's value."""
+    scale = mp.sqrt(nu_W)
+
+    def value_transform(rate: Real, lead: Real) -> Real:
+        def integrand(v: Real) -> Real:
+            first = mp.npdf(v, lead, scale) * mp.ncdf(v, 0, scale)
+            return mp.exp(rate * v) * (first + mp.npdf(v, 0, scale) * mp.ncdf(v, lead, scale))
+
+        return _over_reals(integrand, scale)
+
+    values = value_transform(j * beta * p, d) * value_transform(j * beta * (1 - p), 0)
+    return normal_transform(j, rho, nu_W) * values
+
+
+def two_pairs(x_1: Real, x_2: Real) -> Real:
+    """The average of exp(-x_1 P_1 - x_2 P_2) over the unit square."""
+    return mp.quad(lambda one, two: mp.exp(-x_1 * one - x_2 * two), [0, 1], [0, 1], method="gauss-legendre")
+
+
+def share_transform(t: Real, c: Real = 1) -> Real:
+    """E exp(-t B) for B ~ Beta(c/2, c/2), by Kummer's series of its moments."""
+    return mp.hyp1f1(mp.mpf(c) / 2, c, -t)
+
+
+def share_fourth_coefficient(c: Real) -> Real:
+    """The coefficient of t^4 in the logarithm of that transform, by numerical differentiation."""
+    return mp.diff(lambda t: mp.log(share_transform(t, c)), 0, 4) / 24
+
+
+def log_disorder_average(x_1: Real, x_2: Real, mu_rho: Real, nu_rho: Real, Sbar: Real, nu_S: Real) -> Real:
+    """ln E exp(-rho x_1 - rho x_2 - S) for independent normal rho and S."""
+    return mp.log(normal_transform(-x_1 - x_2, mu_rho, nu_rho) * normal_transform(-1, Sbar, nu_S))
+
+
+def conjugate_fields(j: Real, beta: Real, A: int, Theta_5: Real) -> tuple[Real, Real]:
+    """The second and fourth fields at which the action is flat in the first and third.
+
+    ln Z is a quadrature over one iterate, whose slopes are the same at any reward and any fields.
+    """
+
+    def log_z(first: Real, third: Real) -> Real:
+        return A * mp.log(normal_transform(j, beta * third, 1 + beta**2 * first))
+
+    second = mp.diff(lambda first: log_z(first, 1), 1) / 2
+    return second, mp.diff(lambda third: log_z(1, third), 1) - second * Theta_5
+
+
+def urn_moments(weights: Sequence[Real], one: Sequence[Real], other: Sequence[Real]) -> tuple[Real, Real]:
+    """The mean of P.one and its covariance with P.other for Dirichlet P, from two draws of a Polya urn."""
+    total, states = Fraction(sum(weights)), range(len(weights))
+    chances = {
+        (first, second): weights[first] / total * (weights[second] + (first == second)) / (total + 1)
+        for first, second in product(states, states)
+    }
+
+    def average(left: Sequence[Real], right: Sequence[Real]) -> Real:
+        return sum(chance * left[first] * right[second] for (first, second), chance in chances.items())
+
+    ones = [1] * len(weights)
+    return average(one, ones), average(one, other) - average(one, ones) * average(ones, other)
+
+
+def _over_reals(integrand: Callable[[Real], Real], scale: Real) -> Real:
+    """The trapezoidal rule, which converges exponentially for entire integrands with normal tails.
+
+    The step and the range follow the precision, and allow for a peak up to four scales from 0.
+    """
+    reach = mp.sqrt(2 * mp.mp.prec * mp.log(2)) + 4
+    step = 4 / reach
+    count = int(reach / step)
+    return scale * step * mp.fsum(integrand(scale * step * k) for k in range(-count, count + 1))
