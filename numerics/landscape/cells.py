@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
 
-# The columns of a cell. Its density at r is the Chebyshev series in row SERIES at (r - CENTRE) / HALF.
-# MOMENT is the integral of r over it, and an atom has LOW == HIGH.
-LOW, HIGH, MASS, MOMENT, CENTRE, HALF, SERIES = range(7)
+# The columns of a cell. Its density at r is SCALE times the Chebyshev series SERIES at
+# 2 (r - START) / WIDTH - 1. MOMENT is the integral of r over it, and an atom has LOW == HIGH.
+COLUMNS = 8
+LOW, HIGH, MASS, MOMENT, START, WIDTH, SERIES, SCALE = range(COLUMNS)
 
 _nodes, _weights = np.polynomial.legendre.leggauss(16)
 NODES, WEIGHTS = (_nodes + 1) / 2, _weights / 2  # Gauss-Legendre on [0, 1].
@@ -28,9 +29,9 @@ class Cells:
         """Disjoint cells in any order. An atom's series is its mass, followed by zeros."""
         order = np.argsort(-low - high)
         low, high, series = low[order], high[order], series[order]
-        table = np.zeros((len(low), 7))
+        table = np.ones((len(low), COLUMNS))
         table[:, LOW], table[:, HIGH], table[:, SERIES] = low, high, np.arange(len(low))
-        table[:, CENTRE], table[:, HALF] = (low + high) / 2, (high - low) / 2
+        table[:, START], table[:, WIDTH] = low, high - low
         _weigh(table, series)
         return cls(table, series)
 
@@ -53,8 +54,9 @@ class Cells:
     @cached_property
     def mirrored(self) -> "Cells":
         """The measure of -r."""
-        table = self.table[::-1, [HIGH, LOW, MASS, MOMENT, CENTRE, HALF, SERIES]] * [-1, -1, 1, -1, -1, -1, 1]
-        return Cells(np.ascontiguousarray(table), self.series)
+        table = self.table[::-1].copy()
+        table[:, [LOW, HIGH, MOMENT, START, WIDTH]] = -table[:, [HIGH, LOW, MOMENT, START, WIDTH]]
+        return Cells(table, self.series)
 
     @cached_property
     def running(self) -> NDArray[np.float64]:
@@ -63,16 +65,19 @@ class Cells:
 
     def split_at(self, threshold: float) -> tuple["Cells", "Cells"]:
         """The part strictly above `threshold`, and the rest."""
-        return self._split(np.count_nonzero(self.table[:, HIGH] > threshold) - 1, threshold, 1.0)
+        count = np.count_nonzero(self.table[:, HIGH] > threshold)
+        if not count or self.table[count - 1, LOW] >= threshold:
+            return Cells(self.table[:count], self.series), Cells(self.table[count:], self.series)
+        return self._cut(count - 1, threshold)
 
     def split_off(self, mass: float) -> tuple["Cells", "Cells"]:
         """The richest `mass`, and the rest. They may share an atom."""
         if not 0 < mass < self.mass:
             return self.split_at(np.inf if mass <= 0 else -np.inf)
         index, threshold, _ = richest(self.table, self.series, self.running, mass)
-        return self._split(
-            index, threshold, min((mass - self.running[0, index]) / self.table[index, MASS], 1)
-        )
+        whole = self.table[index, MASS]
+        wanted = min(mass - self.running[0, index], whole)
+        return self._cut(index, threshold, (wanted, whole - wanted))
 
     def density_at(self, reward: float) -> float:
         """The mean of the density's limits from both sides."""
@@ -81,35 +86,32 @@ class Cells:
             *self.table[(low <= reward) & (reward < high)],
             *self.table[(low < reward) & (reward <= high)],
         ]
-        return sum(density(cell, self.series, reward - cell[CENTRE]) for cell in sides) / 2
+        return sum(density(cell, self.series, reward - cell[START]) for cell in sides) / 2
 
-    def _split(self, index: int, threshold: float, share: float) -> tuple["Cells", "Cells"]:
-        """Cut cell `index`: a density at `threshold`, an atom so that `share` of it goes up."""
-        if index < 0:
-            return Cells(self.table[:0], self.series), self
+    def _cut(self, index: int, threshold: float, masses: tuple[float, ...] = ()) -> tuple["Cells", "Cells"]:
+        """Cut one cell in two. Given `masses`, the pieces are scaled to them, since no float may lie there."""
         upper, lower = self.table[: index + 1].copy(), self.table[index:].copy()
-        if upper[-1, LOW] == upper[-1, HIGH]:
-            upper[-1, [MASS, MOMENT]] *= share
-            lower[0, [MASS, MOMENT]] *= 1 - share
-        else:
-            upper[-1, LOW] = lower[0, HIGH] = max(threshold, upper[-1, LOW])
-            for cell in (upper[-1], lower[0]):
-                cell[MASS], cell[MOMENT] = _integrate(cell, self.series, cell[LOW], cell[HIGH])
-        upper, lower = (
-            upper if upper[-1, MASS] > 0 else upper[:-1],
-            lower if lower[0, MASS] > 0 else lower[1:],
-        )
-        return Cells(upper, self.series), Cells(lower, self.series)
+        upper[-1, LOW] = lower[0, HIGH] = threshold
+        for piece, cell in enumerate((upper[-1], lower[0])):
+            mass, moment = (
+                _integrate(cell, self.series, cell[LOW], cell[HIGH]) if cell[LOW] < cell[HIGH] else (0, 0)
+            )
+            cell[MASS] = masses[piece] if masses else mass
+            if mass:
+                cell[MOMENT], cell[SCALE] = moment * (cell[MASS] / mass), cell[SCALE] * (cell[MASS] / mass)
+            else:
+                cell[LOW], cell[HIGH], cell[MOMENT] = threshold, threshold, cell[MASS] * threshold
+        return Cells(upper[upper[:, MASS] > 0], self.series), Cells(lower[lower[:, MASS] > 0], self.series)
 
 
 @kernel(forceinline=True)
 def density(cell: np.ndarray, series: np.ndarray, offset: float) -> float:
-    """The density at `offset` from the cell's centre, by Clenshaw's recurrence."""
-    row, x = int(cell[SERIES]), offset / cell[HALF]
+    """The density at `offset` from the cell's START, by Clenshaw's recurrence."""
+    row, x = int(cell[SERIES]), 2 * offset / cell[WIDTH] - 1
     last, before = 0.0, 0.0
     for degree in range(series.shape[1] - 1, 0, -1):
         last, before = series[row, degree] - before + 2 * x * last, last
-    return max(series[row, 0] - before + x * last, 0.0)
+    return cell[SCALE] * max(series[row, 0] - before + x * last, 0.0)
 
 
 @kernel
@@ -117,7 +119,7 @@ def _integrate(cell: np.ndarray, series: np.ndarray, low: float, high: float) ->
     mass, lever = 0.0, 0.0
     for node in range(len(NODES)):
         step = (high - low) * NODES[node]
-        weight = (high - low) * WEIGHTS[node] * density(cell, series, low - cell[CENTRE] + step)
+        weight = (high - low) * WEIGHTS[node] * density(cell, series, low - cell[START] + step)
         mass += weight
         lever += weight * step
     return mass, mass * low + lever
@@ -155,13 +157,15 @@ def richest(
     index = min(max(np.searchsorted(running[0], mass) - 1, 0), len(table) - 1)
     cell, wanted = table[index], mass - running[0, index]
     low, high = cell[LOW], cell[HIGH]
+    if low == high:
+        return index, low, running[1, index] + wanted * low
     cut = high - (high - low) * min(wanted / cell[MASS], 1.0)
     while True:  # Newton's method, in a bracket that shrinks at every turn.
         found, moment = _integrate(cell, series, cut, cell[HIGH])
-        if low == high or abs(found - wanted) <= 1e-15 * wanted:
+        if abs(found - wanted) <= 1e-15 * wanted:
             break
         low, high = (cut, high) if found > wanted else (low, cut)
-        following = cut + (found - wanted) / density(cell, series, cut - cell[CENTRE])
+        following = cut + (found - wanted) / density(cell, series, cut - cell[START])
         if following != cut and not low < following < high:
             following = (low + high) / 2
         if not low < following < high:

@@ -38,7 +38,7 @@ def count_policies(states: int, discount: Exact, above: Exact) -> int:
     if isinstance(above, float) and math.isinf(above):
         return 2**states if above < 0 else 0
     level = _as_typed("above", above)
-    rows = policy_table(states).counts if states <= MOST_TABLE_STATES // 2 else _rows(states)
+    rows = policy_table(states).counts if states <= MOST_TABLE_STATES else _rows(states)
     count = 0
     for fewer, row in zip(range(states // 2 + 1), rows, strict=False):
         for mined in {fewer, states - fewer}:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -118,9 +119,13 @@ class _Curve:
             fresh = ((returns[:-1] + returns[1:]) / 2)[coarse]
         returns = np.array([*sorted(points), best])
         alphas = np.array([*(points[v][0] for v in returns[:-1]), np.inf])
-        folds = np.flatnonzero(np.diff(alphas) <= 0) + 1
+        # Where s is all but straight, as near discount 1, rounding alone makes its slope waver.
+        alphas = np.array(
+            list(accumulate(alphas, lambda last, new: last if 0 < last - new < 1e-7 * last else new))
+        )
+        folds = np.flatnonzero(np.diff(alphas) < 0) + 1
         runs = zip(np.split(returns, folds), np.split(alphas, folds), strict=True)
-        return [_Branch(*run) for run in runs if len(run[0]) > 1]
+        return [_Branch(places, slopes) for places, slopes in runs if slopes[-1] > slopes[0]]
 
     def _root(self, branch: _Branch, alpha: float) -> float:
         """The return on a branch at which -s' = alpha."""
@@ -135,7 +140,8 @@ class _Curve:
             saddle = self._flank.solve(v)
             return saddle.phi * saddle.denominator - alpha
 
-        return _rising_root(excess, low, high)
+        root, best = _rising_root(excess, low, high), self._flank.end.value
+        return best if best - root <= 2e-15 * best else root  # The search resolves no more.
 
     def _height(self, branch: _Branch, alpha: float) -> float:
         v = self._root(branch, alpha)

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from derivata.numerics.compiled import kernel
+from derivata.numerics.landscape.chains import LANES, advance, open_streams
 from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.landscape.workers import spread
-from derivata.numerics.streams import exponential, integer, open_stream
 from derivata.numerics.validation import check_array, check_count, check_memory, check_real, check_seed
 
-_STEPS_PER_CALL = 2**20
+_STEPS_PER_CALL = 2**16
 _FEWEST_CORRELATION_TIMES = 10
 
 
@@ -50,29 +49,33 @@ def metropolis(
 
     A sweep is N proposals. Each chain first discards `burn_in` sweeps (by default as many as it keeps).
     `start` is one policy or one for each chain. Without it chains start by turns from a random policy
-    and from the best, so that two phases show as disagreement, and a `MixingWarning`.
+    and from the best, so that two phases show as disagreement, and a `MixingWarning`. Chains run
+    fastest in multiples of 32.
     """
     states = landscape.states
     strength = states * float(check_array("alpha", check_real("alpha", alpha), at_least=0))
     steps = states * check_count("sweeps", sweeps)
     discarded = steps if burn_in is None else states * check_count("burn_in", burn_in, 0)
     chains, key = check_count("chains", chains, 2), check_seed(seed)
-    check_memory("chains", chains * (3 * states + 64))
+    check_memory("chains", chains * (6 * states + 64))
     policies = np.empty((chains, states), np.bool_)
     policies[:] = landscape.optimal_policy if start is None else _checked_start(landscape, start, chains)
-    sums = np.zeros((chains, 3))
-    terrain = (landscape.rewards, landscape.scales, strength, landscape.best_return)
+    sums = np.zeros((3, chains))
+    terrain = (landscape.rewards, landscape.discount, strength, landscape.best_return)
+    stride = max(_STEPS_PER_CALL, states)
 
-    def work(share: range) -> Iterator[None]:
-        for chain in share:
-            stream, policy = open_stream(key, chain), policies[chain]
-            if start is None and chain % 2 == 0:
-                _randomise(policy, stream)
-            for length, tally in ((discarded, np.zeros(3)), (steps, sums[chain])):
-                for done in range(0, length, _STEPS_PER_CALL):
-                    yield _advance(policy, stream, tally, min(length - done, _STEPS_PER_CALL), *terrain)
+    def work(groups: range) -> Iterator[None]:
+        for group in groups:
+            own = slice(group * LANES, (group + 1) * LANES)
+            changes = np.where(policies[own], np.float32(-1), np.float32(1))
+            streams = open_streams(key, own.start, changes, start is None)
+            for length, tally in ((discarded, np.zeros_like(sums[:, own])), (steps, sums[:, own])):
+                for done in range(0, length, stride):
+                    tally += advance(changes, streams, min(length - done, stride), *terrain)
+                    yield
+            policies[own] = changes < 0
 
-    spread(work, chains, threads)
+    spread(work, -(-chains // LANES), threads)
     run = _summarise(landscape, sums / steps, steps, policies)
     if not run.mixed:
         message = (
@@ -91,7 +94,7 @@ def _checked_start(landscape: Landscape, start: ArrayLike, chains: int) -> NDArr
 
 
 def _summarise(landscape: Landscape, averages: np.ndarray, steps: int, policies: np.ndarray) -> MetropolisRun:
-    gaps, squares, acceptances = averages.T
+    gaps, squares, acceptances = averages
     between = float(gaps.var(ddof=1))
     variance = max(float(np.mean(squares - gaps**2)), 0.0) + between
     # Chains frozen at one policy differ by rounding alone, which says nothing of their mixing.
@@ -107,45 +110,3 @@ def _summarise(landscape: Landscape, averages: np.ndarray, steps: int, policies:
         chain_means=landscape.best_return + gaps,
         policies=policies,
     )
-
-
-@kernel
-def _randomise(policy: np.ndarray, stream: np.ndarray) -> None:
-    for state in range(len(policy)):
-        policy[state] = integer(stream, 2) == 1
-
-
-@kernel
-def _advance(
-    policy: np.ndarray,
-    stream: np.ndarray,
-    tally: np.ndarray,
-    steps: int,
-    rewards: np.ndarray,
-    scales: np.ndarray,
-    strength: float,
-    origin: float,
-) -> None:
-    """Add to `tally` the sums of v - origin and of its square, and the number of flips accepted."""
-    total, mined = 0.0, 0  # Summed afresh at each call, so that rounding cannot build up.
-    for state in range(len(policy)):
-        total += rewards[state] * policy[state]
-        mined += policy[state]
-    value = total * scales[mined]
-    gaps, squares, accepted = 0.0, 0.0, 0
-    for _ in range(steps):
-        state = integer(stream, len(policy))
-        change = 1 - 2 * policy[state]
-        proposal = (total + change * rewards[state]) * scales[mined + change]
-        # An exponential variable exceeds x with probability min(1, exp(-x)).
-        if exponential(stream) > strength * (value - proposal):
-            policy[state] = change > 0
-            total += change * rewards[state]
-            mined += change
-            value = proposal
-            accepted += 1
-        gaps += value - origin
-        squares += (value - origin) ** 2
-    tally[0] += gaps
-    tally[1] += squares
-    tally[2] += accepted

@@ -15,9 +15,9 @@ import math
 import numpy as np
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.landscape.cells import CENTRE, HIGH, LOW, MASS, NODES, WEIGHTS, density
+from derivata.numerics.landscape.cells import COLUMNS, HIGH, LOW, MASS, NODES, START, WEIGHTS, density
 
-SIGN, FAMILY = 7, 8  # Columns added to the cells.
+SIGN, FAMILY = COLUMNS, COLUMNS + 1  # Columns added to the cells.
 
 # Between these values of y, 16 Gauss-Legendre nodes resolve the logistic function to rounding.
 # Past the last, states are never flipped; before the first, always.
@@ -69,7 +69,7 @@ def _sum_over_states(
             if start < end:
                 for node in range(len(NODES)):
                     step = (end - start) * NODES[node]
-                    height = density(cell, series, cell[LOW] - cell[CENTRE] + (start - low + step) * stretch)
+                    height = density(cell, series, cell[LOW] - cell[START] + (start - low + step) * stretch)
                     _add(
                         block, height * stretch * (end - start) * WEIGHTS[node], start + step, sign, family, u
                     )
@@ -124,10 +124,14 @@ def minimise(
         value = t * slack + sums[_VALUE]
         slope = t * slack - sums[_COST] + drift * sums[_IMBALANCE]
         change = -slope / (sums[_TT] - drift * sums[_TU])
+        noise = 2e-15 * sums[_COST_SIZE]
+        if abs(slope) <= noise and noise > 1e-12 * value:
+            # Among atoms the minimum lies on a long plateau, and its far end is rough with rounding.
+            slope, change = 2 * noise, -np.inf
         below, above = (below, 0.0) if slope > 0 else (0.0, above)
         if value < 1e-40:
             return 0.0, t, 0.0
-        at_noise = abs(slope) <= 2e-15 * sums[_COST_SIZE] or 0 < slope <= 1e-30 * value
+        at_noise = abs(slope) <= noise or 0 < slope <= 1e-30 * value
         if at_noise or abs(change) <= 1e-14 or below + above <= 1e-14:
             return value, t, sums[_UNMINED]
         newton = abs(math.log1p(change)) if change * slope < 0 and change > -1 else np.inf
