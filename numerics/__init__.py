@@ -1,1 +1,8 @@
-"""What is true, computed without SymPy: simulators, solvers and high-precision references."""
+"""What is true, computed without SymPy: simulators, solvers and high-precision references.
+
+`__init__.pyi` lists the public names, which load when first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
