@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 import numpy as np
+from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
@@ -16,24 +17,14 @@ Floats = NDArray[np.float64]
 MAX_COPIES = 10**6  # Past this, the tails that are dropped begin to add up.
 
 _REACH = 8.0  # Standard deviations past which one Gaussian's tail, 6e-16, is dropped.
-_STEPS = 32  # Table rows to a standard deviation.
-_NODES, _WEIGHTS = special.roots_sh_legendre(16)
+_PANEL = 16  # Nodes.
+_NODES, _WEIGHTS = special.roots_sh_legendre(_PANEL)
 
-
-def _tail_table() -> Floats:
-    """Taylor coefficients of 1 - Phi to fifth order at each multiple of 1/_STEPS, good to 5e-14."""
-    z = np.arange(-_REACH * _STEPS, _REACH * _STEPS + 1) / _STEPS
-    density = np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
-    terms = [
-        density * special.eval_hermitenorm(order - 1, z) / (math.factorial(order) * (-_STEPS) ** order)
-        for order in range(1, 6)
-    ]
-    table = np.column_stack([special.ndtr(-z), *terms])
-    table[0], table[-1] = (1, 0, 0, 0, 0, 0), 0
-    return table
-
-
-_TAIL = _tail_table()
+# The 64th root of 1 - Phi is so flat that a polynomial gives the tail itself to 13 digits. Unlike erfc,
+# a polynomial and six squarings run in vector registers.
+_TAIL_ROOT = chebyshev.cheb2poly(
+    chebyshev.chebinterpolate(lambda u: np.exp(special.log_ndtr(-_REACH * (u + 1) / 2) / 64), 23)
+)[::-1].copy()
 
 
 def maximum_moments(
@@ -80,14 +71,20 @@ def row_maxima(mean: Floats, var: Floats, method: Method, copies: int) -> tuple[
     return best + moments[0], moments[1]
 
 
-@kernel(forceinline=True, fastmath={"contract", "nnan", "nsz"})
-def _upper_tail(z: float) -> float:
-    """1 - Phi(z), several times faster than erfc."""
-    place = (min(max(z, -_REACH), _REACH) + _REACH) * _STEPS
-    row = np.uint32(place + 0.5)
-    d = place - row
-    high = _TAIL[row, 3] + d * (_TAIL[row, 4] + d * _TAIL[row, 5])
-    return _TAIL[row, 0] + d * (_TAIL[row, 1] + d * (_TAIL[row, 2] + d * high))
+@kernel(fastmath={"contract", "nnan", "nsz"})
+def _upper_tails(scores: Floats, count: int) -> None:
+    """Replace each of the first `count` scores z by 1 - Phi(z)."""
+    for i in range(count):
+        z = scores[i]
+        u = min(abs(z), _REACH) * (2.0 / _REACH) - 1.0
+        square, odd, even = u * u, 0.0, 0.0
+        for power in range(0, _TAIL_ROOT.size, 2):  # Two chains, so that neither waits for the other.
+            odd = odd * square + _TAIL_ROOT[power]
+            even = even * square + _TAIL_ROOT[power + 1]
+        tail = odd * u + even
+        for _ in range(6):
+            tail *= tail
+        scores[i] = tail if z > 0.0 else 1.0 - tail
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"})
@@ -101,7 +98,8 @@ def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, momen
     count = actions * copies
     width = 5.0 / math.sqrt(1.0 + math.log(count))  # The maximum of many is narrower than each.
     stray = math.exp(-count)
-    x, work = np.empty(_NODES.size), np.empty(_NODES.size)
+    multiply = not poisson and copies == 1.0  # Otherwise `work` is the logarithm of P(M <= x).
+    x, work, tails = np.empty(_PANEL), np.empty(_PANEL), np.empty(_PANEL * actions)
     for row in range(lag.shape[0]):
         top, floor = -np.inf, np.inf if poisson else -np.inf
         for a in range(actions):
@@ -116,26 +114,26 @@ def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, momen
             for a in range(actions):
                 if lag[row, a] - _REACH * sd[row, a] < top:
                     low = max(low, min(top - width * sd[row, a], lag[row, a] + _REACH * sd[row, a]))
-            multiply = not poisson and copies == 1.0
-            for k in range(x.size):
+            for k in range(_PANEL):
                 x[k] = low + (top - low) * _NODES[k]
                 work[k] = 1.0 if multiply else 0.0
+            filled = 0
             for a in range(actions):
-                centre, spread = lag[row, a], sd[row, a]
-                if centre + _REACH * spread <= low:
-                    continue
-                if spread == 0.0:  # A constant above the panel, which only the Poisson law goes below.
-                    work -= copies
-                    continue
-                inverse = 1.0 / spread
+                if lag[row, a] + _REACH * sd[row, a] > low:
+                    # Only the Poisson law has panels below a constant, whose score there is -infinity.
+                    centre, inverse = lag[row, a], 1.0 / max(sd[row, a], 1e-300)
+                    for k in range(_PANEL):
+                        tails[np.uint64(filled + k)] = (x[k] - centre) * inverse
+                    filled += _PANEL
+            _upper_tails(tails, filled)
+            for start in range(0, filled, _PANEL):
                 if multiply:
-                    for k in range(x.size):
-                        work[k] *= _upper_tail((centre - x[k]) * inverse)
+                    for k in range(_PANEL):
+                        work[k] *= 1.0 - tails[np.uint64(start + k)]
                 else:
-                    for k in range(x.size):
-                        tail = _upper_tail((x[k] - centre) * inverse)
-                        work[k] += copies * (-tail if poisson else math.log1p(-tail))
-            for k in range(x.size):
+                    for k in range(_PANEL):
+                        work[k] += copies * (-tails[start + k] if poisson else math.log1p(-tails[start + k]))
+            for k in range(_PANEL):
                 above = 1.0 - work[k] if multiply else -math.expm1(work[k])
                 if poisson:
                     above /= 1.0 - stray

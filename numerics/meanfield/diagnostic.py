@@ -1,0 +1,72 @@
+"""How much of a Q-value's variance the assumption of independence leaves out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+
+from derivata.numerics.meanfield.maximum import Floats
+from derivata.numerics.meanfield.transitions import MeanTransitions
+
+_SPREAD_PROBES, _STICKY_PROBES = 12, 4
+_ACCURACY = 0.02
+
+
+class Choice(NamedTuple):
+    """How each state's value depends on its Q-values, each of which stands for `copies` actions."""
+
+    policy: Floats
+    variance_weights: Floats
+    copies: int = 1
+
+
+def chances_of_best(mean: Floats, var: Floats, value_mean: Floats, value_var: Floats) -> Floats:
+    """Roughly the chance that each action is its state's best, from its chance to beat a copy of V."""
+    spread = np.sqrt(var + value_var[:, None]) + np.finfo(float).tiny
+    with np.errstate(over="ignore"):
+        log_chance = special.log_ndtr((mean - np.minimum(value_mean, mean.max(axis=1))[:, None]) / spread)
+    chances = np.exp(log_chance - log_chance.max(axis=1, keepdims=True))
+    chances[chances < min(0.05, 1 / chances.shape[1])] = 0  # They would cost time and change little.
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def missing_variance(
+    transitions: MeanTransitions, discount: float, steps: int, choice: Choice, var: Floats, value_var: Floats
+) -> float:
+    """The greatest share of its variance that a probed Q-value loses to the assumption of independence.
+
+    To first order, a change e_t in state t's own update moves a Q-value by discount * g_t e_t, where
+    g = p (I - discount P)^-1 counts discounted visits over `steps` steps. The recursion adds the variances
+    of those visits one by one; in truth they move together, so the visits add before they are squared.
+    Probes are the likeliest actions of states spread over the MDP, and of those that hold on longest.
+    """
+    policy = choice.policy
+    states, actions = policy.shape
+    carried = discount**2 * transitions.squared_average(value_var)
+    own = np.maximum(var - carried, 0)
+    noise = (choice.variance_weights * own).sum(axis=1)
+
+    state, action = np.nonzero(policy)
+    choose = sparse.csr_array(
+        (policy[state, action], (state, state * actions + action)), (states, policy.size)
+    )
+    excess, floor = choose @ transitions.excess, (policy * transitions.floor).sum(axis=1)
+    spread = np.linspace(0, states - 1, _SPREAD_PROBES).astype(int)
+    probed = np.union1d(spread, np.argsort(excess.diagonal())[-_STICKY_PROBES:])
+    pair = (probed, policy[probed].argmax(axis=1))
+
+    copies, backward = transitions.state_copies, excess.T
+    place = transitions.excess[pair[0] * actions + pair[1]].toarray().T + transitions.floor[pair]
+    visits = np.zeros_like(place)
+    for step in range(steps):
+        visits += discount**step * place
+        before, place = place, backward @ place + copies * (floor @ place)
+        remaining = (discount ** (step + 1) - discount**steps) / (1 - discount)
+        if min(remaining, 1) * copies * np.abs(place - before).sum(axis=0).max() < _ACCURACY / (step + 1):
+            visits += remaining * place
+            break
+
+    returns = visits[probed, np.arange(probed.size)] * policy[pair] / choice.copies * own[pair]
+    linear = own[pair] + discount**2 * copies * noise @ visits**2 + 2 * discount * returns
+    kept = np.divide(var[pair], linear, out=np.ones_like(linear), where=linear > 0)
+    return max(1 - float(kept.min()), 0.0)

@@ -1,0 +1,89 @@
+"""Posteriors that an agent would hold after some experience of a random MDP or of RiverSwim."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
+from derivata.numerics.posterior.model import Floats, Posterior
+
+Environment = tuple[Floats, Floats]  # Transition probabilities (N, A, N) and mean rewards (N, A).
+
+
+def random_environment(states: int, actions: int, seed: int = 0) -> Environment:
+    """A draw from the prior itself: rows are Dirichlet(1/N) and mean rewards are N(0, 1)."""
+    generator = np.random.default_rng([seed, 0])
+    transitions = generator.dirichlet(np.full(states, 1 / states), (states, actions))
+    return transitions, generator.standard_normal((states, actions))
+
+
+def river_swim(states: int = 6) -> Environment:
+    """A chain. Action 0 drifts left, to a reward of 0.005; action 1 swims against the current, towards 1."""
+    transitions, rewards = np.zeros((states, 2, states)), np.zeros((states, 2))
+    for state in range(states):
+        left, right = max(state - 1, 0), min(state + 1, states - 1)
+        transitions[state, 0, left] = 1
+        chances = (0, 0.4, 0.6) if state == 0 else (0.4, 0.6, 0) if state == right else (0.05, 0.6, 0.35)
+        np.add.at(transitions[state, 1], [left, state, right], chances)
+    rewards[0, 0], rewards[-1, 1] = 0.005, 1
+    return transitions, rewards
+
+
+# Environments and discounts: states * (1 - discount)^2 is 25, 1 and 0.06.
+SETTINGS: dict[str, tuple[Callable[[], Environment], float]] = {
+    "random, discount 0.5": (partial(random_environment, 100, 4), 0.5),
+    "random, discount 0.9": (partial(random_environment, 100, 4), 0.9),
+    "RiverSwim, discount 0.9": (river_swim, 0.9),
+}
+
+
+def posterior_after(environment: Environment, visits: int, discount: float, seed: int = 0) -> Posterior:
+    """The posterior after `visits` tries of every pair, with noise of variance 1 on each reward."""
+    transitions, rewards = environment
+    generator = np.random.default_rng([seed, 1])
+    counts = generator.multinomial(visits, transitions)
+    return Posterior.from_counts(counts, generator.normal(visits * rewards, visits**0.5), discount)
+
+
+def setting_posterior(setting: str, visits: int) -> Posterior:
+    """`posterior_after` in one of `SETTINGS`."""
+    environment, discount = SETTINGS[setting]
+    return posterior_after(environment(), visits, discount)
+
+
+def solved_moments(seed: int, mdps: int, setting: str, visits: int) -> Floats:
+    """The mean and the mean square of every optimal Q-value, shape (2, N, A)."""
+    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1)
+    return np.array([q.mean(axis=0), (q * q).mean(axis=0)])
+
+
+def iterate_moments(seed: int, mdps: int, setting: str, visits: int, horizon: int) -> Floats:
+    """The same for the first state's Q-values at each iterate, shape (2, horizon + 1, A)."""
+    q = sample_iterates(setting_posterior(setting, visits), mdps, horizon, seed, 1e-5, 1)[:, :, 0]
+    return np.array([q.mean(axis=0), (q * q).mean(axis=0)])
+
+
+def update_moments(
+    seed: int,
+    draws: int,
+    setting: str,
+    visits: int,
+    mean: tuple[float, ...],
+    var: tuple[float, ...],
+    policy: bool,
+) -> Floats:
+    """The same after one Bellman update of independent Gaussian Q-values, shape (2, N A).
+
+    With `policy`, a state's value is the plain average of its Q-values in place of the greatest.
+    """
+    posterior, generator = setting_posterior(setting, visits), np.random.default_rng(seed)
+    q = generator.normal(mean, np.sqrt(var), (draws, len(mean))).reshape(draws, posterior.states, -1)
+    values = q.mean(axis=2) if policy else q.max(axis=2)
+    rows = posterior.alpha.reshape(-1, posterior.states)
+    future = np.column_stack([(generator.dirichlet(alpha, draws) * values).sum(axis=1) for alpha in rows])
+    rewards = generator.normal(
+        posterior.reward_mean.ravel(), posterior.reward_var.ravel() ** 0.5, future.shape
+    )
+    updated = rewards + posterior.discount * future
+    return np.array([updated.mean(axis=0), (updated * updated).mean(axis=0)])
