@@ -4,7 +4,7 @@ Even with `evaluate=False`, SymPy's constructors sort, compare and query their a
 computing 9**9**9**9. So nodes are allocated directly, with the arguments that the constructors would store.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
@@ -19,18 +19,15 @@ _RELATIONS = {"==": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=
 _ONE, _MINUS_ONE = sp.S.One, sp.S.NegativeOne
 
 
-def build(node: Node, symbols: Mapping[str, sp.Symbol] | None = None) -> sp.Basic:
-    """The expression. A name stands for its entry in `symbols`, or else for a symbol without assumptions."""
-    symbols = symbols or {}
-    args = [build(arg, symbols) for arg in node.args]
+def build(node: Node) -> sp.Basic:
+    """The expression, in symbols without assumptions."""
+    args = [build(arg) for arg in node.args]
     match node.kind:
         case "number":
             return _number(node.value)
-        case "symbol":
-            return symbols[node.value] if node.value in symbols else sp.Symbol(node.value)
         case "constant":
             return (CONSTANTS | TRUTHS)[node.value]
-        case "string":
+        case "symbol" | "string":
             return sp.Symbol(node.value)
         case "tuple":
             return inert(sp.Tuple, *args)

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import sympy as sp
 
+from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
 from derivata.verify.judge.statement import Statement
 from derivata.verify.reading import plain, resolve
 from derivata.verify.reading.build import build
+from derivata.verify.reading.latex import expressions
 from derivata.verify.reading.setting import Setting, read_symbols
 from derivata.verify.reading.show_latex import RELATION_LATEX, show_latex
 from derivata.verify.reading.show_text import show_text
@@ -31,6 +33,9 @@ class Side:
     limited: bool
 
 
+Entry = tuple[str, Side]  # A side, after the relation that leads to it.
+
+
 @dataclass(frozen=True)
 class Reading:
     """A claim as it was read: one statement for each link of its chain."""
@@ -38,7 +43,18 @@ class Reading:
     statements: tuple[Statement, ...]
     shown: tuple[Shown, ...]
     domain: tuple[Shown, ...]
+    sides: tuple[Side, ...]
     is_chain: bool
+
+    @property
+    def domains(self) -> dict[str, Domain]:
+        return {symbol.name: domain for each in self.statements for symbol, domain in each.domains.items()}
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether all its sides are claimed to be exactly equal."""
+        exact = all(each.relation == "==" and each.limit is None for each in self.statements)
+        return exact and len(self.sides) == len(self.statements) + 1
 
 
 def read_statements(
@@ -53,17 +69,22 @@ def read_statements(
 
 def read_plain(text: str, setting: Setting) -> Reading:
     with reading("statement", text):
-        return _read_relation(plain.parse(text), setting)
+        return link([read_relation(plain.parse(text), setting)], setting)
+
+
+def read_latex(text: str, setting: Setting) -> Reading:
+    with reading("latex", text):
+        return link([read_relation(tree, setting) for tree in expressions.parse(text, setting)], setting)
 
 
 def read_steps(steps: Sequence[str], setting: Setting) -> Reading:
     if not 2 <= len(steps) <= MAX_STEPS:
         raise InputError(f"steps needs from 2 to {MAX_STEPS:,} expressions, not {len(steps):,}")
-    read = [read_step(text, place, setting) for place, text in enumerate(steps, start=1)]
-    return replace(link([side for _, side in read], [sign for sign, _ in read[1:]], setting), is_chain=True)
+    entries = [read_step(text, place, setting) for place, text in enumerate(steps, start=1)]
+    return replace(link([entries], setting), is_chain=True)
 
 
-def read_step(text: str, place: int, setting: Setting) -> tuple[str, Side]:
+def read_step(text: str, place: int, setting: Setting) -> Entry:
     """An entry of a chain, counted from 1, and the relation that leads to it."""
     with reading(f"entry {place} of steps", text):
         relation, tree = plain.parse_step(text)
@@ -71,26 +92,28 @@ def read_step(text: str, place: int, setting: Setting) -> tuple[str, Side]:
             raise ReadingError("each entry is an expression, which the next one equals", tree.at)
         if relation == "!=" or (place == 1 and relation != "=="):
             raise ReadingError(f"this entry cannot open with {relation}", 0)
-        return relation, _side(tree, setting)
+        return relation, read_side(tree, setting)
 
 
-def link(sides: Sequence[Side], relations: Sequence[str], setting: Setting) -> Reading:
-    """Join each side to the next."""
-    if len(relations) > MAX_STEPS:
+def link(chains: Sequence[Sequence[Entry]], setting: Setting) -> Reading:
+    """Join each side of a chain to the next."""
+    sides = [side for entries in chains for _, side in entries]
+    links = [pair for entries in chains for pair in pairwise(entries)]
+    if len(links) > MAX_STEPS:
         raise InputError(f"the chain is longer than the limit of {MAX_STEPS:,} steps")
     if setting.limit and not any(side.limited for side in sides):
         raise InputError("limit only gives meaning to a term O(...); to claim a limit, use Limit(f, x, a)")
     statements, shown = [], []
-    for sign, (left, right) in zip(relations, pairwise(sides), strict=True):
+    for (_, left), (sign, right) in links:
         used, limited = left.used | right.used, left.limited or right.limited
         statements.append(setting.statement(left.expr, sign, right.expr, used, limited))
         latex = f"{left.shown.latex} {RELATION_LATEX[sign]} {right.shown.latex}"
         shown.append(Shown(f"{left.shown.text} {sign} {right.shown.text}", latex))
     domain = setting.shown({name for side in sides for name in side.used})
-    return Reading(tuple(statements), tuple(shown), domain, is_chain=len(statements) > 1)
+    return Reading(tuple(statements), tuple(shown), domain, tuple(sides), is_chain=len(statements) > 1)
 
 
-def _read_relation(tree: Node, setting: Setting) -> Reading:
+def read_relation(tree: Node, setting: Setting) -> list[Entry]:
     if tree.is_call(*RELATIONS) and len(tree.args) == 2:
         tree = chain(list(tree.args), [RELATIONS[tree.value]], tree.at)
     if tree.kind != "chain":
@@ -99,14 +122,16 @@ def _read_relation(tree: Node, setting: Setting) -> Reading:
     if "!=" in tree.value:
         cause = 'a claim cannot say "not equal"; claim Abs(a - b) > 0, or a == b with expect = "refuted"'
         raise ReadingError(cause, tree.at)
-    return link([_side(side, setting) for side in tree.args], tree.value.split(), setting)
+    return list(
+        zip(["==", *tree.value.split()], [read_side(side, setting) for side in tree.args], strict=True)
+    )
 
 
-def _side(tree: Node, setting: Setting) -> Side:
+def read_side(tree: Node, setting: Setting) -> Side:
     scope = setting.scope()
     tree = resolve.value(tree, scope)
     orders = [node for node in tree.walk() if node.is_call("O")]
     if orders and setting.limit is None:
         raise ReadingError('O(...) needs a limit, such as limit = "x -> 0"', orders[0].at)
     shown = Shown(show_text(tree), show_latex(tree))
-    return Side(build(tree, setting.symbols), shown, frozenset(scope.used), bool(orders))
+    return Side(build(tree), shown, frozenset(scope.used), bool(orders))

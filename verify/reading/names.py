@@ -1,6 +1,7 @@
 """One spelling for each name, however it was typed, and the nearest names to a misspelt one."""
 
 import difflib
+import keyword
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -76,3 +77,9 @@ def described(character: str) -> str:
     if character.isascii() and character.isprintable():
         return quoted(character)
     return f"{quoted(character)} ({unicodedata.name(character, 'a control character').lower()})"
+
+
+def parameter_name(name: str) -> str:
+    """A symbol's name as a Python parameter, so lambda is lambda_."""
+    word = re.sub(r"\W+", "_", name).strip("_") if not name.isidentifier() else name
+    return word + "_" * keyword.iskeyword(word) if word.isidentifier() else f"_{word}"

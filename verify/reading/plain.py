@@ -179,7 +179,9 @@ class _Parser:
             if sign.kind == "√" and self.last.kind != ")" and self.next.kind in ("name", "("):
                 raise ReadingError("ambiguous: put what is under the root in brackets", sign.at)
             if sign.kind != "+":
-                node = call("sqrt", node, at=sign.at) if sign.kind == "√" else Node("neg", "", (node,), sign.at)
+                node = (
+                    call("sqrt", node, at=sign.at) if sign.kind == "√" else Node("neg", "", (node,), sign.at)
+                )
         else:
             node = self.suffixes(self.atom())
             if self.take("**"):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from derivata.verify.reading.names import suggestion
+from derivata.verify.reading.names import LETTER_COMMANDS, suggestion
 from derivata.verify.reading.tree import Node, ReadingError, call, chain, number, operation
 from derivata.verify.reading.vocabulary import (
     ALIASES,
@@ -17,7 +17,13 @@ from derivata.verify.reading.vocabulary import (
     function_named,
 )
 
-_NAME_HINTS = {"e": "; Euler's number is E", "i": "; the imaginary unit is I", "j": "; the imaginary unit is I"}
+_NAME_HINTS = {
+    "e": "; Euler's number is E",
+    "i": "; the imaginary unit is I",
+    "j": "; the imaginary unit is I",
+}
+_LATEX_HINTS = {"gamma": r"; Euler's constant is \gamma_E", "d": "; a differential needs an integral sign"}
+_LATEX_HINTS |= dict.fromkeys("fg", "; if it is a function, write out its formula")
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,10 @@ def condition(node: Node, scope: Scope) -> Node:
     if node.is_call(*CONNECTIVES):
         _check_arity(node, node.value)
         return replace(node, args=tuple([condition(arg, scope) for arg in node.args]))
-    if node.kind in ("name", "constant") and (truth := CONSTANT_ALIASES.get(node.value, node.value)) in TRUTHS:
+    if (
+        node.kind in ("name", "constant")
+        and (truth := CONSTANT_ALIASES.get(node.value, node.value)) in TRUTHS
+    ):
         return Node("constant", truth, at=node.at)
     value(node, scope)
     raise ReadingError("expected a relation, with ==, <, <=, > or >=", node.at)
@@ -82,10 +91,15 @@ def _name(node: Node, scope: Scope) -> Node:
             if scope.random.get(name):
                 raise ReadingError(f"{name} is a vector; pick an entry, as in {name}[0]", node.at)
         return replace(node, kind="symbol")
+    if node.kind == "symbol":
+        hint = _LATEX_HINTS.get(name) or suggestion(name, [*scope.symbols, *scope.random, *scope.bound])
+        raise ReadingError(f"undeclared symbol {name} (give its domain under symbols){hint}", node.at)
     if (constant := CONSTANT_ALIASES.get(name, name)) in CONSTANTS:
         return Node("constant", constant, at=node.at)
-    hint = _NAME_HINTS.get(name) or suggestion(name, [*scope.symbols, *scope.random, *scope.bound, *CONSTANTS])
-    if function_named(name) and len(name) > 1:
+    hint = _NAME_HINTS.get(name) or suggestion(
+        name, [*scope.symbols, *scope.random, *scope.bound, *CONSTANTS]
+    )
+    if function_named(name) and len(name) > 1 and name not in LETTER_COMMANDS:
         hint = f"; the function takes brackets, as in {name}(x)"
     elif len(name) > 1 and all(letter in scope for letter in name):
         hint = f"; did you mean {'*'.join(name[:9])}?"
@@ -247,7 +261,9 @@ def _bell(node: Node, scope: Scope) -> tuple[Node, ...]:
 
 def _order(node: Node, scope: Scope) -> tuple[Node, ...]:
     if len(node.args) == 2:
-        raise ReadingError('O takes one argument; state its limit apart, as limit = "x -> 0"', node.args[1].at)
+        raise ReadingError(
+            'O takes one argument; state its limit apart, as limit = "x -> 0"', node.args[1].at
+        )
     return (value(node.args[0], scope),)
 
 

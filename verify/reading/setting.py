@@ -29,16 +29,18 @@ from derivata.verify.results import Shown
 
 def read_symbols(declared: Mapping[str, str | Domain]) -> dict[str, Domain]:
     """Domains by name. One key may name several symbols, as in "x, y"."""
-    domains = {}
-    for name, domain in _named(declared, "symbols"):
-        if isinstance(domain, str):
-            with reading(f"the domain of {name}", domain):
-                domain = read_domain(domain)
-        domains[name] = domain
-    return domains
+    return {name: read_declared_domain(name, domain) for name, domain in named(declared, "symbols")}
 
 
-def _named(declared: Mapping[str, Any], table: str) -> Iterator[tuple[str, Any]]:
+def read_declared_domain(name: str, domain: str | Domain) -> Domain:
+    if isinstance(domain, Domain):
+        return domain
+    with reading(f"the domain of {name}", domain):
+        return read_domain(domain)
+
+
+def named(declared: Mapping[str, Any], table: str) -> Iterator[tuple[str, Any]]:
+    """The entries of a table, under the names that formulas use."""
     seen = set()
     for key, entry in declared.items():
         for word in key.split(","):
@@ -53,10 +55,9 @@ def _named(declared: Mapping[str, Any], table: str) -> Iterator[tuple[str, Any]]
 
 @dataclass
 class Setting:
-    """Declarations that have been read. `symbols` holds the caller's own SymPy symbols, if it has any."""
+    """Declarations that have been read."""
 
     domains: Mapping[str, Domain]
-    symbols: Mapping[str, sp.Symbol] = field(default_factory=dict)
     laws: dict[str, Node] = field(default_factory=dict)
     limit: tuple[str, Node, str] | None = None
 
@@ -65,7 +66,7 @@ class Setting:
         cls, domains: Mapping[str, Domain], random: Mapping[str, str], limit: str | None = None
     ) -> "Setting":
         setting = cls(domains)
-        laws = dict(_named(random, "random"))
+        laws = dict(named(random, "random"))
         for name, text in laws.items():
             if name in domains:
                 raise InputError(f"{name} is declared both as a symbol and as a random variable")
@@ -99,16 +100,16 @@ class Setting:
     ) -> Statement:
         """What the judge is asked. `limited` says whether a side has an O term."""
         names = self.needed(used, limited)
-        domains = {self._symbol(name): self.domains[name] for name in names if name in self.domains}
+        domains = {sp.Symbol(name): self.domains[name] for name in names if name in self.domains}
         random = {}
         for name in names:
             if law := self.laws.get(name):
-                key = sp.IndexedBase(name) if law.value == "Dirichlet" else self._symbol(name)
+                key = sp.IndexedBase(name) if law.value == "Dirichlet" else sp.Symbol(name)
                 random[key] = Law(cast(LawName, law.value), tuple(map(self._value, law.args)))
         approach = None
         if self.limit and limited:
             name, point, side = self.limit
-            approach = Approach(self._symbol(name), self._value(point), cast(Any, side))
+            approach = Approach(sp.Symbol(name), self._value(point), cast(Any, side))
         return Statement(left, cast(Relation, relation), right, domains, random, approach)
 
     def shown(self, used: Iterable[str]) -> tuple[Shown, ...]:
@@ -130,9 +131,6 @@ class Setting:
             entries.append(Shown(f"{name} -> {show_text(point)}{mark}", latex))
         return tuple(entries)
 
-    def _symbol(self, name: str) -> sp.Symbol:
-        return self.symbols[name] if name in self.symbols else sp.Symbol(name)
-
     def _value(self, node: Node) -> sp.Expr:
         constant = small_constant(node)
-        return build(node, self.symbols) if constant is None else constant
+        return build(node) if constant is None else constant

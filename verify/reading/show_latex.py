@@ -67,7 +67,9 @@ def _is_signed(node: Node) -> bool:
 def _product(factors: tuple[Node, ...]) -> str:
     text = ""
     for place, factor in enumerate(factors):
-        reaches_on = any(each.is_call(*_OPEN_ENDED) for each in (factor, *factor.args[: factor.kind == "neg"]))
+        reaches_on = any(
+            each.is_call(*_OPEN_ENDED) for each in (factor, *factor.args[: factor.kind == "neg"])
+        )
         shown = _bracketed_if(
             factor,
             factor.kind in ("add", "mul")
@@ -125,7 +127,7 @@ def _operator(node: Node) -> str:
     text = _bracketed_if(body, loose or node.value == "Derivative")
     if node.value == "Limit":
         variable, point, side = rest
-        infinite = Node("constant", "oo") in (point, *point.args[: point.kind == "neg"])
+        infinite = node.approaches_infinity()
         place = show_latex(point) if infinite or side.value == "+-" else f"{_base(point)}^{{{side.value}}}"
         return rf"\lim_{{{show_latex(variable)} \to {place}}} {text}"
     for span in rest:

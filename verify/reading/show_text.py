@@ -15,10 +15,17 @@ def show_text(node: Node) -> str:
             return f"({_listed(args)}{',' * (len(args) == 1)})"
         case "index":
             return f"{node.value}[{_listed(args)}]"
+        case "call" if node.value == "Derivative":
+            short = [pair.args[0] if pair.args[1].integer() == 1 else pair for pair in args[1:]]
+            return f"Derivative({_listed((args[0], *short))})"
+        case "call" if node.value == "Limit" and node.approaches_infinity():
+            return f"Limit({_listed(args[:3])})"
         case "call":
             return f"{node.value}({_listed(args)})"
         case "chain":
-            links = [f" {sign} {show_text(side)}" for sign, side in zip(node.value.split(), args[1:], strict=True)]
+            links = [
+                f" {sign} {show_text(side)}" for sign, side in zip(node.value.split(), args[1:], strict=True)
+            ]
             return show_text(args[0]) + "".join(links)
         case "add":
             rest = [

@@ -19,7 +19,7 @@ def reading(label: str, text: str) -> Iterator[None]:
     try:
         yield
     except ReadingError as error:
-        raise InputError(f"{label}: {error.cause}\n{_excerpt(text, error.at)}") from None
+        raise InputError(f"{label}: {error.cause}\n{excerpt(text, error.at)}") from None
     except RecursionError:
         raise InputError(f"{label}: {too_deep(0).cause}") from None
 
@@ -33,7 +33,8 @@ def within(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _excerpt(text: str, at: int) -> str:
+def excerpt(text: str, at: int) -> str:
+    """The text around an offset, over a caret."""
     start, end = max(0, at - _REACH), at + _REACH
     lead = "..." if start else ""
     shown = "".join(letter if letter.isprintable() else " " for letter in text[start:end])

@@ -57,6 +57,11 @@ class Node:
     def is_call(self, *functions: str) -> bool:
         return self.kind == "call" and self.value in functions
 
+    def approaches_infinity(self) -> bool:
+        """Of a limit: whether it is taken at an infinity, where it has no side to choose."""
+        point = self.args[2]
+        return (point.args[0] if point.kind == "neg" else point) == Node("constant", "oo")
+
     def walk(self) -> list["Node"]:
         """This node and all below it."""
         found = [self]

@@ -41,6 +41,7 @@ CONSTANT_ALIASES |= {"false": "False"}
 TRUTHS = {"True": sp.true, "False": sp.false}
 
 _NOT_VALUES = {"exp_polar", "polar_lift", "periodic_argument", "principal_branch", "transpose", "adjoint"}
+_NOT_VALUES |= {"carmichael"}
 CLASSES: dict[str, type] = {
     name: value
     for name in sp.functions.__all__
@@ -65,7 +66,7 @@ ARITY |= dict.fromkeys(("real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS
 ARITY |= dict.fromkeys(("besselj", "bessely", "besseli", "besselk", "hankel1", "hankel2"), (2,))
 ARITY |= dict.fromkeys(("Integral", "Sum", "Product", "Derivative"), _MANY[1:])
 ARITY |= dict.fromkeys(("Rational", "O", "E", "P", "Heaviside"), (1, 2))
-ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (3,), "hyper": (3,), "meijerg": (3, 5)}
+ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (3,), "lerchphi": (3,), "hyper": (3,), "meijerg": (3, 5)}
 
 ALIASES = {
     alias: name

@@ -1,0 +1,182 @@
+"""Integrals and derivatives, which are found by their differentials."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivata.verify.reading.latex.cursor import Cursor, free_names
+from derivata.verify.reading.latex.items import Item, Items
+from derivata.verify.reading.latex.letters import is_name, read_variable
+from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
+from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
+
+
+class _Differential(NamedTuple):
+    place: int  # Of its d, or of the fraction whose numerator holds it.
+    within: int | None  # Of its d in that numerator.
+    items: Items  # The variable.
+
+
+def _is_d(item: Item) -> bool:
+    return (item.kind in ("letter", "word") and item.text == "d") or item.is_a(r"\dd", r"\d")
+
+
+def _variable_after(items: Items, place: int) -> Items:
+    if not (_is_d(items[place]) and place + 1 < len(items) and is_name(items[place + 1])):
+        return ()
+    end = place + 2
+    while end < len(items) and (items[end].kind == "subscript" or items[end].is_a("'")):
+        end += 1
+    return items[place + 1 : end]
+
+
+def _differentials(items: Items, place: int) -> Iterator[_Differential]:
+    if variable := _variable_after(items, place):
+        yield _Differential(place, None, variable)
+    elif items[place].kind == "fraction" and not is_derivative(items[place]):
+        top = items[place].parts[0]
+        if not any(item.is_a(r"\int") for item in top):
+            found = [_Differential(place, each, _variable_after(top, each)) for each in range(len(top))]
+            yield from (each for each in found if each.items)
+
+
+def _own_differential(cursor: Cursor, head: Item) -> _Differential:
+    """Integral signs and differentials pair like brackets."""
+    places = range(cursor.place, len(cursor.items))
+    found = {place: list(_differentials(cursor.items, place)) for place in places}
+    signs = 1 + sum(cursor.items[place].is_a(r"\int") for place in places)
+    if "d" in cursor.scope and sum(map(len, found.values())) > signs:
+        found = {place: [each for each in found[place] if _is_upright(cursor, each)] for place in places}
+    waiting = 1
+    for place in places:
+        waiting += cursor.items[place].is_a(r"\int")
+        for differential in found[place]:
+            waiting -= 1
+            if not waiting:
+                return differential
+    raise ReadingError(r"this integral has no clear differential, such as \,\mathrm{d}x", head.at)
+
+
+def _is_upright(cursor: Cursor, differential: _Differential) -> bool:
+    item = cursor.items[differential.place]
+    return (item if differential.within is None else item.parts[0][differential.within]).kind != "letter"
+
+
+def read_integral(cursor: Cursor) -> Node:
+    head = cursor.advance()
+    below, above = cursor.scripts()
+    if below and above:
+        ends = cursor.read(below), cursor.read(above)
+    elif below and [(item.font, item.text) for item in below.parts[0]] == [("mathbb", "R")]:
+        ends = operation("neg", INFINITY), INFINITY
+    else:
+        raise ReadingError(
+            "an integral needs both limits; to check an antiderivative, differentiate it", head.at
+        )
+    place, within, name = _own_differential(cursor, head)
+    variable = lone_variable(cursor, name, head.at)
+    items, one = cursor.items, Item("digit", "1", name[0].at, name[-1].end)
+    with binding(cursor, variable.value):
+        if within is None and place > cursor.place:
+            integrand = list(items[cursor.place : place])
+            if len(integrand) > 1 and integrand[-1].is_a(r"\cdot"):
+                integrand.pop()
+            body = cursor.over(integrand, head.at).whole()
+            cursor.place = place + 1 + len(name)
+        else:
+            # In \int dx f(x) and \int \frac{dx}{x} f(x) the integrand runs to the end of the term.
+            if within is None:
+                cursor.place = place + 1 + len(name)
+            else:
+                top, bottom = items[place].parts
+                if any(item.kind == "sign" for item in top[1:]):
+                    raise ReadingError("ambiguous: bracket the sum that the differential multiplies", one.at)
+                top = (*top[:within], *top[within + 1 + len(name) :])
+                top = (*top, one) if all(item.kind == "sign" for item in top) else top
+                cursor.items = (
+                    *items[:place],
+                    replace(items[place], parts=(top, bottom)),
+                    *items[place + 1 :],
+                )
+            body = cursor.term() if cursor.at_factor() or cursor.place <= place else None
+            if body is None and cursor.take("/"):
+                body = operation("div", number(1), cursor.factor())
+                if cursor.at_factor():
+                    raise ReadingError(r"ambiguous: a/bc could be a/(bc) or (a/b)c", cursor.peek().at)
+            if cursor.place <= place:
+                raise ReadingError("the differential belongs to another term than the integral sign", one.at)
+    return call("Integral", body or number(1), operation("tuple", variable, *ends), at=head.at)
+
+
+def check_after_integral(factors: list[Node], cursor: Cursor) -> None:
+    """Refuse f(x) dx g(x), in which the last factor may be meant as part of the integrand."""
+    bare = {item.at for item in cursor.items if item.is_a(r"\int")}
+    for factor in factors[:-1]:
+        if factor.is_call("Integral") and factor.at in bare:
+            names = {node.args[1].args[0].value for node in factor.walk() if node.is_call("Integral")}
+            if names & free_names(factors[-1]):
+                cause = "ambiguous: this may or may not be in the integrand; put the differential last"
+                raise ReadingError(cause, factors[-1].at)
+
+
+def is_derivative(fraction: Item) -> bool:
+    """Whether a fraction is Leibniz's notation: it has a d above, and below a d and a variable."""
+    top, bottom = fraction.parts
+    marked = [bool(part) and (_is_d(part[0]) or part[0].is_a(r"\partial")) for part in (top, bottom)]
+    plain = all(item.kind != "sign" for item in bottom)
+    return all(marked) and plain and len(bottom) > 1 and is_name(bottom[1])
+
+
+def read_derivative(cursor: Cursor) -> Node:
+    head = cursor.advance()
+    if head.kind != "fraction":
+        below, above = cursor.scripts()
+        if not below:
+            raise ReadingError(r"write \partial_x or \frac{\partial}{\partial x}", head.at)
+        variable = lone_variable(cursor, below.parts[0], head.at)
+        pair = operation("tuple", variable, cursor.read(above) if above else number(1))
+        return call("Derivative", _operand(cursor, [pair]), pair, at=head.at)
+    top, bottom = [cursor.over(part, head.at) for part in head.parts]
+    pairs = []
+    while bottom.peek().kind != "end":
+        if not ((mark := bottom.advance()).is_a(r"\partial") or _is_d(mark)):
+            raise ReadingError("expected a differential, such as dx", mark.at)
+        pairs.append(operation("tuple", Node("symbol", read_variable(bottom), at=mark.end), _order(bottom)))
+    letter, total = top.advance(), _order(top)
+    orders = [pair.args[1].integer() for pair in pairs]
+    counted = None not in orders and total.integer() == sum(filter(None, orders))
+    if not counted and [total] != [pair.args[1] for pair in pairs]:
+        raise ReadingError("the orders above and below the line do not agree", head.at)
+    if top.peek().kind == "end":
+        return call("Derivative", _operand(cursor, pairs), *pairs, at=head.at)
+    if letter.kind == "letter" and "d" in cursor.scope:
+        raise ReadingError(r"ambiguous: d is a declared symbol; write \mathrm{d} for a derivative", head.at)
+    body = top.term()
+    if top.peek().kind != "end":
+        raise ReadingError("ambiguous: put what is differentiated in brackets", top.peek().at)
+    if body.kind == "symbol" and body != pairs[0].args[0]:
+        raise ReadingError(f"{body.value} is a symbol, not a function; write out what it stands for", body.at)
+    return call("Derivative", body, *pairs, at=head.at)
+
+
+def _order(cursor: Cursor) -> Node:
+    return cursor.read(cursor.advance()) if cursor.peek().kind == "superscript" else number(1)
+
+
+def _operand(cursor: Cursor, pairs: list[Node]) -> Node:
+    """The rest of the term, unless a bracket, a dot or another derivative suggests that it ends sooner."""
+    start = cursor.place
+    body = cursor.term()
+    items = cursor.items[start : cursor.place]
+    if body.is_call("Derivative", "Integral", "Sum", "Product", "Limit") or len(items) == 1:
+        return body
+    breaks = [item.at for item in items[1:] if item.is_a(r"\cdot", "*", r"\partial")]
+    breaks += [item.at for item in items[1:] if item.kind == "fraction" and is_derivative(item)]
+    if items[0].kind == "bracket" and items[1].kind != "superscript":
+        breaks.append(items[1].at)
+    names = {pair.args[0].value for pair in pairs}
+    places = [node.at for node in body.walk() if node.kind == "symbol" and node.value in names]
+    for at in sorted(breaks):
+        if places and min(places) < at <= max(places):
+            raise ReadingError("ambiguous: this may or may not be differentiated; add brackets", at)
+    return body

@@ -1,0 +1,143 @@
+"""Pair a formula's delimiters before it is parsed, since a grammar cannot tell which way a bar faces."""
+
+import re
+from collections.abc import Iterator
+
+from lark import Token
+from lark.lark import PostLex
+
+from derivata.verify.reading.names import LETTER_COMMANDS, quoted
+from derivata.verify.reading.tree import MAX_DEPTH, ReadingError, too_deep
+
+_SPELLINGS = {r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
+_SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert"), "|")
+_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", ".": "|"}
+_PARTNERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+_DISPLAYS = (
+    "equation",
+    "displaymath",
+    "align",
+    "aligned",
+    "eqnarray",
+    "split",
+    "gather",
+    "gathered",
+    "multline",
+)
+_OPERAND_COMMANDS = {"\\" + name for name in (*LETTER_COMMANDS, "infty", "prime")}
+
+
+class Delimiters(PostLex):
+    """Gives the parser matched OPEN and CLOSE tokens, without sizes or the markup around a display."""
+
+    always_accept = ("BAR", "SIZE", "SHIFT")
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return _paired(_unsized(_unwrapped(list(stream))))
+
+
+def _error(cause: str, token: Token) -> ReadingError:
+    return ReadingError(cause, token.start_pos or 0)
+
+
+def _unwrapped(tokens: list[Token]) -> list[Token]:
+    if len(tokens) > 1 and tokens[0].type == "SHIFT":
+        closer = next((token for token in tokens[1:] if token.type == "SHIFT"), None)
+        if closer is not None and all(
+            token in ".,;" for token in tokens if token.start_pos > closer.start_pos
+        ):
+            tokens = [token for token in tokens[1:] if token is not closer]
+    for token in tokens:
+        if token.type == "SHIFT":
+            raise _error(f"{quoted(token)} may only enclose the whole formula", token)
+    return tokens
+
+
+def _unsized(tokens: list[Token]) -> list[Token]:
+    """Drop sizes, keeping what they say of a bar. An invisible delimiter matters only before |_{x=a}."""
+    found: list[Token] = []
+    lefts: list[int] = []
+    stream = iter(enumerate(tokens))
+    for _, size in stream:
+        if size.type != "SIZE":
+            found.append(size)
+            continue
+        place, token = next(stream, (0, size))
+        if token.type not in ("OPEN", "CLOSE", "BAR") and token != ".":
+            raise _error(f"{size} must be followed by a bracket, a brace or a bar", size)
+        if size.endswith("left"):
+            lefts.append(len(found))
+        opener = lefts.pop() if size.endswith("right") and lefts else None
+        if token == ".":
+            token = token.update("INVISIBLE")
+        elif token.type == "BAR":
+            following = tokens[place + 1 : place + 2]
+            if opener is not None and found[opener] == "." and following == ["_"]:
+                found[opener] = found[opener].update("OPEN")
+            if size.endswith(("left", "l", "right", "r")):
+                token = token.update("OPEN" if size.endswith(("left", "l")) else "CLOSE")
+            elif size == r"\middle":
+                token = token.update("COMMAND", r"\mid")
+        found.append(token)
+    return [token for token in found if token.type != "INVISIBLE"]
+
+
+def _paired(tokens: list[Token]) -> Iterator[Token]:
+    tokens = [token.update(value=_SPELLINGS.get(token, token.value)) for token in tokens]
+    opened: list[Token] = []
+    before = None
+    for place, token in enumerate(tokens):
+        if token.type == "BAR":
+            token = _faced(tokens, place, before, closes=bool(opened) and opened[-1] == "|")
+        if token.type in ("OPEN", "LBRACE", "BEGIN"):
+            opened.append(token)
+            if len(opened) > MAX_DEPTH:
+                raise too_deep(token.start_pos or 0)
+        elif token.type in ("CLOSE", "RBRACE", "END"):
+            _check_closes(token, opened.pop() if opened else None)
+        if token.type not in ("BEGIN", "END") or _is_cases(token):
+            yield token
+        before = token
+    if opened:
+        raise _error(f"this {quoted(opened[-1])} is never closed", opened[-1])
+
+
+def _faced(tokens: list[Token], place: int, before: Token | None, closes: bool) -> Token:
+    bar, following = tokens[place], tokens[place + 1 : place + 2]
+    if before is None or not _ends_operand(before):
+        return bar.update("OPEN")
+    if closes:
+        return bar.update("CLOSE")
+    if following == ["_"]:
+        return bar.update("MARK")
+    if following and following[0].type == "SIGN" and "|" in tokens[:place]:
+        raise _error(r"ambiguous: these bars pair in two ways; use \left| and \right|", bar)
+    return bar.update("OPEN")
+
+
+def _ends_operand(token: Token) -> bool:
+    kinds = ("DIGIT", "LETTER", "WORD", "CLOSE", "RBRACE", "STAR")
+    return token.type in kinds or token in ("!", "'") or token in _OPERAND_COMMANDS
+
+
+def _environment(token: Token) -> str:
+    return re.split("[{}]", token)[1]
+
+
+def _is_cases(token: Token) -> bool:
+    name = _environment(token).rstrip("*")
+    if name not in (*_DISPLAYS, "cases", "dcases"):
+        raise _error(f"the environment {name} is not read; align, equation and cases are", token)
+    return name not in _DISPLAYS
+
+
+def _check_closes(closer: Token, opener: Token | None) -> None:
+    if opener is None:
+        raise _error(f"{quoted(closer)} closes no bracket", closer)
+    if opener.type == "BEGIN":
+        matches = closer.type == "END" and _environment(opener) == _environment(closer)
+    else:
+        matches = _PARTNERS[opener] == closer
+    if not matches:
+        hint = r"; a condition follows \mid" if opener == "|" else ""
+        raise _error(f"{quoted(closer)} does not close the {quoted(opener)} before it{hint}", closer)

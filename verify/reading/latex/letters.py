@@ -1,0 +1,156 @@
+"""Letters with their accents, subscripts, stars and primes: the names of symbols and constants."""
+
+import re
+from dataclasses import replace
+
+from derivata.verify.reading.latex.cursor import Cursor, free_names
+from derivata.verify.reading.latex.items import Item, Items
+from derivata.verify.reading.names import VARIANTS, canonical
+from derivata.verify.reading.tree import Node, ReadingError, call
+from derivata.verify.reading.vocabulary import CONSTANTS
+
+_CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma"}
+_CONSTANTS |= {name: name for name in CONSTANTS if len(name) > 2}
+_MARKS = {"*": "star", "'": "prime"}
+_SEQUENCES = {"H": "harmonic", "F": "fibonacci", "B": "bernoulli"}
+
+
+def is_name(item: Item) -> bool:
+    """Whether an item is a letter or a word, perhaps accented or in braces."""
+    if item.kind in ("accent", "group"):
+        return len(item.parts[0]) == 1 and is_name(item.parts[0][0])
+    return item.kind in ("letter", "word")
+
+
+def read_variable(cursor: Cursor) -> str:
+    """The name that an operator binds or differentiates by. A power after it is left in place."""
+    if not is_name(cursor.peek()):
+        raise ReadingError("expected a variable", cursor.peek().at)
+    base, accents = _base(cursor.advance())
+    below, marks = _decorations(cursor)
+    names = _spellings(cursor, base, accents, below, marks)
+    if not names:
+        raise ReadingError("expected a variable", base.at)
+    return next((name for name in names if name in cursor.scope), names[0])
+
+
+def read_name(cursor: Cursor) -> Node:
+    """A symbol, a constant, an entry of a vector or a term of a well-known sequence."""
+    start = cursor.peek().at
+    base, accents = _base(cursor.advance())
+    below, marks = _decorations(cursor)
+    if base.font in ("mathrm", "rm") and base.text in ("e", "i") and not (accents or below or marks):
+        return Node("constant", _CONSTANTS[base.text], at=start)
+    if below and cursor.scope.random.get(base.text) and not (accents or marks):
+        return Node("index", base.text, (cursor.read(below),), start)
+    names = _spellings(cursor, base, accents, below, marks)
+    declared = next((name for name in names if name in cursor.scope), None)
+    if below and (indices := _indices(below.parts[0], cursor)) and declared not in cursor.scope.bound:
+        if declared is None and (term := _sequence_term(cursor, base, below)) and not (accents or marks):
+            return term
+        cause = f"the subscript varies with {indices[0]}, but a symbol is one number; write the term out"
+        raise ReadingError(cause, below.at)
+    if declared:
+        return Node("symbol", declared, at=start)
+    if names and names[0] in _CONSTANTS:
+        return Node("constant", _CONSTANTS[names[0]], at=start)
+    if accents == ["bar"] and not marks:
+        for name in _spellings(cursor, base, [], below, marks):
+            if name in cursor.domains and cursor.domains[name].kind == "complex":
+                return call("conjugate", Node("symbol", name, at=start), at=start)
+    if below and not (accents or marks) and (term := _sequence_term(cursor, base, below)):
+        return term
+    if not names:
+        raise ReadingError("a subscript of a symbol is a label of letters and digits", (below or base).at)
+    return Node("symbol", names[0], at=start)
+
+
+def _base(item: Item) -> tuple[Item, list[str]]:
+    accents: list[str] = []
+    while item.kind in ("accent", "group"):
+        if item.kind == "accent":
+            accents.insert(0, item.text[1:].removeprefix("wide").replace("overline", "bar"))
+        item = item.parts[0][0]
+    if item.font in ("mathbb", "mathbf", "mathcal", "cal"):
+        raise ReadingError(f"a symbol is one number, and is not set in \\{item.font}", item.at)
+    if item.kind == "word" and not re.fullmatch(r"\w+", item.text):
+        raise ReadingError("words are not read; conditions go under symbols, and remarks under note", item.at)
+    return item, accents
+
+
+def _decorations(cursor: Cursor) -> tuple[Item | None, list[str]]:
+    """The subscript, and the stars and primes. What else a superscript holds stays, as a power."""
+    marks = []
+    while cursor.take("'"):
+        marks.append("prime")
+    below, above = cursor.scripts()
+    while not above and cursor.take("'"):
+        marks.append("prime")
+    if above:
+        power = list(above.parts[0])
+        while power and power[0].is_a(*_MARKS):
+            marks.append(_MARKS[power.pop(0).text])
+        if power or not above.parts[0]:
+            cursor.place -= 1
+            rest = replace(above, parts=(tuple(power),), end=cursor.peek().end)
+            cursor.items = (*cursor.items[: cursor.place], rest, *cursor.items[cursor.place + 1 :])
+    return below, marks
+
+
+def _label(items: Items) -> list[str] | None:
+    """The pieces of a subscript that only labels, or None if it computes."""
+    pieces = []
+    for item in items:
+        if item.kind == "group" and (inner := _label(item.parts[0])):
+            pieces += inner
+        elif item.kind in ("letter", "digit") or (item.kind == "word" and item.text.isalnum()):
+            pieces.append(item.text)
+        elif item.is_a(r"\max", r"\min", r"\infty", ",", "*"):
+            pieces.append({",": "_", "*": "star"}.get(item.text, item.text[1:]))
+        else:
+            return None
+    return pieces or None
+
+
+def _spellings(
+    cursor: Cursor, base: Item, accents: list[str], below: Item | None, marks: list[str]
+) -> list[str]:
+    """The names under which a decorated letter may have been declared, the usual one first."""
+    pieces = _label(below.parts[0]) if below else []
+    if pieces is None:
+        return []
+    label = "".join(pieces)
+    letters = [canonical(base.text)]
+    # \varepsilon stands for a declared epsilon, unless the formula has both.
+    if base.text in VARIANTS and "\\" + VARIANTS[base.text] not in cursor.text:
+        letters.append(VARIANTS[base.text])
+    names = []
+    for letter in letters:
+        for parts in ([*accents, label, *marks], [*accents, *marks, label], [label, *accents, *marks]):
+            names.append("_".join(filter(None, [letter, *parts])))
+        if label.isdigit() and not (accents or marks):
+            names.append(letter + label)
+    return names
+
+
+def _indices(items: Items, cursor: Cursor) -> list[str]:
+    return [item.text for item in items if item.kind == "letter" and item.text in cursor.scope.bound]
+
+
+def _sequence_term(cursor: Cursor, base: Item, below: Item) -> Node | None:
+    """H_n, F_n and B_{2n}, where n is an integer. B_n could be a Bell number, and B_1 has two signs."""
+    if base.text not in _SEQUENCES or base.text in cursor.scope:
+        return None
+    index = cursor.read(below)
+    names = free_names(index)
+    whole = {name for name, domain in cursor.domains.items() if domain.kind == "integer"} | cursor.scope.bound
+    even = index.kind == "mul" and index.args[0].integer() == 2
+    if not names or not names <= whole or (base.text == "B" and not even):
+        return None
+    following = cursor.peek()
+    if following.kind == "superscript" and following.parts[0]:
+        following = following.parts[0][0]
+    if base.text != "F" and following.kind == "bracket" and not cursor.is_spaced():
+        cause = r"ambiguous: a product or another function; name it, as in \operatorname{hermite}(n, x)"
+        raise ReadingError(cause, base.at)
+    return call(_SEQUENCES[base.text], index, at=base.at)

@@ -1,0 +1,84 @@
+"""Put a claim that has been read before the judge, link by link and within limits."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from derivata.verify.errors import InputError
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.hearing import hear
+from derivata.verify.judge.verdict import decide
+from derivata.verify.reading.claims import Reading
+from derivata.verify.run.pool import Stopped, run_jobs
+
+MEMORY = 1 << 30  # Bytes that one claim may use.
+_JUDGES_SHARE = 0.8  # Of the time limit; the rest lets the judge finish and report.
+
+Findings = tuple[Evidence, ...]
+
+
+def judge_all(
+    readings: Sequence[Reading],
+    context: Context,
+    workers: int = 1,
+    on_done: Callable[[int], None] = lambda index: None,
+) -> list[Findings]:
+    """The evidence on each claim. They share the context's false-alarm level; each gets its seconds."""
+    each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
+    return run_limited([partial(_judge, reading, each) for reading in readings], context, workers, on_done)
+
+
+def run_limited(
+    jobs: Sequence[Callable[[], Findings]],
+    context: Context,
+    workers: int = 1,
+    on_done: Callable[[int], None] = lambda index: None,
+) -> list[Findings]:
+    """Run jobs under the time and memory limits. One that is stopped leaves a failure as its evidence."""
+    if not 0 < context.seconds < math.inf:
+        raise InputError(f"the time limit must be a positive number of seconds, not {context.seconds}")
+    outcomes = run_jobs(jobs, workers=workers, seconds=context.seconds, memory=MEMORY, on_done=on_done)
+    return [
+        (Evidence("precision", "failed", outcome.reason),) if isinstance(outcome, Stopped) else outcome
+        for outcome in outcomes
+    ]
+
+
+def part_of(reading: Reading, step: int) -> str:
+    """What evidence on a step is labelled with."""
+    return f"step {step}" if reading.is_chain else ""
+
+
+def failed_step(evidence: Findings) -> int | None:
+    """The first link of a chain that is refuted, counted from 1."""
+    decision = decide(evidence)
+    step = re.match(r"step (\d+)", decision.part)
+    return int(step[1]) if step and decision.verdict == "refuted" else None
+
+
+def _judge(reading: Reading, context: Context) -> Findings:
+    deadline = time.monotonic() + context.seconds
+    links = len(reading.statements)
+    evidence: list[Evidence] = []
+    for step, statement in enumerate(reading.statements, start=1):
+        # Most links are quick, so one may take more than an even share of the time that is left.
+        seconds = (deadline - time.monotonic()) / min(links - step + 1, 3)
+        found = []
+        try:
+            for item in hear(statement, replace(context.share(links), seconds=max(seconds, 0.01))):
+                found.append(item)
+        except MemoryError:
+            found.append(Evidence("precision", "failed", "stopped at the memory limit"))
+        except Exception as error:
+            found.append(Evidence("precision", "failed", f"a check raised {type(error).__name__}: {error}"))
+        found = found or [Evidence("symbolic", "inconclusive", "no method applies")]
+        part = part_of(reading, step)
+        # The judge may itself split a statement into parts, which must stay apart.
+        evidence += [replace(item, part=", ".join(filter(None, (part, item.part)))) for item in found]
+        if decide(found).verdict == "refuted":
+            break
+    return tuple(evidence)
