@@ -13,7 +13,7 @@ from derivata.numerics.posterior.mdp import SparseMDP
 from derivata.numerics.posterior.model import Posterior
 
 ACTIONS, DISCOUNT, TOL = 20, 0.9, 1e-8
-METHODS = ("pi", "mpi")  # Policy iteration, plain and modified. Value iteration is far slower than both.
+METHODS = ("pi", "mpi")  # Policy iteration, plain and modified.
 
 
 def peer_solve(problem: DiscreteDP, method: str, k: int = 20) -> np.ndarray:
@@ -48,23 +48,30 @@ def sample_and_solve(states: int, samples: int, peer_samples: int, target: float
     return speedup(f"sample and solve, N = {states}", *timings, at_least=target)
 
 
-def solve_alone(states: int, target: float) -> Row:
-    """Time to solve one sparse MDP. Building and checking the problem is left out on both sides."""
+def solve_alone(states: int, target: float) -> Iterator[Row]:
+    """Time to solve one sparse MDP, without and then with the building of each side's problem."""
     transitions, rewards = sample_mdp(Posterior.symmetric(states, ACTIONS, DISCOUNT))
-    ours = SparseMDP(transitions, rewards, DISCOUNT)
     pairs = np.divmod(np.arange(rewards.size), ACTIONS)
-    peer = DiscreteDP(rewards.ravel(), sparse.csr_matrix(transitions), DISCOUNT, *pairs)
-    timings = race(
-        Entrant("derivata", partial(ours.solve, TOL)),
-        *(Entrant(f"QuantEcon mpi, k = {k},", partial(peer_solve, peer, "mpi", k)) for k in (5, 10, 20, 40)),
-        rounds=15,
-    )
+    build_ours = partial(SparseMDP, transitions, rewards, DISCOUNT)
+    build_peer = partial(DiscreteDP, rewards.ravel(), sparse.csr_matrix(transitions), DISCOUNT, *pairs)
+    ours, peer = build_ours(), build_peer()
+    peers = {
+        k: Entrant(f"QuantEcon mpi (k = {k})", partial(peer_solve, peer, "mpi", k)) for k in (5, 10, 20, 40)
+    }
+    timings = race(Entrant("derivata", partial(ours.solve, TOL)), *peers.values(), rounds=15)
     np.testing.assert_allclose(ours.solve(TOL).ravel(), peer_solve(peer, "mpi"), rtol=0, atol=2 * TOL)
-    return speedup(f"solve alone, N = {states:,}", *timings, at_least=target)
+    yield speedup(f"solve alone, N = {states:,}", *timings, at_least=target)
+
+    _, k = min((timing.seconds, k) for timing, k in zip(timings[1:], peers, strict=True))
+    timings = race(
+        Entrant("derivata", lambda: build_ours().solve(TOL)),
+        Entrant(peers[k].name, lambda: peer_solve(build_peer(), "mpi", k)),
+    )
+    yield speedup(f"build and solve, N = {states:,}", *timings)
 
 
 def rows() -> Iterator[Row]:
     """All on one thread."""
     yield sample_and_solve(50, samples=2000, peer_samples=50, target=10)
     yield sample_and_solve(500, samples=200, peer_samples=2, target=100)
-    yield solve_alone(5000, target=2)
+    yield from solve_alone(5000, target=2)

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 
 import numpy as np
 import psutil
@@ -125,6 +126,8 @@ class Ensemble:
         check_memory("posterior (states, actions and concentration)", 2 * self.bytes_per_thread)
         rewards, rows = np.empty(self.shape[1:]), empty_rows(self.pairs, self.entries)
         _draw(self.law, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, rewards.ravel(), rows, stop)
+        if stop[0]:  # The rows are unfinished, and nobody is waiting for them.
+            raise CancelledError
         return as_matrix(rows, self.posterior.states), rewards
 
     def run(

@@ -15,13 +15,15 @@ Rewards, Q and a policy's probabilities are flat arrays over pairs; an empty pol
 import numpy as np
 
 from derivata.numerics.compiled import kernel
+from derivata.numerics.posterior.dense import eliminate
 from derivata.numerics.posterior.model import Floats
-from derivata.numerics.posterior.policy import evaluate, improve, pack_chain
+from derivata.numerics.posterior.policy import MOST_SWEEPS, evaluate, improve, pack_chain
 from derivata.numerics.posterior.rows import Flag, Rows, longest_row, sweep
 from derivata.numerics.posterior.spans import centre, limits, limits_of_change
 
 ROUNDOFF = 2.0**-53
 OPTIMAL = np.empty(0)
+_FEW_STATES = 256  # Up to here, elimination costs no more than some hundreds of sweeps.
 
 
 @kernel
@@ -75,7 +77,7 @@ def solve(
 ) -> float:
     """Modified policy iteration with action elimination. Fills in `q`, of shape (N, A).
 
-    Returns a bound on its error, which exceeds `tol` if the chain mixes too slowly or rounding is too coarse.
+    Returns a bound on its error, which exceeds `tol` if rounding is too coarse or a large chain too slow.
     """
     states, actions = q.shape
     flat = q.reshape(-1)
@@ -91,15 +93,19 @@ def solve(
     low, high = limits(best)
     reach = discount / (1.0 - discount)
     choosing = actions > 1 and not len(policy)
-    # Give up once a factorisation would have been cheaper.
+    # Give up once a sparse factorisation would have been cheaper.
     patience = min(20_000.0, 300.0 + (4e6 + states**3.0 / 30) * actions / rows.start[-1])
     goal, radius, switched = tol / reach, 0.0, True
-    chain, payoff = rows, rewards
+    chain, payoff, slow = rows, rewards, False
     while high - low > goal and patience > 0:
         if switched and actions > 1:
             chain, payoff = pack_chain(rows, rewards, policy, greedy)
         enough = max(goal, 0.1 * (high - low)) if choosing and switched else goal
-        patience -= evaluate(chain, payoff, discount, enough, values, best, stop)
+        if slow:
+            eliminate(chain, payoff, discount, best)
+        sweeps = evaluate(chain, payoff, discount, enough, values, best, stop)
+        slow = states <= _FEW_STATES and (slow or sweeps == MOST_SWEEPS)
+        patience -= MOST_SWEEPS if slow else sweeps
         if stop[0]:
             return np.inf
         radius, rise = limits(values)[1], limits_of_change(values, checked)[1]

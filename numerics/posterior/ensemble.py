@@ -13,6 +13,7 @@ from scipy import sparse
 from derivata.numerics.posterior.batches import Ensemble
 from derivata.numerics.posterior.model import Floats, Posterior
 from derivata.numerics.posterior.moments import Moments, RunningMoments
+from derivata.numerics.posterior.workers import run_in_order
 from derivata.numerics.validation import check_count, check_memory
 
 
@@ -61,7 +62,9 @@ def sample_mdp(posterior: Posterior, seed: int = 0, index: int = 0) -> tuple[spa
     Row s A + a of P is the law of the next state after action a in state s.
     """
     index = check_count("index", index, 0)
-    return Ensemble(posterior, seed).mdp(index, np.zeros(1, np.bool_))
+    drawn: list[tuple[sparse.csr_array, Floats]] = []
+    run_in_order(Ensemble(posterior, seed).mdp, [index], 1, drawn.append)
+    return drawn[0]
 
 
 def q_moments(

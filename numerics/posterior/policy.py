@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
+from derivata.numerics.posterior.dense import dense_sweep, discounted_columns
 from derivata.numerics.posterior.model import Floats
 from derivata.numerics.posterior.rows import Flag, Rows, expect, prefetch_row, sweep
 from derivata.numerics.posterior.spans import centre, limits_of_change
 
 Pairs = NDArray[np.int64]
 
+MOST_SWEEPS = 50  # Of one evaluation.
 _LOOK_AHEAD = 8  # Rows.
 
 
@@ -51,14 +53,20 @@ def pack_chain(rows: Rows, rewards: Floats, policy: Floats, greedy: Pairs) -> tu
 def evaluate(
     chain: Rows, payoff: Floats, discount: float, enough: float, values: Floats, best: Floats, stop: Flag
 ) -> int:
-    """Iterate from `best` until the change spans `enough`, or for 50 sweeps. Returns how many were made.
+    """Iterate from `best` until the change spans `enough`, or for MOST_SWEEPS. Returns the number of sweeps.
 
     Leaves V in `values`, centred, and payoff + gamma P V in `best`.
     """
+    full = len(values) ** 2 <= 4 * chain.start[-1]
+    matrix = discounted_columns(chain, discount) if full else np.zeros((0, 0))
+    work = np.empty(len(matrix))
     sweeps, low, high = 0, -np.inf, np.inf
-    while high - low > enough and sweeps < 50 and not stop[0]:
+    while high - low > enough and sweeps < MOST_SWEEPS and not stop[0]:
         centre(best, values)
-        sweep(chain, payoff, discount, values, best)
+        if full:
+            dense_sweep(matrix, payoff, values, best, work)
+        else:
+            sweep(chain, payoff, discount, values, best)
         low, high = limits_of_change(best, values)
         sweeps += 1
     return sweeps

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
+from derivata.numerics.posterior.mdp import SparseMDP
+from derivata.numerics.posterior.model import Posterior
+
+
+def test_solves_a_sampled_mdp_as_the_ensemble_does():
+    posterior = Posterior.symmetric(200, 5, 0.95)
+    mdp = SparseMDP(*sample_mdp(posterior, 1, 2), 0.95)
+    for policy in (None, np.arange(200) % 5):
+        expected = sample_q(posterior, 3, 1, policy=policy)[2]
+        np.testing.assert_allclose(mdp.solve(policy=policy), expected, rtol=0, atol=2e-8)
+
+
+@pytest.mark.parametrize(("states", "discount"), [(2, 0.999), (7, 0.99999), (2000, 0.9999)])
+def test_a_cycle_never_mixes(states, discount):
+    s = np.arange(states)
+    transitions = sparse.csr_array((np.ones(states), (s, (s + 1) % states)))
+    exact = discount ** (-s % states) / -np.expm1(states * np.log(discount))
+    q = SparseMDP(transitions, (s == 0)[:, None], discount).solve()
+    np.testing.assert_allclose(q[:, 0], exact, rtol=1e-15, atol=1e-8)
+
+
+def test_a_corridor_whose_policy_improves_one_state_at_a_time():
+    states, discount = 300, 0.9999
+    s = np.arange(states)
+    transitions = np.eye(states)[np.stack([s, np.minimum(s + 1, states - 1)], axis=1).ravel()]
+    rewards = np.tile([0.0, -0.01], (states, 1))
+    rewards[-1] = 1
+    reach = discount ** (states - 1 - s)
+    values = SparseMDP(transitions, rewards, discount).solve().max(axis=1)
+    np.testing.assert_allclose(values, (reach - 0.01 * (1 - reach)) / (1 - discount), rtol=1e-15, atol=1e-8)
+
+
+def test_a_huge_penalty_on_an_unused_action_is_not_amplified():
+    q = SparseMDP(np.ones((2, 1)), [[1, -1e7]], 0.999).solve()
+    np.testing.assert_allclose(q[0, 0], 1000, rtol=0, atol=1e-8)
+
+
+def test_rows_are_read_as_summing_to_exactly_one():
+    q = SparseMDP((1 + 5e-10) * np.eye(2), [[1], [-1]], 0.99).solve()
+    np.testing.assert_allclose(q[:, 0], [100, -100], rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("transitions", bad) for bad in (np.eye(3), np.ones((2, 2)), [[2, -1], [0, 1]])],
+        ("transitions", sparse.csr_array([[np.nan, 1], [0, 1]])),
+        *[("rewards", bad) for bad in ([1, 2], [[np.inf], [0]])],
+        ("discount", 1),
+    ],
+)
+def test_bad_argument_is_named(name, value):
+    with pytest.raises(ValueError, match=f"^{name} "):
+        SparseMDP(**{"transitions": np.eye(2), "rewards": [[0], [1]], "discount": 0.5, name: value})
+
+
+def test_a_large_mdp_near_the_limit_of_doubles():
+    """Rewards are built from chosen values. Every number is a short binary fraction, so Q is known exactly."""
+    states, actions, discount = 3000, 3, 1 - 2.0**-20
+    rng = np.random.default_rng(0)
+    pairs = np.repeat(np.arange(states * actions), 32)
+    transitions = sparse.csr_array(
+        (np.full(len(pairs), 1 / 32), (pairs, rng.integers(states, size=len(pairs))))
+    )
+    exact = rng.integers(-999, 1000, (states, actions)).astype(float)
+    rewards = exact - discount * (transitions @ exact.max(axis=1)).reshape(exact.shape)
+    np.testing.assert_allclose(SparseMDP(transitions, rewards, discount).solve(), exact, rtol=0, atol=1e-8)
