@@ -6,7 +6,7 @@ import sympy as sp
 
 from derivata.derivations.domain import POSITIVE, REAL, interval
 from derivata.derivations.formula import Formula, Step
-from derivata.derivations.saul_singh.saddle import EXPONENT, eliminated_multiplier, muhat, vhat
+from derivata.derivations.saul_singh.saddle import EXPONENT, SADDLE, eliminated_multiplier, muhat, vhat
 from derivata.derivations.saul_singh.symbols import (
     BOX_DENSITY,
     DENOMINATOR,
@@ -46,11 +46,15 @@ BRACKET = Formula(
 )
 
 
+def _at_saddle(term: sp.Expr) -> sp.Expr:
+    """A term of the appendix with phi in place of both multipliers."""
+    in_phi = term.subs(muhat, eliminated_multiplier()).subs(vhat, -phi * DENOMINATOR)
+    return in_phi.replace(sp.exp, lambda x: sp.exp(sp.factor(x)))
+
+
 def exponent_at_saddle() -> sp.Expr:
-    """One state's term of (39) with both multipliers eliminated."""
-    at_saddle = EXPONENT.expr.subs(muhat, eliminated_multiplier()).subs(vhat, -phi * DENOMINATOR)
-    logarithm, rest = sp.sift(at_saddle.args, lambda term: term.has(sp.log), binary=True)
-    return sp.Add(*logarithm).replace(sp.exp, lambda x: sp.exp(sp.cancel(x))) + sp.cancel(sp.Add(*rest))
+    (logarithm,), rest = sp.sift(_at_saddle(EXPONENT.expr).args, lambda term: term.has(sp.log), binary=True)
+    return logarithm + sp.cancel(sp.Add(*rest))
 
 
 def _across_box(primitive: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
@@ -96,7 +100,8 @@ SLOPE = Formula(
     (
         Step(
             r"By (43) the change in $\phi$ does not count, so differentiate (17) in $v$ alone.",
-            r"\frac{ds}{dv} = -\phi (1 - \gamma) - \gamma \phi \int \frac{\rho(r) \, dr}{1 + e^{-\phi (r - \gamma v)}}",
+            r"\frac{ds}{dv} = -\phi (1 - \gamma) - \gamma \phi "
+            r"\int \frac{\rho(r) \, dr}{1 + e^{-\phi (r - \gamma v)}}",
         ),
     ),
 )
@@ -124,3 +129,8 @@ BOX_FRACTION = Formula(
 def over_box(term: sp.Expr) -> sp.Expr:
     """The average of one state's term over the box, left unevaluated."""
     return sp.Integral(BOX_DENSITY * term, (r, -1, 1))
+
+
+def fraction_at_saddle() -> sp.Expr:
+    """The mined fraction that solves the corrected (40), as an integral over the box."""
+    return over_box(_at_saddle(mu - SADDLE["40"].expr))

@@ -54,6 +54,12 @@ EXPONENT_VARIANCE = Formula(
 )
 
 
+def exponent_from_values() -> sp.Expr:
+    """The mean exponent, with the mean value over starts solved from (7)."""
+    mean_value = sp.Symbol("V")
+    return mean_exponent(*sp.solve((1 - gamma) * mean_value - v, mean_value))
+
+
 def first_step_variance() -> sp.Expr:
     """The same variance by conditioning on the first state: it is mined, or the trial starts afresh."""
     moment = sp.Symbol("M")
@@ -67,6 +73,11 @@ def first_step_variance() -> sp.Expr:
 def acceptance(rise: sp.Expr) -> sp.Expr:
     """The Metropolis rule (28), for a move that raises the energy by `rise`."""
     return sp.Piecewise((1, rise < 0), (sp.exp(-beta * rise), True))
+
+
+def balanced_ratio() -> sp.Expr:
+    """The ratio of probabilities at which the flows of (28) between two neighbours cancel."""
+    return sp.piecewise_fold(acceptance(gap) / acceptance(-gap))
 
 
 GIBBS_RATIO = Formula(

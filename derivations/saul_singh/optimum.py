@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from derivata.derivations.domain import interval
+from derivata.derivations.domain import REAL, interval
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh.symbols import (
     DISCOUNT,
@@ -55,8 +55,21 @@ OPTIMAL_RETURN = Formula(
     ),
 )
 
+THRESHOLD = Formula(
+    "r^*",
+    gamma * v_star,
+    {gamma: DISCOUNT, v_star: REAL},
+    (
+        Step(
+            "Mining is optimal where it is worth more than a jump to an average state.",
+            r"\frac{r_i}{1 - \gamma} > \frac{\gamma}{N} \sum_j V_j = \frac{\gamma v^*}{1 - \gamma}",
+        ),
+    ),
+)
+
 THRESHOLD_IN_ROOT = in_root(gamma * OPTIMUM_IN_ROOT)
-MINED_IN_ROOT = sp.factor(box_integral(sp.S.One, THRESHOLD_IN_ROOT, 1))
+ABOVE_THRESHOLD = box_integral(sp.S.One, THRESHOLD.expr, 1)
+MINED_IN_ROOT = in_root(ABOVE_THRESHOLD.subs(v_star, OPTIMUM_IN_ROOT))
 
 OPTIMAL_FRACTION = Formula(
     r"\mu^*",
@@ -80,3 +93,9 @@ def stationary_return() -> sp.Expr:
     """The root of the stationarity condition that lies inside the box, by SymPy's solver."""
     roots = sp.solve(SURPLUS, v)
     return min(roots, key=lambda root: root.subs(gamma, sp.S.Half))
+
+
+def rationalised_return() -> sp.Expr:
+    """The same root as the reciprocal of a root of the reversed quadratic, which survives at gamma = 0."""
+    roots = sp.solve(sp.expand(v**2 * SURPLUS.subs(v, 1 / v)), v)
+    return 1 / max(roots, key=lambda root: root.subs(gamma, sp.S.Half))

@@ -17,7 +17,7 @@ from derivata.derivations.saul_singh.symbols import (
     w,
 )
 
-t, K, R, delta, rbar, p, pbar = sp.symbols("t K R delta rbar p pbar")
+t, K, R, W, delta, rbar, p, pbar = sp.symbols("t K R W delta rbar p pbar")
 
 GENERAL_REWARD = rbar * (1 - a) + r * a  # (1)
 GENERAL_TRANSITION = pbar * (1 - a) + p * a  # (2)
@@ -37,6 +37,18 @@ TRUNCATION_BOUND = Formula(
     gamma**K * R / (1 - gamma),
     {gamma: DISCOUNT, K: integers(1), R: NONNEGATIVE},
     (Step("No reward after the first K steps exceeds R in size.", TAIL_SERIES),),
+)
+
+BACKUP = Formula(
+    "V_i",
+    R + gamma * W,
+    {R: REAL, W: REAL, gamma: DISCOUNT},
+    (
+        Step(
+            "Split the first reward off (3). By the Markov property the rest is the next state's value.",
+            r"V_i = R_i + \gamma W_i, \qquad W_i = \sum_j P_{ij} V_j",
+        ),
+    ),
 )
 
 DYNAMICS = Formula(
@@ -96,8 +108,6 @@ VISITS = Formula(
     ),
 )
 
-# Only mined states pay, so the sum over states of visits times rewards is N w times their common visits.
-RETURN_FROM_VISITS = (1 - gamma) * VISITS.expr.subs(a, 1) * w
 
 RETURN = Formula(
     r"v^\pi",

@@ -8,7 +8,18 @@ import sympy as sp
 
 from derivata.derivations.domain import REAL, integers
 from derivata.derivations.formula import Formula, Step
-from derivata.derivations.saul_singh.symbols import DENOMINATOR, DISCOUNT, FRACTION, N, a, gamma, mu, r, v
+from derivata.derivations.saul_singh.symbols import (
+    DENOMINATOR,
+    DISCOUNT,
+    FRACTION,
+    N,
+    a,
+    gamma,
+    mu,
+    r,
+    trace,
+    v,
+)
 
 muhat, vhat, D = sp.symbols("muhat vhat D")
 
@@ -16,7 +27,7 @@ _DOMAINS = {muhat: REAL, vhat: REAL, mu: FRACTION, v: REAL, r: REAL, gamma: DISC
 
 # One state's share of the exponent of (37).
 FOURIER_EXPONENT = muhat * (mu - a) + vhat * (v - r * a / DENOMINATOR)
-TRACED_EXPONENT = sp.log(sum(sp.exp(FOURIER_EXPONENT.subs(a, action)) for action in (0, 1)))
+TRACED_EXPONENT = trace(FOURIER_EXPONENT)
 
 EXPONENT = Formula(
     "h_r",

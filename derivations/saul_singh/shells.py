@@ -20,6 +20,7 @@ from derivata.derivations.saul_singh.symbols import (
     mu_star,
     phi,
     r,
+    trace,
     u,
     v,
     v_star,
@@ -75,8 +76,7 @@ SHELL_BRACKET = Formula(
 
 def traced_constraints() -> sp.Expr:
     """The logarithm of the sum, over one state's actions, of the two weighted constraints."""
-    exponent = phi * (ADVANTAGE * a - (1 - gamma) * v) + omega * (f - mu_star + sigma * a)
-    return sp.log(sum(sp.exp(exponent.subs(a, action)) for action in (0, 1)))
+    return trace(phi * (ADVANTAGE * a - (1 - gamma) * v) + omega * (f - mu_star + sigma * a))
 
 
 def _over_states(term: sp.Expr) -> sp.Expr:
@@ -92,7 +92,7 @@ _PEAK_ODDS = (1 - f) / f
 
 
 def _at_peak(term: sp.Expr) -> sp.Expr:
-    return sp.cancel(_over_states(term.subs(phi, 0)).subs(omega, sp.log(_PEAK_ODDS)))
+    return _over_states(term.subs(phi, 0)).subs(omega, sp.log(_PEAK_ODDS))
 
 
 _PEAK_STEPS = (
@@ -116,7 +116,8 @@ PEAK_LOCATION = Formula(
         *_PEAK_STEPS,
         Step(
             r"Stationarity in $\phi$ is linear in $v$. It holds the rewards above and below the threshold.",
-            r"w_1 = \int_{r > \gamma v^*} \rho(r) \, r \, dr, \qquad w_0 = \int_{r < \gamma v^*} \rho(r) \, r \, dr",
+            r"w_1 = \int_{r > \gamma v^*} \rho(r) \, r \, dr, \qquad "
+            r"w_0 = \int_{r < \gamma v^*} \rho(r) \, r \, dr",
         ),
     ),
 )
@@ -134,12 +135,15 @@ def peak_residual() -> sp.Expr:
 
 def stationary_peak() -> sp.Expr:
     """The return at which the derivative of (25) in phi vanishes at the peak."""
-    slope, constant = sp.Poly(_at_peak(sp.diff(SHELL_BRACKET.expr, phi)), v).all_coeffs()
+    slope, constant = sp.Poly(sp.cancel(_at_peak(sp.diff(SHELL_BRACKET.expr, phi))), v).all_coeffs()
     return -constant / slope
 
 
 def bracket_at_peak() -> sp.Expr:
-    return _over_states(SHELL_BRACKET.expr.subs(phi, 0)).subs(omega, sp.log(_PEAK_ODDS))
+    """The value of (25) at the peak. Each logarithm is of a ratio of 1, f and 1 - f, so it may be split."""
+    kept = sp.Symbol("kept", positive=True)
+    height = _at_peak(SHELL_BRACKET.expr).replace(sp.log, lambda x: sp.log(sp.factor(x).subs(f - 1, -kept)))
+    return sp.expand(sp.expand_log(height, force=True)).subs(kept, 1 - f)
 
 
 _BOX_SIDES = {

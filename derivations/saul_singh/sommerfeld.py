@@ -1,6 +1,5 @@
 """The Sommerfeld expansion of the stationarity condition, equation 44, to any order."""
 
-from collections.abc import Callable
 from functools import cache
 
 import sympy as sp
@@ -84,10 +83,3 @@ def integrated_coefficient() -> sp.Expr:
     alternating = (1 - 2 / 2**power) * sp.Sum(j**-power, (j, 1, sp.oo)).doit()
     coefficient = 2 * first_term * sp.gammasimp(moment / sp.gamma(2 * order + 1)) * alternating
     return coefficient.subs({order: k, rate: phi})
-
-
-def expansion(
-    derivative: Callable[[int], sp.Expr], terms: int, coefficient: sp.Expr = SOMMERFELD_COEFFICIENT.expr
-) -> sp.Expr:
-    """The first `terms` terms of the expansion; `derivative(n)` is the density's at the threshold."""
-    return sp.Add(*(coefficient.subs(k, order) * derivative(2 * order) for order in range(terms)))

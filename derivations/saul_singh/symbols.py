@@ -38,5 +38,11 @@ def in_root(expr: sp.Expr) -> sp.Expr:
     return sp.factor(expr.subs(gamma, 1 - u**2))
 
 
+def trace(exponent: sp.Expr) -> sp.Expr:
+    """The logarithm of the sum of exp(exponent) over both actions, with the jump's term factored out."""
+    jump, mine = (exponent.subs(a, action) for action in (0, 1))
+    return jump + sp.log(1 + sp.exp(sp.expand(mine - jump)))
+
+
 def logistic(x: sp.Expr) -> sp.Expr:
     return 1 / (1 + sp.exp(-x))

@@ -1,0 +1,1 @@
+"""Independent evidence on Saul and Singh: exact enumerations, mpmath references and simulations."""

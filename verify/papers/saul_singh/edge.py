@@ -1,0 +1,118 @@
+"""Claims on the power laws near the optimal return, equations 19 and 35, with their prefactors."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import mpmath as mp
+import sympy as sp
+
+from derivata.derivations.formula import Formula
+from derivata.derivations.saul_singh import edge as derived
+from derivata.numerics.saul_singh_evidence import box
+from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.claim import Check, Claim
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.statistics import Estimate, extrapolate
+from derivata.verify.papers.saul_singh import estimates
+from derivata.verify.papers.saul_singh.comparisons import Rate, evaluator
+
+TITLE = "Power laws near the optimum"
+
+# The laws' relative error is of the order of the loss d, so at this one it is below 50 digits.
+_POINTS = [{"gamma": gamma, "d": "1e-55"} for gamma in ("3/4", "19/20", "1/100")]
+
+
+def _multiplier(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
+    return box.below_optimum(d, gamma).phi * mp.sqrt(d)
+
+
+def _entropy(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
+    return box.below_optimum(d, gamma).entropy / mp.sqrt(d)
+
+
+def _learning(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
+    return box.learning_rate(d, gamma) ** 2 * d
+
+
+def _error(ratio: Callable[..., mp.mpf], limit: sp.Expr, d: float) -> mp.mpf:
+    gamma = mp.mpf(0.75)
+    return ratio(mp.mpf(d), gamma) - evaluator(limit)(gamma=gamma)
+
+
+def _counted_prefactor(context: Context, gamma: float) -> Estimate:
+    best = float(box.optimal_return(mp.mpf(gamma)))
+
+    def at(inverse_loss: int) -> Estimate:
+        found, scale = (
+            estimates.entropy(context, best - 1 / inverse_loss, gamma, states=384),
+            inverse_loss**0.5,
+        )
+        return replace(found, value=scale * found.value, error=scale * found.error)
+
+    inverse_losses = (200, 400)
+    return extrapolate(inverse_losses, [at(each) for each in inverse_losses])
+
+
+def _law(
+    stem: str,
+    title: str,
+    label: str,
+    formula: Formula,
+    derive: Callable[[], sp.Expr],
+    ratio: Callable[..., mp.mpf],
+    simulations: tuple[Check, ...],
+    note: str,
+) -> Claim:
+    rate = Rate("the ratio less its limit", partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1, part="rate")
+    reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
+    checks = (Equals(derive), reference, *simulations, rate)
+    return Claim(f"saul-singh.{stem}", title, "saul-singh", (label,), "printed", checks, formula, note=note)
+
+
+CLAIMS = (
+    _law(
+        "multiplier-law",
+        "The multiplier diverges like the inverse square root of the loss",
+        "44",
+        derived.MULTIPLIER_LAW,
+        derived.multiplier_limit,
+        _multiplier,
+        (),
+        "The paper states the exponent after (44). It follows only from the corrected sign.",
+    ),
+    _law(
+        "entropy-law",
+        "The square-root law of the entropy",
+        "19",
+        derived.ENTROPY_LAW,
+        derived.entropy_limit,
+        _entropy,
+        (
+            Simulation(
+                "policies counted by importance sampling, extrapolated in N and in the loss",
+                _counted_prefactor,
+                [{"gamma": "3/4"}],
+            ),
+        ),
+        "The paper gives the exponent; the prefactor is derived here. The relative error is of order d.",
+    ),
+    _law(
+        "learning-law",
+        "The inverse-square law of learning",
+        "35",
+        derived.LEARNING_LAW,
+        derived.learning_limit,
+        _learning,
+        (
+            Simulation(
+                "Metropolis steps, extrapolated in N and in the inverse temperature",
+                estimates.learning_prefactor,
+                [{"gamma": "3/4"}],
+            ),
+        ),
+        "The paper gives the exponent; the prefactor is derived here. The relative error is of the order "
+        "of the loss. The number of states must tend to infinity first: a finite MDP ends up exponentially "
+        "close to its optimum.",
+    ),
+)

@@ -1,0 +1,156 @@
+"""Monte Carlo estimates for the paper's claims, with finite sizes extrapolated away."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from derivata.numerics.saul_singh_evidence import simulations
+from derivata.numerics.saul_singh_evidence.census import census
+from derivata.numerics.saul_singh_evidence.small_mdps import Chain
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.statistics import Estimate, extrapolate
+
+CHUNKS = 32
+Statistic = Callable[[np.ndarray], float]
+
+
+def _per_chunk(context: Context) -> int:
+    """A chunk's share of the samples of one simulation, which are 1e7 in the standard profile."""
+    return context.size(2**14, 320_000, 4_000_000)
+
+
+def _first(row: np.ndarray) -> float:
+    return row[0]
+
+
+def _second(row: np.ndarray) -> float:
+    return row[1]
+
+
+def variance(row: np.ndarray) -> float:
+    return row[1] - row[0] ** 2
+
+
+def trials(context: Context, chain: Chain, scale: float = 1, statistic: Statistic = _first) -> Estimate:
+    """`scale` times a statistic of the discounted reward of trials, cut where a double cannot tell."""
+    gamma, count = float(chain.discount), _per_chunk(context)
+    rewards = tuple(map(float, chain.rewards))
+    steps = int(np.log(1e-9) / np.log(gamma)) + 1
+    transitions = tuple(map(float, chain.transitions.flat))
+    rows = context.simulate(
+        simulations.trials,
+        CHUNKS,
+        transitions=transitions,
+        rewards=rewards,
+        gamma=gamma,
+        steps=steps,
+        count=count,
+    )
+    # The cut moves a trial by at most gamma**steps of its bound, and a variance by 4 bounds times that.
+    bound = max(map(abs, rewards)) / (1 - gamma)
+    bias = scale * gamma**steps * bound * max(1, 4 * bound)
+    return Estimate.from_chunks(rows, CHUNKS * count, lambda row: scale * statistic(row), bias)
+
+
+def _solved(statistic: Statistic, context: Context, gamma: float) -> Estimate:
+    sizes, estimates = (256, 1024), []
+    for states in sizes:
+        count = _per_chunk(context) // 512
+        rows = context.simulate(simulations.solved_mdps, CHUNKS, states=states, gamma=gamma, count=count)
+        estimates.append(Estimate.from_chunks(rows, CHUNKS * count * states, statistic))
+    return extrapolate(sizes, estimates)
+
+
+optimal_return = partial(_solved, _first)
+optimal_fraction = partial(_solved, _second)
+
+
+def soft_threshold(context: Context, rho: float, phi: float) -> Estimate:
+    """The Sommerfeld correction for rewards uniform at density rho, centred on the threshold."""
+    reach, count = 1 / (2 * rho), _per_chunk(context)
+    rows = context.simulate(simulations.soft_threshold, CHUNKS, reach=reach, phi=phi, count=count)
+    beyond_the_ends = 2 * rho * (1 + phi * reach) * np.exp(-phi * reach) / phi**2
+    return Estimate.from_chunks(rows, CHUNKS * count, bias=beyond_the_ends)
+
+
+def on_shell(context: Context, f: float, gamma: float, statistic: Statistic = _first, **_: float) -> Estimate:
+    """A statistic of the return on a shell. The sizes must make whole numbers of f N and mu* N."""
+    sizes, count, estimates = (24, 48, 96, 192), _per_chunk(context) // 4, []
+    for states in sizes:
+        rows = context.simulate(
+            simulations.shell_returns,
+            CHUNKS,
+            states=states,
+            gamma=gamma,
+            distance=round(f * states),
+            count=count,
+        )
+        estimates.append(Estimate.from_chunks(rows, CHUNKS * count, statistic))
+    return extrapolate(sizes, estimates)
+
+
+def entropy(
+    context: Context, v: float, gamma: float, f: float | None = None, states: int = 96, effort: float = 1
+) -> Estimate:
+    """The entropy, from counts at N, 2 N and 4 N states.
+
+    A count's logarithm is N s + a ln N + b + O(1 / N). Its second difference over the three sizes
+    cancels a and b, whatever they are, and leaves N s with a relative error of O(1 / N^2).
+    """
+    logarithms = []
+    for size in (states, 2 * states, 4 * states):
+        sweeps = int(effort * max(_per_chunk(context), 100_000)) // size
+        distance = None if f is None else round(f * size)
+        rows = context.simulate(
+            census, CHUNKS, states=size, gamma=gamma, v=v, distance=distance, sweeps=sweeps
+        )
+        logarithms.append(
+            Estimate.from_chunks(rows, CHUNKS * sweeps * size, lambda row: np.log(row[0]) + row[1])
+        )
+    weights = np.array([1, -2, 1]) / states
+    return Estimate(
+        float(weights @ [each.value for each in logarithms]),
+        float(np.linalg.norm(weights * [each.error for each in logarithms])),
+        sum(each.samples for each in logarithms),
+        CHUNKS - 1,
+    )
+
+
+def gibbs(
+    context: Context,
+    states: int,
+    gamma: float,
+    alphatilde: float,
+    statistic: Statistic = _first,
+    with_ends: bool = False,
+) -> Estimate:
+    """A statistic of the mean return and the mean loss of Metropolis chains on one finite MDP."""
+    sweeps = max(_per_chunk(context) // (2 * states), context.size(500, 2000, 20_000))
+    rows = context.simulate(
+        simulations.gibbs_return,
+        CHUNKS,
+        states=states,
+        gamma=gamma,
+        alpha=alphatilde,
+        sweeps=sweeps,
+        with_ends=with_ends,
+    )
+    return Estimate.from_chunks(rows, 2 * CHUNKS * sweeps * states, statistic)
+
+
+def learned_return(context: Context, alphatilde: float, gamma: float) -> Estimate:
+    sizes = (32, 64, 128)
+    return extrapolate(sizes, [gibbs(context, states, gamma, alphatilde) for states in sizes])
+
+
+def learning_prefactor(context: Context, gamma: float) -> Estimate:
+    """alpha**2 times the loss, extrapolated in alpha / N and then in 1 / alpha**2. Needs whole mu* N."""
+
+    def at(alpha: int) -> Estimate:
+        sizes = (6 * alpha, 12 * alpha)
+        losses = [gibbs(context, states, gamma, alpha, lambda row: alpha**2 * row[1]) for states in sizes]
+        return extrapolate(sizes, losses)
+
+    alphas = (8, 16)
+    return extrapolate([alpha**2 for alpha in alphas], [at(alpha) for alpha in alphas])

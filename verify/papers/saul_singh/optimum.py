@@ -1,0 +1,99 @@
+"""Claims on the optimal policy and its return: equations 20 and 47."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+
+import sympy as sp
+
+from derivata.derivations.saul_singh import optimum as derived
+from derivata.derivations.saul_singh.entropy import BOX_FRACTION
+from derivata.derivations.saul_singh.symbols import v_star
+from derivata.numerics.saul_singh_evidence import box
+from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, best_policy
+from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.claim import Claim
+from derivata.verify.papers.saul_singh import estimates
+from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, evaluator
+
+TITLE = "The optimal policy"
+
+_PAPERS_DISCOUNTS = ({"gamma": "3/4"}, {"gamma": "19/20"})
+_DISCOUNTS = (*_PAPERS_DISCOUNTS, {"gamma": "1e-20"}, {"gamma": "0.999999999999"})
+_SOLVED = "random rewards in MDPs solved by policy iteration, extrapolated from 256 and 1,024 states"
+
+_OPTIMUM_CHECKS = (
+    Equals(derived.stationary_return),
+    Reference("root of the stationarity condition, by quadrature", box.optimal_return, _DISCOUNTS),
+    Simulation(_SOLVED, estimates.optimal_return, _PAPERS_DISCOUNTS),
+)
+
+
+def _threshold_policies(expr: sp.Expr) -> Iterator[Case]:
+    for first, discount in product((0, 3), (Fraction(1, 10), Fraction(3, 4), Fraction(19, 20))):
+        rewards = REWARDS[first : first + 5]
+        policy, best = best_policy(rewards, discount)
+        threshold = evaluator(expr, "math")(gamma=discount, v_star=best)
+        for reward, mines in zip(rewards, policy, strict=True):
+            yield Case({"gamma": discount, "policy": policy}, reward, ">" if mines else "<", threshold)
+
+
+def _approach_to_step(expr: sp.Expr) -> Iterator[Case]:
+    """Over the box, (46) differs from its limit by at most the logistic's tail past the nearer end."""
+    for discount, sharpness in product((0.75, 0.95), (10, 30, 50)):
+        point = {"gamma": sp.Float(discount, 30), "phi": sharpness}
+        best = evaluator(derived.OPTIMAL_RETURN.expr)(**point)
+        tail = sp.exp(-sharpness * (1 - discount * best)) / (2 * sharpness)
+        yield Case(
+            point, abs(evaluator(BOX_FRACTION.expr)(v=best, **point) - evaluator(expr)(**point)), "<=", tail
+        )
+
+
+CLAIMS = (
+    Claim(
+        "saul-singh.optimal-return",
+        "The optimal return for the box",
+        "saul-singh",
+        ("20",),
+        "printed",
+        _OPTIMUM_CHECKS,
+        derived.OPTIMAL_RETURN_PRINTED,
+        note="Right, but in floating point it loses all its digits at small discounts, and at zero it is 0/0.",
+    ),
+    Claim(
+        "saul-singh.optimal-return.stable",
+        "The optimal return, free of cancellation",
+        "saul-singh",
+        ("20",),
+        "extension",
+        (Equals(derived.rationalised_return), *_OPTIMUM_CHECKS[1:]),
+        derived.OPTIMAL_RETURN,
+        note="The same function as (20), and the form that is exported.",
+    ),
+    Claim(
+        "saul-singh.optimal-fraction",
+        "The fraction of states that the optimal policy mines",
+        "saul-singh",
+        ("47",),
+        "printed",
+        (
+            Equals(lambda: derived.ABOVE_THRESHOLD.subs(v_star, derived.rationalised_return())),
+            Reference("quadrature above the numerical threshold", box.optimal_fraction, _DISCOUNTS[:3]),
+            Cases("(46) approaches it exponentially in phi", _approach_to_step, "precision"),
+            Simulation(_SOLVED, estimates.optimal_fraction, _PAPERS_DISCOUNTS),
+        ),
+        derived.OPTIMAL_FRACTION,
+    ),
+    Claim(
+        "saul-singh.threshold-policy",
+        "The optimal policy is a threshold on the reward",
+        "saul-singh",
+        (),
+        "printed",
+        (Given(derived.THRESHOLD, Cases("the best of all policies of 5-state MDPs", _threshold_policies)),),
+        prose=r"The optimal policy mines exactly the states whose reward exceeds $\gamma v^*$.",
+        section="Appendix, before (48)",
+        steps=derived.THRESHOLD.steps,
+        note="The paper infers this for infinitely many states. It holds at every size.",
+    ),
+)
