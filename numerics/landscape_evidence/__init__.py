@@ -1,0 +1,1 @@
+"""Simulations and exact sums that bear on the second paper with rewards other than the box."""
