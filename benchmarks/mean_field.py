@@ -45,7 +45,7 @@ def rows() -> Iterator[Row]:
 
 def accuracy_table(samples: int = 20_000) -> Iterator[str]:
     """Markdown rows: the mean field's error over all pairs, and what its diagnostic says."""
-    yield "| MDP | visits | error of mean / sd, median | sd ratio, median | sd ratio, least | missing variance | diagnostic |"
+    yield "| MDP | visits | mean error / sd | sd ratio, median | least | variance missing | diagnostic |"
     yield "|---" * 7 + "|"
     for name in SETTINGS:
         for visits in (0, 1, 10, 100, 1000):

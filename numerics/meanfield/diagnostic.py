@@ -38,7 +38,7 @@ def missing_variance(
     To first order, a change e_t in state t's own update moves a Q-value by discount * g_t e_t, where
     g = p (I - discount P)^-1 counts discounted visits over `steps` steps. The recursion adds the variances
     of those visits one by one; in truth they move together, so the visits add before they are squared.
-    Probes are the likeliest actions of states spread over the MDP, and of those that hold on longest.
+    Probes are the likeliest actions of states spread over the MDP, and the pairs likeliest to loop.
     """
     policy = choice.policy
     states, actions = policy.shape
@@ -52,8 +52,10 @@ def missing_variance(
     )
     excess, floor = choose @ transitions.excess, (policy * transitions.floor).sum(axis=1)
     spread = np.linspace(0, states - 1, _SPREAD_PROBES).astype(int)
-    probed = np.union1d(spread, np.argsort(excess.diagonal())[-_STICKY_PROBES:])
-    pair = (probed, policy[probed].argmax(axis=1))
+    holding = policy[state, action] * transitions.excess[state * actions + action, state]
+    sticky = np.argsort(holding)[-_STICKY_PROBES:]
+    probed = np.append(spread, state[sticky])
+    pair = (probed, np.append(policy[spread].argmax(axis=1), action[sticky]))
 
     copies, backward = transitions.state_copies, excess.T
     place = transitions.excess[pair[0] * actions + pair[1]].toarray().T + transitions.floor[pair]

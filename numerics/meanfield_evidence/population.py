@@ -74,7 +74,9 @@ def population(
     law, generator = named_rewards(rewards), np.random.default_rng(seed)
     centre, sd, skew = law.mean(), law.std(), law.stats("s")
     grid = np.arange(-_REACH, _REACH + 1) * _SPACING
-    reward_cdf = law.cdf(centre + sd * np.arange(-2 * _REACH, 2 * _REACH + 1) * _SPACING)
+    # Averaged over each cell, so that the grid does not move an atom.
+    places = np.arange(-2 * _REACH, 2 * _REACH + 1)[:, None] + np.linspace(-7, 7, 8) / 16
+    reward_cdf = law.cdf(centre + sd * _SPACING * places).mean(axis=1)
     future, total = np.zeros(size), np.zeros(3 + LEVELS.size)
     for generation in range(burn_in + generations):
         # Rounding at random keeps the mean of each draw.

@@ -1,0 +1,1 @@
+"""Claims that go past the first paper, each set against independent simulation."""

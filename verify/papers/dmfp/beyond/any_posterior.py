@@ -1,0 +1,201 @@
+"""The Gaussian recursion with exact maxima, for any posterior, and when its independence fails."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from derivata.derivations.dmfp.beyond import exact_maximum
+from derivata.derivations.formula import Formula
+from derivata.numerics.meanfield.dmfp import WARNING_SHARE, dmfp_iterates, solve_dmfp
+from derivata.numerics.meanfield_evidence import learning, references
+from derivata.verify import plot_style
+from derivata.verify.checks import Equals, Reference
+from derivata.verify.claim import Claim, Plot
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.statistics import Estimate, Trial, weigh
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TITLE = "Beyond the paper: the recursion for any posterior"
+
+_MILD, _RANDOM, _RIVER = learning.SETTINGS
+_CHUNKS = 32
+_DIAGNOSTIC_ERROR = 0.1
+
+
+def _variance(row: np.ndarray) -> np.ndarray:
+    return row[1] - row[0] ** 2
+
+
+def _mean_and_variance(rows: np.ndarray, samples: int) -> tuple[Estimate, Estimate]:
+    """From each chunk's mean and mean square."""
+    return (
+        Estimate.from_chunks(rows[:, 0], samples),
+        Estimate.from_chunks(rows, samples, lambda row: float(_variance(row))),
+    )
+
+
+def _update_leaves_solution(policy: bool, _: Formula, context: Context) -> Iterator[Evidence]:
+    visits, draws = 3, context.size(1000, 27_000, 400_000)
+    posterior = learning.setting_posterior(_RIVER, visits)
+    solution = solve_dmfp(posterior, policy=np.full((6, 2), 0.5) if policy else None, warn=False)
+    mean, var = (tuple(each.ravel().tolist()) for each in (solution.mean, solution.var))
+    rows = context.simulate(
+        learning.update_moments,
+        _CHUNKS,
+        draws=draws,
+        setting=_RIVER,
+        visits=visits,
+        mean=mean,
+        var=var,
+        policy=policy,
+    )
+    trials = [
+        Trial({"pair": divmod(pair, 2), "moment": name}, predicted[pair], estimate)
+        for pair in range(len(mean))
+        for name, predicted, estimate in zip(
+            ("mean", "variance"),
+            (mean, var),
+            _mean_and_variance(rows[:, :, pair], _CHUNKS * draws),
+            strict=True,
+        )
+    ]
+    evidence = weigh(trials, context.level, "one sampled Bellman update of the solution")
+    yield replace(evidence, part="policy evaluation" if policy else "optimal values")
+
+
+def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
+    """The diagnostic, and the simulated share that it estimates."""
+    solution = solve_dmfp(learning.setting_posterior(setting, visits), warn=False)
+    mdps = context.size(20, 200, 4000)
+    # One simulation picks the worst pair and another measures it, since the least of noisy values is biased.
+    rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
+    worst = np.unravel_index(
+        (solution.var / _variance(rows[:_CHUNKS].mean(axis=0))).argmin(), solution.var.shape
+    )
+    simulated = Estimate.from_chunks(
+        rows[_CHUNKS:, :, worst[0], worst[1]],
+        _CHUNKS * mdps,
+        lambda row: float(1 - solution.var[worst] / _variance(row)),
+        bias=_DIAGNOSTIC_ERROR,
+    )
+    return solution.missing_variance, simulated
+
+
+def _diagnostic_tracks_sampling(_: Formula, context: Context) -> Iterator[Evidence]:
+    points = [(_RIVER, 0), (_RIVER, 100), (_MILD, 0), (_RANDOM, 0), (_RANDOM, 100)]
+    trials = [
+        Trial({"MDP": setting, "visits": visits}, *_missing_share(context, setting, visits))
+        for setting, visits in context.size(points[:3], points, points)
+    ]
+    yield weigh(trials, context.level, "the share of variance missing from the worst pair of sampled MDPs")
+
+
+def _draw_iterates(figure: "Figure", context: Context) -> None:
+    visits, horizon, mdps = 1, 24, context.size(10, 40, 800)
+    axes = figure.subplots(1, 2)
+    for setting, colour in zip((_MILD, _RANDOM), plot_style.SERIES, strict=False):
+        theory = dmfp_iterates(learning.setting_posterior(setting, visits), horizon, warn=False)
+        rows = context.simulate(
+            learning.iterate_moments, _CHUNKS, mdps=mdps, setting=setting, visits=visits, horizon=horizon
+        )
+        simulated = zip(
+            *(_mean_and_variance(rows[:, :, n, 0], _CHUNKS * mdps) for n in range(horizon + 1)), strict=True
+        )
+        for axis, predicted, estimates in zip(axes, (theory.mean, theory.var), simulated, strict=True):
+            axis.plot(predicted[:, 0, 0], color=colour, label=setting)
+            values, errors = np.array([(each.value, 2 * each.error) for each in estimates]).T
+            axis.errorbar(range(horizon + 1), values, errors, fmt="o", color=colour, elinewidth=0.7)
+    axes[0].set(xlabel="iteration", ylabel="mean of a Q-value")
+    axes[1].set(xlabel="iteration", ylabel="variance of a Q-value")
+    axes[0].legend()
+
+
+def _draw_diagnostic(figure: "Figure", context: Context) -> None:
+    axis, visits = figure.subplots(), (0, 1, 10, 100)
+    for setting, colour in zip(learning.SETTINGS, plot_style.SERIES, strict=False):
+        predicted, simulated = zip(*(_missing_share(context, setting, each) for each in visits), strict=True)
+        axis.plot(predicted, color=colour, label=setting)
+        values, errors = np.array([(each.value, 2 * each.error) for each in simulated]).T
+        axis.errorbar(range(len(visits)), values, errors, fmt="o", color=colour, elinewidth=0.7)
+    axis.axhline(
+        WARNING_SHARE, color=plot_style.SIMULATED, linestyle=":", linewidth=0.8, label="warning level"
+    )
+    axis.set_xticks(range(len(visits)), [str(each) for each in visits])
+    axis.set(xlabel="visits to each pair", ylabel="share of variance missing", ylim=(-0.05, 1))
+    figure.legend(loc="outside right center")
+
+
+_POINTS = (
+    {"beta": "0.9", "N": 50, "c": "1", "m_A": "1.867", "v_A": "0.2757", "mu_rho": "0", "nu_rho": "1"},
+    {"beta": "0.3", "N": 3, "c": "0.25", "m_A": "0.564", "v_A": "0.68", "mu_rho": "-2", "nu_rho": "5"},
+)
+
+CLAIMS = (
+    Claim(
+        "dmfp.exact-maximum.fixed-point",
+        "The fixed point with exact moments of the maximum",
+        "dmfp",
+        (),
+        "extension",
+        (
+            Equals(exact_maximum.fixed_point_from_mean_square),
+            Reference(
+                "the recursion, iterated with a Dirichlet covariance matrix",
+                references.iterated_fixed_point,
+                _POINTS,
+            ),
+        ),
+        exact_maximum.FIXED_POINT,
+        note="This removes the extreme-value approximation, and keeps those of Gaussianity and independence.",
+    ),
+    Claim(
+        "dmfp.any-posterior.self-consistent",
+        "The recursion solved for unlike pairs",
+        "dmfp",
+        (),
+        "extension",
+        (partial(_update_leaves_solution, False), partial(_update_leaves_solution, True)),
+        prose="Independent Gaussian Q-values with the means and variances from solve_dmfp keep those moments "
+        "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a fixed "
+        "one. It is checked on RiverSwim after three visits to each pair.",
+        steps=exact_maximum.ANY_POSTERIOR,
+    ),
+    Claim(
+        "dmfp.any-posterior.diagnostic",
+        "A diagnostic for the failure of independence",
+        "dmfp",
+        (),
+        "extension",
+        (_diagnostic_tracks_sampling,),
+        prose=f"On a random MDP and on RiverSwim, before any data and after much of it, the diagnostic of "
+        f"solve_dmfp is within {_DIAGNOSTIC_ERROR:g} of the largest share of a Q-value's variance that the "
+        "recursion misses.",
+        steps=exact_maximum.DIAGNOSTIC,
+        note="Data does not help independence. It concentrates each row on a few states, whose errors then "
+        "move together.",
+    ),
+)
+
+PLOTS = (
+    Plot(
+        "dmfp-any-posterior",
+        "dmfp.any-posterior.self-consistent",
+        "One Q-value of a random MDP with 100 states and 4 actions, after one visit to each pair. Lines are the "
+        "recursion; dots are sampled MDPs, with two standard errors. The mean is good at both discounts, "
+        "the variance only at the lower one.",
+        _draw_iterates,
+    ),
+    Plot(
+        "dmfp-diagnostic",
+        "dmfp.any-posterior.diagnostic",
+        "The variance that independence leaves out of the worst pair, as data accumulates. Lines are the "
+        "diagnostic; dots are sampled MDPs, with two standard errors.",
+        _draw_diagnostic,
+    ),
+)

@@ -1,0 +1,283 @@
+"""How sampled MDPs approach the limit law as N grows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from derivata.derivations.dmfp import recursion
+from derivata.derivations.dmfp.beyond import finite_size as derivation
+from derivata.derivations.formula import Formula
+from derivata.numerics.meanfield.dmfp import solve_dmfp
+from derivata.numerics.meanfield.finite_size import finite_size_terms
+from derivata.numerics.meanfield.limit import limit_law
+from derivata.numerics.meanfield.linear_response import influence_moments
+from derivata.numerics.meanfield_evidence import references
+from derivata.numerics.meanfield_evidence.symmetric import Sums, plain_sums, planted_sums
+from derivata.numerics.posterior.model import Posterior
+from derivata.verify import plot_style
+from derivata.verify.checks import Equals, Reference, formula_at
+from derivata.verify.claim import Claim, Plot
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.statistics import Estimate, Trial, extrapolate, weigh
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+TITLE = "Beyond the paper: the approach to the limit"
+
+_CHUNKS = 32
+_MEAN_ERROR = 0.004
+
+
+class Ensemble(NamedTuple):
+    """A symmetric posterior, and how many of its MDPs the standard profile solves."""
+
+    states: int
+    actions: int
+    discount: float
+    concentration: float
+    mdps: int
+
+    def simulate(self, context: Context, moment: str) -> Estimate:
+        """The "mean", "variance" or "covariance" of Q-values."""
+        mdps = context.size(self.mdps // 16, self.mdps, 10 * self.mdps) // _CHUNKS
+        # Past this discount, plain sampling meets too few of the loops that make the variance.
+        chunk = planted_sums if self.discount > 0.95 else plain_sums
+        rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
+        return Estimate.from_chunks(rows, _CHUNKS * mdps, lambda row: getattr(Sums(*row), moment))
+
+    def point(self) -> dict[str, Any]:
+        return dict(zip(("N", "A", "beta", "c"), self[:4], strict=True))
+
+    def allowed_error(self) -> float:
+        return 0.04 if round(self.states * (1 - self.discount) ** 2, 9) >= 2 else 0.1
+
+
+_FIGURE = [
+    Ensemble(n, 20, 0.9, 1.0, mdps)
+    for n, mdps in ((25, 8192), (50, 8192), (100, 4096), (200, 3072), (400, 1024), (800, 512))
+]
+_HORIZONS = [
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 12288), (400, 4096), (800, 2048))
+]
+_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 16384)]
+_STANDARD = [
+    *_QUICK,
+    _FIGURE[3],
+    _HORIZONS[1],
+    Ensemble(50, 30, 0.8, 1.0, 2048),
+    Ensemble(50, 8, 0.9, 3.0, 2048),
+]
+_DEEP = [
+    *(
+        Ensemble(states, actions, discount, concentration, 4096)
+        for states, discount in ((50, 0.5), (50, 0.8), (50, 0.9), (200, 0.9), (200, 0.95))
+        for actions in (2, 8, 30)
+        for concentration in (0.3, 1.0, 3.0)
+    ),
+    *(
+        Ensemble(states, actions, discount, 1.0, 512)
+        for states, discount in ((800, 0.95), (1250, 0.98))
+        for actions in (2, 30)
+    ),
+]
+
+
+def _first_order(_: Formula, context: Context) -> Iterator[Evidence]:
+    """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
+    actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
+    scaled = []
+    for states in sizes:
+        found = Ensemble(states, actions, discount, concentration, 49152).simulate(context, "covariance")
+        scaled.append(replace(found, value=states * found.value, error=states * found.error))
+    point = {"N": 1, "beta": discount} | dict(
+        zip("SC", influence_moments(actions, discount, concentration)[1:], strict=True)
+    )
+    predicted = float(formula_at(derivation.COVARIANCE, point))
+    trial = Trial({"A": actions, "beta": discount, "c": concentration}, predicted, extrapolate(sizes, scaled))
+    yield weigh([trial], context.level, "N times the covariance over sampled MDPs, extrapolated in 1/N")
+
+
+def _variance_is_close(_: Formula, context: Context) -> Iterator[Evidence]:
+    trials = []
+    for ensemble in context.size(_QUICK, _STANDARD, _DEEP):
+        # Both sides are divided by the simulated variance, so that the detectable error is relative.
+        found, predicted = ensemble.simulate(context, "variance"), finite_size_terms(*ensemble[:4]).variance
+        ratio = replace(found, value=1.0, error=found.error / found.value, bias=ensemble.allowed_error())
+        trials.append(Trial(ensemble.point(), predicted / found.value, ratio))
+    yield weigh(trials, context.level, "the variance over sampled MDPs, in relative terms")
+
+
+def _mean_is_close(_: Formula, context: Context) -> Iterator[Evidence]:
+    predicted = limit_law(20, 0.9).mean
+    trials = [
+        Trial(each.point(), predicted, replace(each.simulate(context, "mean"), bias=_MEAN_ERROR * predicted))
+        for each in context.size(_FIGURE[1:2], _FIGURE[1:4], _FIGURE[1:])
+    ]
+    yield weigh(trials, context.level, "the mean over sampled MDPs")
+
+
+def _dots(axis: "Axes", context: Context, ensembles: list[Ensemble], moment: str) -> None:
+    states = [each.states for each in ensembles]
+    found = [each.simulate(context, moment) for each in ensembles]
+    values, errors = [each.value for each in found], [2 * each.error for each in found]
+    axis.errorbar(states, values, errors, fmt="o", color=plot_style.SIMULATED, label="sampled MDPs", zorder=5)
+    axis.set(xscale="log", xlabel="states $N$", ylabel=f"{moment} of a Q-value")
+    axis.set_xticks(states, [str(each) for each in states])
+    axis.minorticks_off()
+
+
+def _between(ensembles: list[Ensemble]) -> list[int]:
+    return (
+        np.geomspace(ensembles[0].states, ensembles[-1].states, 2 * len(ensembles) - 1)
+        .round()
+        .astype(int)
+        .tolist()
+    )
+
+
+def _draw_terms(figure: "Figure", context: Context) -> None:
+    axis, states = figure.subplots(), _between(_HORIZONS)
+    terms = [finite_size_terms(each, *_HORIZONS[0][1:4]) for each in states]
+    axis.plot(states, [each.variance for each in terms], color=plot_style.EXTENSION, label="with loops")
+    first = [each.limit + each.first_order for each in terms]
+    axis.plot(states, first, "--", color=plot_style.EXTENSION, label="to first order in $1/N$")
+    axis.plot(states, [each.limit for each in terms], ":", color=plot_style.EXTENSION, label="limit law")
+    _dots(axis, context, _HORIZONS, "variance")
+    axis.legend()
+
+
+def _draw_story(figure: "Figure", context: Context) -> None:
+    axes, states = figure.subplots(1, 2), _between(_FIGURE)
+    point = {"beta": "0.9", "A": 20, "mu_rho": 0, "nu_rho": 1}
+    printed, corrected = (
+        [[float(entry) for entry in formula_at(formula, point)]] * len(states)
+        for formula in (recursion.FIXED_POINT_PRINTED, recursion.FIXED_POINT)
+    )
+    solutions = [solve_dmfp(Posterior.symmetric(each, 20, 0.9), warn=False) for each in states]
+    mean = limit_law(20, 0.9).mean
+    theories = (
+        ("as printed", printed, plot_style.PRINTED, "-"),
+        ("misprints corrected", corrected, plot_style.CORRECTED, "-"),
+        (
+            "exact maximum",
+            [(each.mean[0, 0], each.var[0, 0]) for each in solutions],
+            plot_style.SERIES[1],
+            "--",
+        ),
+        (
+            "true law + shared fluctuation",
+            [(mean, finite_size_terms(each, 20, 0.9).variance) for each in states],
+            plot_style.EXTENSION,
+            "-",
+        ),
+    )
+    for column, (axis, moment) in enumerate(zip(axes, ("mean", "variance"), strict=True)):
+        for label, moments, colour, style in theories:
+            axis.plot(states, np.array(moments)[:, column], style, color=colour, label=label)
+        _dots(axis, context, _FIGURE, moment)
+    figure.legend(
+        *axes[0].get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=5,
+        columnspacing=1.0,
+        handlelength=1.6,
+    )
+
+
+CLAIMS = (
+    Claim(
+        "dmfp.finite-size.shared-fluctuation",
+        "The covariance in terms of one state's influence",
+        "dmfp",
+        (),
+        "extension",
+        (
+            Equals(derivation.covariance_from_depths),
+            Reference(
+                "a sum over the depths at which two Q-values meet",
+                references.summed_covariance,
+                (
+                    {"beta": "0.9", "N": 50, "S": "0.53", "C": "0.058"},
+                    {"beta": "0.2", "N": 3, "S": "2", "C": "-5"},
+                ),
+            ),
+        ),
+        derivation.COVARIANCE,
+        note="This verdict covers the algebra, given the two covariances in the last step. The next claim tests "
+        "the result on sampled MDPs.",
+    ),
+    Claim(
+        "dmfp.finite-size.first-order",
+        "The 1/N covariance, with no fitted constant",
+        "dmfp",
+        (),
+        "extension",
+        (_first_order,),
+        prose="As N grows, N times the covariance of two states' Q-values tends to the value that the influence "
+        "g gives it.",
+        steps=derivation.INFLUENCE,
+    ),
+    Claim(
+        "dmfp.finite-size.loop-value",
+        "The value of a state that loops",
+        "dmfp",
+        (),
+        "extension",
+        (
+            Equals(derivation.loop_value_from_chain),
+            Reference(
+                "value iteration",
+                references.iterated_loop,
+                (
+                    {"rho": "3", "M": "1.7", "G": "2", "B": "0.97", "beta": "0.9"},
+                    {"rho": "-1", "M": "4", "G": "0.3", "B": "0.2", "beta": "0.5"},
+                ),
+            ),
+        ),
+        derivation.LOOP_VALUE,
+    ),
+    Claim(
+        "dmfp.finite-size.variance",
+        "The variance at finite N",
+        "dmfp",
+        (),
+        "extension",
+        (_variance_is_close,),
+        prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is within "
+        r"10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that product is 2 or more.",
+        steps=derivation.RARE_STATES,
+        note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and misses "
+        "the rare one in which a loop lifts every value.",
+    ),
+    Claim(
+        "dmfp.finite-size.mean",
+        "The mean at the setting of Figure 6.1",
+        "dmfp",
+        (),
+        "extension",
+        (_mean_is_close,),
+        prose=f"With 20 actions, a discount of 0.9 and N(0, 1) rewards, the limit law's mean is within "
+        f"{_MEAN_ERROR:.1%} of the mean across MDPs at each size simulated, from 50 states on.",
+    ),
+)
+
+PLOTS = (
+    Plot(
+        "dmfp-finite-size",
+        "dmfp.finite-size.variance",
+        "The variance of a Q-value with 4 actions and a discount of 0.95, term by term. Bars are two standard errors.",
+        _draw_terms,
+    ),
+    Plot(
+        "dmfp-four-theories",
+        "dmfp.finite-size.mean",
+        "Four predictions for one Q-value at the setting of Figure 6.1 (20 actions, a discount of 0.9, N(0, 1) "
+        "rewards), against sampled MDPs with two standard errors. The paper's own figure has 50 states.",
+        _draw_story,
+    ),
+)
