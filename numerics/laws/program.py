@@ -59,7 +59,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "loggamma": special.loggamma,
     **{name: getattr(special, name) for name in ("erf", "erfc", "erfinv", "gamma")},
     **{name: getattr(np, name) for name in ("exp", "log", "sign", "floor", "sin", "cos", "tan", "atan2")},
-    **{name: getattr(np, name) for name in ("sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "atanh")},
+    **{
+        name: getattr(np, name) for name in ("sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "atanh")
+    },
 }
 
 

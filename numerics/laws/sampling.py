@@ -12,7 +12,9 @@ _TAIL_DRAWS = 2**13
 _TAIL_DEPTH = 12.0  # The mean of -log(tail probability) among the draws that are pushed outward.
 
 
-def program_means(seed: int, laws: tuple[Law, ...], program: Program, centre: float, blocks: int) -> np.ndarray:
+def program_means(
+    seed: int, laws: tuple[Law, ...], program: Program, centre: float, blocks: int
+) -> np.ndarray:
     """The means of d, d^2 and |d|^3 for d = f - centre, then the largest |d|."""
     rng = np.random.default_rng(seed)
     sums, largest = np.zeros(3), 0.0

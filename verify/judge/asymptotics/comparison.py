@@ -60,11 +60,11 @@ def compare(statement: Statement, point: Point, known: Mapping[sp.Expr, acb | sp
             return Comparison("undefined")
         except NoValue:
             return Comparison("unknown")
-        if _infinite(left) or _infinite(right):
-            gap = acb(_infinite(left) - _infinite(right))
-        else:
-            gap = left - right
-        if not gap.is_finite() or (statement.relation != "==" and not gap.imag.contains(0)):
+        signs = _infinite(left), _infinite(right)
+        gap = acb(signs[0] - signs[1]) if any(signs) else left - right
+        if not all(sign or side.is_finite() for sign, side in zip(signs, (left, right), strict=True)):
+            return Comparison("unknown")
+        if statement.relation != "==" and not gap.imag.contains(0):
             return Comparison("unknown")
         if gap.is_zero():
             return Comparison("holds" if "=" in statement.relation else "fails", left, right)

@@ -62,5 +62,8 @@ def _shanks(values: list[acb]) -> acb:
     previous = [acb(0)] * len(current)
     while len(current) > 1:
         steps = zip(previous[1:], pairwise(current), strict=False)
-        previous, current = current, [(old + 1 / (b - a)).mid() if a != b else acb(arb.nan()) for old, (a, b) in steps]
+        previous, current = (
+            current,
+            [(old + 1 / (b - a)).mid() if a != b else acb(arb.nan()) for old, (a, b) in steps],
+        )
     return current[0]

@@ -103,7 +103,9 @@ def frozen_phases(expr: sp.Expr, path: Path, point: Mapping[sp.Symbol, sp.Expr])
         return []
     runaway = []
     for wave in expr.atoms(*_WAVES):
-        angles = [_evaluate(wave.args[0], path, point, _sizer(fmpq(1), e, 0), 4096, 4096, 0)[0] for e in (32, 1024)]
+        angles = [
+            _evaluate(wave.args[0], path, point, _sizer(fmpq(1), e, 0), 4096, 4096, 0)[0] for e in (32, 1024)
+        ]
         if abs(angles[1].real) > 4 * abs(angles[0].real) + 1 and angles[1].imag.is_zero():
             runaway.append(wave)
     others = {type(f) for f in expr.atoms(sp.Function)} - {*_WAVES, sp.exp, sp.log, sp.Abs, sp.atan, sp.sign}

@@ -9,11 +9,12 @@ from flint import acb
 from derivata.derivations.domain import REAL, integers
 from derivata.verify.judge.asymptotics.comparison import Hear, compare, labels, point_of
 from derivata.verify.judge.asymptotics.ladder import OPERATORS, Path
-from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, rebuilt, sample_points
+from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, sample_points
 from derivata.verify.judge.asymptotics.symbolic import limit_at_infinity, outward, paths_to
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.judge.proofs.rebuilding import rebuild
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
 from derivata.verify.judge.verdict import decide
@@ -45,6 +46,13 @@ def hear_limit(statement: Statement, context: Context, hear: Hear) -> Iterator[E
     """Follow each limit numerically at sample parameters, then seek a symbolic result that agrees."""
     sides = (statement.left, statement.right)
     limits = sorted({each for side in sides for each in side.atoms(sp.Limit)}, key=str)
+    series = {each: _series(each) for each in limits}
+    if None not in series.values():
+        whole = replace(statement, left=sides[0].xreplace(series), right=sides[1].xreplace(series))
+        found = list(hear(whole, replace(context, seconds=context.seconds / 3)))
+        if decide(found).verdict != "undecided":
+            yield from found
+            return
     paths = {each: _paths(each, statement) for each in limits}
     if reason := _obstacle(statement, paths):
         yield Evidence("precision", "inconclusive", reason)
@@ -57,7 +65,7 @@ def hear_limit(statement: Statement, context: Context, hear: Hear) -> Iterator[E
     for point in sample_points(sides, statement.domains):
         if findings and budget.remaining() <= 0:
             break
-        findings.append(_find(statement, paths, point, cpu))
+        findings.append(_find(statement, paths, point, cpu / 3 if point else cpu))
         if findings[-1].result == "fails":
             yield _refutation(statement, paths, findings[-1], cpu)
             return
@@ -68,15 +76,28 @@ def hear_limit(statement: Statement, context: Context, hear: Hear) -> Iterator[E
         yield _agreement(statement, findings, argument.proof)
 
 
+def _series(limit: sp.Limit) -> sp.Sum | None:
+    """A limit of partial sums is the infinite series, for which there are better methods."""
+    body, symbol, point, _ = limit.args
+    if point is not sp.oo or not isinstance(body, sp.Sum) or len(body.limits) != 1:
+        return None
+    index, low, high = body.limits[0]
+    if high != symbol or sp.Tuple(body.function, low).has(symbol):
+        return None
+    return sp.Sum(body.function, (index, low, sp.oo))
+
+
 def _paths(limit: sp.Limit, statement: Statement) -> list[Path]:
     body, symbol, point, side = limit.args
-    counts = any(symbol in bounds.free_symbols for each in body.atoms(sp.Sum, sp.Product) for bounds in each.limits)
+    counts = any(
+        symbol in bounds.free_symbols for each in body.atoms(sp.Sum, sp.Product) for bounds in each.limits
+    )
     alternates = any(each.base.is_negative and each.exp.has(symbol) for each in body.atoms(sp.Pow))
     discrete = symbol.is_integer or counts or alternates or body.has(sp.fibonacci, sp.lucas)
     domain = statement.domains.get(symbol, integers() if discrete and point.is_infinite else REAL)
     # The variable is bound, so a declaration says what kind it is, and narrows the sides only if it can.
     whole = integers() if domain.kind == "integer" and point.is_infinite else REAL
-    point = rebuilt(point, {})
+    point = rebuild(point, {})
     return paths_to(symbol, point, str(side), domain) or paths_to(symbol, point, str(side), whole)
 
 
@@ -99,8 +120,12 @@ def _find(statement: Statement, paths: dict[sp.Limit, list[Path]], point: Point,
         if trend.kind == "no limit":
             cause = "the one-sided limits differ: " + " and ".join(map(str, found))
             if any(each.kind == "no limit" for each in found):
-                cause = "the function " + ("keeps oscillating" if trend.bounded else "has no limit, finite or infinite")
-            texts = ("no limit" if side.has(limit) else str(side) for side in (statement.left, statement.right))
+                cause = "the function " + (
+                    "keeps oscillating" if trend.bounded else "has no limit, finite or infinite"
+                )
+            texts = (
+                "no limit" if side.has(limit) else str(side) for side in (statement.left, statement.right)
+            )
             return _Finding(point, {limit: trend}, "fails", Witness(labels(point), *texts, diagnosis=cause))
         known[limit] = _known(trend)
     if any(value is None for value in known.values()):
@@ -122,7 +147,9 @@ def _joined(trends: Sequence[Trend]) -> Trend:
             return found[0]
     weakest = min(trends, key=lambda trend: (trend.firm, trend.digits))
     for trend in trends:
-        if trend.kind != weakest.kind or (trend.value is not None and not trend.value.overlaps(weakest.value)):
+        if trend.kind != weakest.kind or (
+            trend.value is not None and not trend.value.overlaps(weakest.value)
+        ):
             return replace(weakest, kind="no limit", value=None)
     return weakest
 
@@ -135,7 +162,9 @@ def _refutation(
     if not finding.firm:
         forms = attempt(cpu, _closed_forms, paths, Case(point, {}), cpu)
         if forms and not _matches(forms, finding):
-            reason = f"methods disagree: SymPy finds {', '.join(map(str, forms.values()))}, yet {finding.witness}"
+            reason = (
+                f"methods disagree: SymPy finds {', '.join(map(str, forms.values()))}, yet {finding.witness}"
+            )
             return Evidence("precision", "failed", reason)
     indices = {
         limit: [replace(path, integer=True) for path in own]
@@ -193,13 +222,15 @@ def _argue(
             return Evidence("symbolic", "inconclusive", "SymPy did not find the limit on the whole domain")
         if not all(_matches(forms, each) for each in findings if each.point in case):
             return Evidence("symbolic", "inconclusive", "SymPy's limit contradicts the numerical one")
-        left, right = (rebuilt(side, {**forms, **case.fixed}) for side in (statement.left, statement.right))
+        left, right = (rebuild(side, {**forms, **case.fixed}) for side in (statement.left, statement.right))
         if left == right and "=" in statement.relation and not left.has(sp.nan, sp.zoo, *OPERATORS):
             continue
         rest = Statement(left, statement.relation, right, case.domains)
         decision = decide(list(hear(rest, replace(context, seconds=max(budget.remaining(), 1.0)))))
         if decision.witness is not None:
-            return _confirmed(statement, paths, forms, case, decision.witness, point_of(decision.witness, rest))
+            return _confirmed(
+                statement, paths, forms, case, decision.witness, point_of(decision.witness, rest)
+            )
         proved &= decision.verdict == "proved"
     if not proved:
         return Evidence("symbolic", "inconclusive", "the limit was not shown to equal the claim everywhere")
@@ -226,12 +257,14 @@ def _confirmed(
     return Evidence("symbolic", "failed", f"SymPy's limit is against the claim ({witness}), but unconfirmed")
 
 
-def _closed_forms(paths: dict[sp.Limit, list[Path]], case: Case, cpu: float) -> dict[sp.Limit, sp.Expr] | None:
+def _closed_forms(
+    paths: dict[sp.Limit, list[Path]], case: Case, cpu: float
+) -> dict[sp.Limit, sp.Expr] | None:
     forms = {}
     for limit, own in paths.items():
         values = set()
         for path in own:
-            along, u = outward(rebuilt(limit.args[0], {}), path)
+            along, u = outward(rebuild(limit.args[0], {}), path)
             values.add(case.solve(lambda expr, u=u: limit_at_infinity(expr, u, cpu), along))
         if None in values:
             return None
@@ -249,6 +282,7 @@ def _matches(forms: dict[sp.Limit, sp.Expr], finding: _Finding) -> bool:
             if trend.kind != "unknown" and (trend.kind == "no limit") != form.has(sp.AccumBounds):
                 return False
         elif (value := _known(trend)) is not None:
-            if compare(Statement(limit, "==", form), finding.point, {limit: value}).result == "fails":
+            comparison = compare(Statement(limit, "==", form), finding.point, {limit: value})
+            if comparison.result == "fails":
                 return False
     return True

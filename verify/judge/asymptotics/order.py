@@ -9,12 +9,13 @@ from flint import acb
 from derivata.derivations.domain import REAL
 from derivata.verify.judge.asymptotics.comparison import Hear, compare, labels
 from derivata.verify.judge.asymptotics.ladder import Path, Rung
-from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, rebuilt, sample_points
+from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, sample_points
 from derivata.verify.judge.asymptotics.symbolic import limit_at_infinity, outward, paths_to
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evaluate import show
 from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.judge.proofs.rebuilding import rebuild
 from derivata.verify.judge.statement import BigO, Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
 
@@ -36,21 +37,24 @@ def hear_order(statement: Statement, context: Context, hear: Hear) -> Iterator[E
         cause = "needs a limit" if approach is None else "must be a term, alone or times a factor"
         yield Evidence("symbolic", "inconclusive", f"O(...) {cause}")
         return
-    target = rebuilt(approach.point, {})
+    target = rebuild(approach.point, {})
     paths = paths_to(approach.symbol, target, approach.side, statement.domains.get(approach.symbol, REAL))
     if not paths:
-        yield Evidence("symbolic", "inconclusive", f"{approach.symbol} cannot approach {target} in its domain")
+        yield Evidence(
+            "symbolic", "inconclusive", f"{approach.symbol} cannot approach {target} in its domain"
+        )
         return
     free = (ratio.free_symbols | target.free_symbols) - {approach.symbol}
     domains = {symbol: domain for symbol, domain in statement.domains.items() if symbol in free}
     cpu = min(context.seconds / 5, 6.0)
-    budget = TimeLimit(cpu / 2, context.seconds / 3)
+    budget = TimeLimit(cpu, context.seconds / 3)
+    share = cpu / len(paths) / (2 if domains else 1)
     findings: list[_Finding] = []
     for point in sample_points([ratio], domains):
         if findings and budget.remaining() <= 0:
             break
         for path in paths:
-            findings.append(_Finding(point, path, follow(ratio, path, point, cpu / len(paths))))
+            findings.append(_Finding(point, path, follow(ratio, path, point, share)))
             if findings[-1].trend.bounded is False:
                 yield _refutation(ratio, findings[-1], cpu / 2)
                 return
@@ -60,7 +64,7 @@ def hear_order(statement: Statement, context: Context, hear: Hear) -> Iterator[E
 
 
 def _ratio(statement: Statement) -> sp.Expr | None:
-    """The remainder over the bound claimed for it. With O on both sides, the left one is part of the remainder."""
+    """The remainder over the bound claimed for it. With O on both sides, the left one is remainder."""
     split = [_split(side) for side in (statement.left, statement.right)]
     if None in split:
         return None
@@ -90,7 +94,11 @@ def _split(expr: sp.Expr) -> tuple[sp.Expr, list[sp.Expr]] | None:
         return rest, [bound for _, bounds in parts for bound in bounds]
     ordered = [bounds for _, bounds in parts if bounds]
     factors = [value for value, bounds in parts if not bounds]
-    return (rest, [sp.Mul(*factors, bound, evaluate=False) for bound in ordered[0]]) if len(ordered) == 1 else None
+    return (
+        (rest, [sp.Mul(*factors, bound, evaluate=False) for bound in ordered[0]])
+        if len(ordered) == 1
+        else None
+    )
 
 
 def _refutation(ratio: sp.Expr, finding: _Finding, cpu: float) -> Evidence:
@@ -101,7 +109,9 @@ def _refutation(ratio: sp.Expr, finding: _Finding, cpu: float) -> Evidence:
     if not finding.trend.firm:
         value = attempt(cpu, _limit, ratio, path, Case(finding.point, {}), cpu)
         if value is not None and _is_bounded(value):
-            return Evidence("precision", "failed", f"methods disagree: SymPy's ratio is {value}, yet {witness}")
+            return Evidence(
+                "precision", "failed", f"methods disagree: SymPy's ratio is {value}, yet {witness}"
+            )
     detail = f"the remainder outgrows its bound over {len(finding.trend.rungs)} scales, in ball arithmetic"
     return Evidence("precision", "disagrees", detail, witness=witness)
 
@@ -114,17 +124,25 @@ def _agreement(findings: Sequence[_Finding], proved: bool) -> Evidence:
     good = [each for each in findings if each.trend.bounded]
     if not good or (len(good) < len(findings) and not proved):
         reason = "the ratio of the remainder to its bound neither settled nor clearly grew"
-        return Evidence("precision", "inconclusive", reason if findings else "the remainder could not be evaluated")
+        return Evidence(
+            "precision", "inconclusive", reason if findings else "the remainder could not be evaluated"
+        )
     nearest = min(good, key=lambda each: each.trend.rungs[-1].exponent)
     place = nearest.path.place(nearest.trend.rungs[-1].exponent)
     points = len({tuple(each.point.items()) for each in good})
-    detail = f"the ratio of the remainder to its bound stays bounded as far as {nearest.path.symbol} = {place}"
+    detail = (
+        f"the ratio of the remainder to its bound stays bounded as far as {nearest.path.symbol} = {place}"
+    )
     detail += f", at {points} values of the parameters" if points > 1 else ""
     return Evidence("precision", "agrees", detail, strength={"points": points})
 
 
 def _argue(
-    ratio: sp.Expr, paths: Sequence[Path], parts: Sequence[Case], findings: Sequence[_Finding], context: Context
+    ratio: sp.Expr,
+    paths: Sequence[Path],
+    parts: Sequence[Case],
+    findings: Sequence[_Finding],
+    context: Context,
 ) -> Evidence:
     cpu = min(context.seconds / 5, context.size(1.5, 2.5, 6.0))
     budget = TimeLimit(cpu, context.seconds / 3)
@@ -138,7 +156,9 @@ def _argue(
             if not _is_bounded(value):
                 infinite = value.has(sp.oo, -sp.oo) and not isinstance(value, sp.AccumBounds)
                 if infinite and not (seen and all(each.trend.digits >= DIGITS_TO_SUPPORT for each in seen)):
-                    return Evidence("symbolic", "failed", "SymPy finds the ratio unbounded, but that is unconfirmed")
+                    return Evidence(
+                        "symbolic", "failed", "SymPy finds the ratio unbounded, but that is unconfirmed"
+                    )
                 return unproved
             if not all(_matches(value, each) for each in seen):
                 return Evidence("symbolic", "inconclusive", "SymPy's limit contradicts the numerical one")
@@ -148,7 +168,7 @@ def _argue(
 
 def _limit(ratio: sp.Expr, path: Path, case: Case, cpu: float) -> sp.Expr | None:
     """The ratio's limit, unless it might be infinite for some parameters of the case."""
-    along, u = outward(rebuilt(ratio, {}), path)
+    along, u = outward(rebuild(ratio, {}), path)
 
     def definite(expr: sp.Expr) -> sp.Expr | None:
         value = limit_at_infinity(expr, u, cpu)

@@ -4,7 +4,8 @@ A limit may settle arbitrarily late as a parameter nears an open end of its doma
 for an identity these are moderate. What they seek is the exceptional value at which a leading term drops out.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from math import prod
@@ -12,6 +13,7 @@ from math import prod
 import sympy as sp
 
 from derivata.derivations.domain import Domain, Domains, integers, interval
+from derivata.verify.judge.proofs.rebuilding import rebuild
 from derivata.verify.judge.timer import attempt
 
 Point = dict[sp.Symbol, sp.Expr]
@@ -28,7 +30,7 @@ def sample_points(exprs: Sequence[sp.Expr], domains: Domains) -> list[Point]:
     constants = {each for expr in exprs for each in expr.atoms(sp.Rational) if abs(each) <= 100}
     first, second = {}, {}
     for symbol, domain in domains.items():
-        pieces = _pieces(domain, _exceptional(exprs, symbol) | {sp.S.One, sp.S.NegativeOne})
+        pieces = _pieces(domain, _exceptional(exprs, symbol, typical) | {sp.S.One, sp.S.NegativeOne})
         first[symbol] = [_inside(piece, shares[symbol]) for piece in sorted(pieces, key=_is_stretch)]
         second[symbol] = [_inside(domain, share) for share in _NEAR_ENDS]
         second[symbol] += [*typical.values(), *sorted(constants, key=lambda each: abs(each.p) + each.q)[:6]]
@@ -56,9 +58,11 @@ class Case:
         for change in (_signed, _stretched):
             changes = {symbol: change(symbol, domain) for symbol, domain in self.domains.items()}
             forth = {symbol: there for symbol, (there, _) in changes.items()}
-            result = method(rebuilt(expr, {**self.fixed, **forth}))
+            result = method(rebuild(expr, {**self.fixed, **forth}))
             if result is not None:
-                return result.xreplace({new: old for _, back in changes.values() for new, old in back.items()})
+                return result.xreplace(
+                    {new: old for _, back in changes.values() for new, old in back.items()}
+                )
             if not changes:
                 break
         return None
@@ -66,7 +70,7 @@ class Case:
 
 def cases(exprs: Sequence[sp.Expr], domains: Domains) -> Iterator[Case]:
     """Split at zero, at closed ends and where a coefficient vanishes, since SymPy's answers are generic."""
-    pieces = [_pieces(domain, _exceptional(exprs, symbol)) for symbol, domain in domains.items()]
+    pieces = [_pieces(domain, _exceptional(exprs, symbol, {})) for symbol, domain in domains.items()]
     if prod(map(len, pieces)) > _MOST_CASES:
         return
     for choice in product(*pieces):
@@ -75,25 +79,33 @@ def cases(exprs: Sequence[sp.Expr], domains: Domains) -> Iterator[Case]:
         yield Case({symbol: chosen[symbol].low for symbol in chosen.keys() - stretches.keys()}, stretches)
 
 
-def rebuilt(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
-    """An expression that may be unevaluated, in SymPy's normal form and with some nodes replaced."""
-    if expr in values:
-        return values[expr]
-    return expr.func(*(rebuilt(part, values) for part in expr.args)) if expr.args else expr
-
-
-def _exceptional(exprs: Sequence[sp.Expr], symbol: sp.Symbol) -> set[sp.Expr]:
+def _exceptional(exprs: Sequence[sp.Expr], symbol: sp.Symbol, others: Point) -> set[sp.Expr]:
+    """Where a coefficient vanishes or a base passes 1 in size, the other parameters being at `others`."""
     found = {sp.S.Zero}
-    for node in {node for expr in exprs for node in expr.atoms(sp.Add, sp.Pow)}:
-        if node.is_Pow and node.base.free_symbols == {symbol} and node.exp.free_symbols:
-            found |= _real_roots(node.base - 1, symbol) | _real_roots(node.base + 1, symbol)
-        elif node.is_Add and node.free_symbols == {symbol}:
-            found |= _real_roots(node, symbol)
+    fixed = {other: value for other, value in others.items() if other != symbol}
+    for node in {node for expr in exprs for node in expr.atoms(sp.Add, sp.Pow) if node.has(symbol)}:
+        if node.is_Pow:
+            vanishing = [node.base - 1, node.base + 1] if node.exp.free_symbols else []
+        else:
+            coefficients: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
+            for term in node.args:
+                factors = sp.Mul.make_args(term)
+                own = [each for each in factors if each.free_symbols <= {symbol, *fixed}]
+                coefficients[sp.Mul(*(each for each in factors if each not in own))] += sp.Mul(*own)
+            vanishing = list(coefficients.values())
+        for each in vanishing:
+            if each.has(symbol) and each.free_symbols <= {symbol, *fixed}:
+                found |= _real_roots(each.xreplace(fixed), symbol)
+    if any(wave.has(symbol) for expr in exprs for wave in expr.atoms(sp.sin, sp.cos, sp.tan)) and others:
+        found |= {sp.pi / 2, sp.pi, 2 * sp.pi}
     return found
 
 
 def _real_roots(expr: sp.Expr, symbol: sp.Symbol) -> set[sp.Expr]:
-    found = attempt(0.2, lambda: sp.roots(rebuilt(expr, {}), symbol, cubics=False, quartics=False))
+    def roots() -> dict[sp.Expr, int]:
+        return sp.roots(sp.numer(sp.together(rebuild(expr, {}))), symbol, cubics=False, quartics=False)
+
+    found = attempt(0.2, roots)
     return {root for root in found or () if root.is_real}
 
 
@@ -140,7 +152,9 @@ def _stretched(symbol: sp.Symbol, domain: Domain) -> tuple[sp.Expr, Point]:
         return _signed(symbol, domain)
     if domain.kind == "integer":
         t = sp.Dummy("t", positive=True, integer=True)
-        return (low - 1 + t, {t: symbol - low + 1}) if low.is_finite else (high + 1 - t, {t: high + 1 - symbol})
+        return (
+            (low - 1 + t, {t: symbol - low + 1}) if low.is_finite else (high + 1 - t, {t: high + 1 - symbol})
+        )
     t = sp.Dummy("t", positive=True)
     if low.is_finite and high.is_finite:
         return low + (high - low) / (1 + t), {t: (high - symbol) / (symbol - low)}

@@ -1,5 +1,6 @@
 """What a function does near a point, as far as numerical evaluation can tell."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,6 +24,7 @@ _FEWEST_RUNGS = 6
 _FIRM_DIGITS = 25
 _MOST_DIGITS = 60
 _FAR_EXPONENT = 2048
+_LONGEST_SUM_EXPONENT = 13
 
 
 @dataclass(frozen=True)
@@ -74,20 +76,29 @@ def follow(expr: sp.Expr, path: Path, point: Point, cpu: float) -> Trend:
 
 def _climbed(expr: sp.Expr, path: Path, point: Point, depth: Depth, cpu: float, horizon: float) -> Trend:
     rungs: list[Rung] = []
+    # Each rung of a sum with a growing number of terms costs as much as all before it.
+    lengthens = any(sp.Tuple(*each.limits).has(path.symbol) for each in expr.atoms(sp.Sum, sp.Product))
+    last = max(_LONGEST_SUM_EXPONENT, horizon + 7) if lengthens else math.inf
     with TimeLimit(cpu):
         for rung in climb(expr, path, point, depth):
             if rungs and not rung.sharp and not _blur(rung) < _blur(rungs[-1]) + _size(rungs[-1:]) / 2:
                 break  # Cancellation has outrun the precision.
             rungs.append(rung)
-            enough = _FAR_EXPONENT if depth == "middle" else 10
-            if depth != "deep" and rung.exponent >= max(enough, 4 * horizon):
-                so_far = _read(rungs)
-                if so_far.firm or (depth == "shallow" and so_far.digits >= 14):
-                    break
+            if _far_enough(rungs, depth, horizon, last):
+                break
     # Nothing is asymptotic until the argument dwarfs the constants around it.
     if len(rungs) < _FEWEST_RUNGS or rungs[-3].exponent < horizon + 3:
         return Trend(rungs=tuple(rungs))
     return _read(rungs)
+
+
+def _far_enough(rungs: Sequence[Rung], depth: Depth, horizon: float, last: float) -> bool:
+    exponent = rungs[-1].exponent
+    if depth == "middle":
+        return exponent >= max(_FAR_EXPONENT, 4 * horizon) and _read(rungs).firm
+    if depth == "deep" or exponent < max(10, horizon + 7):
+        return False
+    return exponent >= last or _read(rungs).digits >= 14
 
 
 def _read(rungs: Sequence[Rung]) -> Trend:
@@ -104,6 +115,12 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
     steps = [[b - a for a, b in pairwise(column)] for column in columns]
     smooth = _width(rungs[-1:]) < min(abs(each[-1]).lower() for each in steps)
     runaway = [_runs_away(each[-3 if smooth else -6 :]) for each in steps]
+    if any(runaway) and rungs[-1].exponent == rungs[-2].exponent + 1:
+        runaway = [
+            away and _keeps_pace(each, rungs[-1].exponent) for each, away in zip(steps, runaway, strict=True)
+        ]
+        if not any(runaway):
+            return Trend()
     if any(runaway):
         signs = {_sign(each[-1]) if away else 0 for each, away in zip(steps, runaway, strict=True)}
         return Trend("+oo" if signs == {1} else "-oo" if signs == {-1} else "no limit", bounded=False)
@@ -128,6 +145,12 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
 def _runs_away(steps: Sequence[acb]) -> bool:
     """Steps that keep their direction and do not shrink add up to infinity."""
     return all(b.rel_accuracy_bits() > 8 and (b / a).real > 0.995 for a, b in pairwise(steps))
+
+
+def _keeps_pace(steps: Sequence[acb], k: int) -> bool:
+    """Whether the ratio of steps stays near 1 or above as 1/k -> 0, unlike that of log(u)/u^0.1."""
+    earlier, later = ((b / a).real for a, b in pairwise(steps[-3:]))
+    return later > 1.5 or k * later - (k - 1) * earlier > 0.998
 
 
 def _dies_away(steps: Sequence[acb]) -> bool:

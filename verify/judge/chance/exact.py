@@ -9,7 +9,7 @@ from flint import acb
 from derivata.derivations.domain import Domains
 from derivata.verify.judge.asymptotics.comparison import Hear, compare, labels
 from derivata.verify.judge.asymptotics.parameters import Point
-from derivata.verify.judge.chance.model import OutOfReach
+from derivata.verify.judge.chance.model import OutOfReach, without_probability
 from derivata.verify.judge.chance.moments import Reduction
 from derivata.verify.judge.chance.numeric import Integrand, by_quadrature
 from derivata.verify.judge.chance.problem import Problem, reduced
@@ -45,7 +45,9 @@ class Exact:
 
 def exact_values(problem: Problem, points: Sequence[Point], context: Context, hear: Hear) -> Exact | None:
     statement, reduction = problem.statement, Reduction(problem.sources)
-    values = attempt(min(2, context.seconds / 8), lambda: {op: reduced(op, reduction) for op in problem.operators})
+    values = attempt(
+        min(2, context.seconds / 8), lambda: {op: reduced(op, reduction) for op in problem.operators}
+    )
     if values is None:
         return None
     verdicts = {positive_everywhere(each, statement.domains, context, hear) for each in reduction.conditions}
@@ -55,6 +57,8 @@ def exact_values(problem: Problem, points: Sequence[Point], context: Context, he
     if any(value.has(sp.Integral) for value in values.values()):
         # An integral may converge only conditionally, where the expectation does not exist.
         exists = bool(attempt(2, _integrable, problem, points))
+        if not exists and len(problem.sources) > 1:
+            return None  # The terms were integrated apart, and their divergences may cancel.
     left, right = statement.left.xreplace(values), statement.right.xreplace(values)
     rest = Statement(left, statement.relation, right, statement.domains, limit=statement.limit)
     return Exact(rest, values, exists, "supported" not in verdicts)
@@ -74,7 +78,11 @@ def missing_moment(problem: Problem, points: Sequence[Point]) -> Evidence | None
     if statement.relation != "==" or len(problem.operators) != 1:
         return None
     (operator,), sides = problem.operators, (statement.left, statement.right)
-    if operator not in sides or not isinstance(operator, Expectation | Var) or sp.Tuple(*sides).has(sp.oo, -sp.oo):
+    if (
+        operator not in sides
+        or not isinstance(operator, Expectation | Var)
+        or sp.Tuple(*sides).has(sp.oo, -sp.oo)
+    ):
         return None
     integrand = operator.args[0] ** (2 if isinstance(operator, Var) else 1)
     reduction = Reduction(problem.sources)
@@ -97,7 +105,7 @@ def missing_moment(problem: Problem, points: Sequence[Point]) -> Evidence | None
 
 
 def _integrable(problem: Problem, points: Sequence[Point]) -> bool:
-    for operator in problem.operators:
+    for operator in map(without_probability, problem.operators):
         needed = 1 if isinstance(operator, Expectation) else 2
         for point in points:
             sources = [source.at(point) for source in problem.sources]

@@ -23,7 +23,7 @@ from derivata.verify.judge.chance.numeric import (
 from derivata.verify.judge.chance.problem import Problem
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Method
-from derivata.verify.judge.statement import BigO, Cov, Expectation, Statement
+from derivata.verify.judge.statement import Cov, Statement, Var
 from derivata.verify.judge.timer import TimeLimit
 from derivata.verify.judge.verdict import decide
 
@@ -52,12 +52,15 @@ def hear_random(statement: Statement, context: Context, hear: Hear) -> Iterator[
     statement = problem.statement
     parameters = [each for source in problem.sources for each in source.parameters]
     points = sample_points([statement.left, statement.right, *parameters], statement.domains)
+    if not problem.operators:
+        yield from hear(replace(statement, random={}), context)
+        return
     exact = exact_values(problem, points, context, hear)
+    if not problem.is_pointwise:
+        yield from _unchecked(exact, context, hear)
+        return
     if absent := missing_moment(problem, points):
         yield absent
-        return
-    if statement.left.has(sp.Limit, BigO) or statement.right.has(sp.Limit, BigO) or not problem.operators:
-        yield from _unchecked(exact, context, hear)
         return
 
     certain = exact is not None and exact.exists
@@ -70,8 +73,9 @@ def hear_random(statement: Statement, context: Context, hear: Hear) -> Iterator[
         return
 
     chosen = [each.point for each in integrated if each.comparison.result == "fails"][:1] or points
-    chosen = chosen[: context.size(1, _SIMULATED_POINTS, 2 * _SIMULATED_POINTS)]
-    means = sum(1 if isinstance(each, Expectation) else 2 + isinstance(each, Cov) for each in problem.operators)
+    most = 1 if quadrature.outcome == "agrees" else _SIMULATED_POINTS
+    chosen = chosen[: context.size(most, most, 2 * _SIMULATED_POINTS)]
+    means = sum({Var: 2, Cov: 3}.get(type(each), 1) for each in problem.operators)
     blocks = context.size(1, 10, 200)
     simulate = partial(by_simulation, context=context.share(len(chosen) * means), blocks=blocks)
     simulated, obstacle = _readings(problem, chosen, simulate, certain, context.seconds / 15)
@@ -122,7 +126,9 @@ def _readings(
                 values = {op: value_of(substituted(op, point), sources, guarded) for op in problem.operators}
         except OutOfReach as reason:
             if not obstacle or "exist" in str(reason):
-                obstacle = str(reason) + "".join(f" at {name} = {value}" for name, value in labels(point).items())
+                obstacle = str(reason) + "".join(
+                    f" at {name} = {value}" for name, value in labels(point).items()
+                )
             continue
         readings.append(_Reading(point, values, compare(problem.statement, point, values)))
         if readings[-1].comparison.result == "fails":
@@ -130,7 +136,9 @@ def _readings(
     return readings, obstacle
 
 
-def _weigh(method: Method, readings: Sequence[_Reading], obstacle: str, statement: Statement, how: str) -> Evidence:
+def _weigh(
+    method: Method, readings: Sequence[_Reading], obstacle: str, statement: Statement, how: str
+) -> Evidence:
     if readings and (last := readings[-1]).comparison.result == "fails":
         strength = {"points": len(readings), "detectable_error": _DETECTABLE_MARGINS * last.comparison.error}
         return Evidence(method, "disagrees", how, False, last.comparison.witness(last.point), strength)
@@ -144,10 +152,14 @@ def _weigh(method: Method, readings: Sequence[_Reading], obstacle: str, statemen
     detectable = _DETECTABLE_MARGINS * max(each.error for each in results)
     where = f" at each of {len(results)} points" if len(results) > 1 else ""
     detail = f"{how}{where} would catch an error of {detectable:.2g}"
-    return Evidence(method, "agrees", detail, strength={"points": len(results), "detectable_error": detectable})
+    return Evidence(
+        method, "agrees", detail, strength={"points": len(results), "detectable_error": detectable}
+    )
 
 
-def _argue(exact: Exact | None, integrated: Sequence[_Reading], context: Context, hear: Hear) -> list[Evidence]:
+def _argue(
+    exact: Exact | None, integrated: Sequence[_Reading], context: Context, hear: Hear
+) -> list[Evidence]:
     """The evidence on the statement with its operators replaced by their exact values."""
     if exact is None:
         return [Evidence("symbolic", "inconclusive", "no exact form was found")]
@@ -157,8 +169,12 @@ def _argue(exact: Exact | None, integrated: Sequence[_Reading], context: Context
     found = list(hear(exact.statement, replace(context, seconds=share)))
     verdict = decide(found).verdict
     if verdict == "undecided" or (verdict != "refuted" and not exact.exists):
-        return [Evidence("symbolic", "inconclusive", f"the exact form was not settled: {decide(found).reason}")]
-    found = [each for each in found if each.outcome in ("agrees", "disagrees") and (exact.proved or not each.proof)]
+        return [
+            Evidence("symbolic", "inconclusive", f"the exact form was not settled: {decide(found).reason}")
+        ]
+    found = [
+        each for each in found if each.outcome in ("agrees", "disagrees") and (exact.proved or not each.proof)
+    ]
     return [replace(each, detail=f"from the laws' exact moments: {each.detail}") for each in found]
 
 
@@ -173,8 +189,12 @@ def _conflict(simulated: Sequence[_Reading], integrated: Sequence[_Reading], exa
 
 
 def _unchecked(exact: Exact | None, context: Context, hear: Hear) -> Iterator[Evidence]:
-    """Inside a limit an operator has no one value to simulate, so the exact form alone cannot prove."""
+    """Under a limit or an integral there is no one value to simulate, and the exact form cannot prove."""
     if exact is None or not exact.exists:
         yield Evidence("symbolic", "inconclusive", "no exact form was found")
         return
-    yield from (each for each in hear(exact.statement, replace(context, seconds=context.seconds / 2)) if not each.proof)
+    yield from (
+        each
+        for each in hear(exact.statement, replace(context, seconds=context.seconds / 2))
+        if not each.proof
+    )

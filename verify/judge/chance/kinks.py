@@ -54,7 +54,7 @@ def breaks(expr: sp.Expr, sources: list[Source]) -> list[list[sp.Expr]]:
         helpful = {each for each in helpful if not each.has(x)}
         if source.law == "Beta" and min(source.parameters) < 1:
             places.add(sp.S.Half)  # Small shapes make the quantile function nearly a step.
-        own = [place for place in places - ends if place.free_symbols or place.is_real]
+        own = [place for place in places - ends if place.free_symbols or place.is_real is not False]
         if len(own) > _MOST_BREAKS:
             raise OutOfReach("the integrand has too many kinks")
         found.insert(0, sorted(own, key=sp.default_sort_key))

@@ -32,7 +32,9 @@ class Source:
             return cls(tuple(components), law.name, law.parameters)
         if law.name == "Exponential":
             return cls((sp.Dummy(name, positive=True),), "Gamma", (sp.S.One, 1 / law.parameters[0]))
-        positive = law.name in ("Beta", "Gamma") or (law.name == "Uniform" and law.parameters[0].is_nonnegative)
+        positive = law.name in ("Beta", "Gamma") or (
+            law.name == "Uniform" and law.parameters[0].is_nonnegative
+        )
         symbol = sp.Dummy(name, positive=True) if positive else sp.Dummy(name, real=True)
         return cls((symbol,), law.name, law.parameters)
 
@@ -46,6 +48,13 @@ class Source:
         ends = {"Uniform": self.parameters, "Beta": (sp.S.Zero, sp.S.One), "Gamma": (sp.S.Zero, sp.oo)}
         low, high = ends.get(self.law, (-sp.oo, sp.oo))
         return low, high
+
+
+def without_probability(operator: sp.Expr) -> sp.Expr:
+    """P(A) = E(1 if A, else 0). Any other operator is returned as it is."""
+    if isinstance(operator, Probability):
+        return Expectation(sp.Piecewise((1, operator.args[0]), (0, True)))
+    return operator
 
 
 def positive_parameters(law: Law) -> tuple[sp.Expr, ...]:
@@ -83,7 +92,9 @@ def in_scalars(expr: sp.Expr, sources: list[Source]) -> tuple[sp.Expr, list[Sour
             continue
         rest, pieces = sp.S.One, {}
         for i, symbol in enumerate(source.symbols[:-1]):
-            scalars.append(Source((symbol,), "Beta", (source.parameters[i], sp.Add(*source.parameters[i + 1 :]))))
+            scalars.append(
+                Source((symbol,), "Beta", (source.parameters[i], sp.Add(*source.parameters[i + 1 :])))
+            )
             pieces[symbol], rest = rest * symbol, rest * (1 - symbol)
         expr = expr.xreplace({**pieces, source.symbols[-1]: rest})
     return expr, sources_of(expr, scalars)

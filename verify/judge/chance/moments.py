@@ -36,7 +36,9 @@ class Reduction:
         random = symbols_of(self.sources)
         kinks = {node: sp.Dummy(real=True) for node in expr.atoms(*_KINKED) if node.has(*random)}
         smooth = expr.xreplace(kinks)
-        waves = smooth.replace(lambda f: isinstance(f, _WAVES) and f.has(*random), lambda f: f.rewrite(sp.exp))
+        waves = smooth.replace(
+            lambda f: isinstance(f, _WAVES) and f.has(*random), lambda f: f.rewrite(sp.exp)
+        )
         terms = sp.Add.make_args(sp.expand(waves).xreplace({dummy: node for node, dummy in kinks.items()}))
         self.terms = max(self.terms, len(terms))
         total = sp.Add(*(self._product(term, integrate) for term in terms))
@@ -236,7 +238,9 @@ def _split_integral(
 
 def _smooth_piece(expr: sp.Expr, x: sp.Symbol, a: sp.Expr, b: sp.Expr) -> sp.Expr:
     """The formula that `expr` takes between neighbouring kinks, read at one point between them."""
-    inside = (a + b) / 2 if a.is_finite and b.is_finite else a + 1 if a.is_finite else b - 1 if b.is_finite else 0
+    inside = (
+        (a + b) / 2 if a.is_finite and b.is_finite else a + 1 if a.is_finite else b - 1 if b.is_finite else 0
+    )
 
     def positive(f: sp.Expr) -> bool:
         value = sp.expand(f.xreplace({x: sp.S(inside)}))

@@ -21,6 +21,7 @@ from derivata.verify.judge.chance.model import (
     in_scalars,
     sources_of,
     symbols_of,
+    without_probability,
 )
 from derivata.verify.judge.chance.tails import finite_moments
 from derivata.verify.judge.context import Context
@@ -87,7 +88,9 @@ class Integrand:
         for i in range(_AUDITED_DRAWS):
             point = {symbol: sp.Rational(x[i]) for symbol, x in zip(symbols, variables, strict=True)}
             try:
-                shift += float(abs(enclose(self.expr, point, 512).ball - float(values[i])).mid()) / _AUDITED_DRAWS
+                shift += (
+                    float(abs(enclose(self.expr, point, 512).ball - float(values[i])).mid()) / _AUDITED_DRAWS
+                )
             except NoValue:
                 shift = np.nan
         if not shift <= 1e-6 * np.mean(np.abs(values)):
@@ -142,11 +145,13 @@ def by_simulation(integrand: Integrand, context: Context, blocks: int) -> acb:
     bias += estimate.error * cube / variance**1.5 * (2 * quantile**2 + 1) / (6 * np.sqrt(samples))
     expr, scalars = integrand.scalars
     outward = as_program(expr, symbols_of(scalars))
-    missed = unseen_mass(context.seed, [each.in_floats() for each in scalars], outward, centre, rows[:, 3].max())
+    missed = unseen_mass(
+        context.seed, [each.in_floats() for each in scalars], outward, centre, rows[:, 3].max()
+    )
     if not missed <= estimate.error:
         raise OutOfReach("events too rare to be drawn carry a part of the mean")
     return acb(centre) + acb(arb(estimate.value, estimate.margin(context.level) + bias + 3 * missed))
 
 
 def substituted(operator: sp.Expr, point: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
-    return operator.func(*(argument.xreplace(point) for argument in operator.args))
+    return without_probability(operator).xreplace(point)

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from derivata.verify.judge.asymptotics.parameters import rebuilt
-from derivata.verify.judge.chance.model import OPERATORS, OutOfReach, Source, symbols_of
+from derivata.verify.judge.chance.model import OPERATORS, OutOfReach, Source, symbols_of, without_probability
 from derivata.verify.judge.chance.moments import Reduction
-from derivata.verify.judge.statement import Expectation, Probability, Statement, Var
+from derivata.verify.judge.proofs.rebuilding import informed, rebuild
+from derivata.verify.judge.statement import BigO, Expectation, Statement, Var
 
 _UNROLLED = (sp.Sum, sp.Product, sp.Derivative)
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`statement` has symbols that carry their signs, and only outermost operators: E, Var and Cov."""
+    """`statement` has symbols that carry their signs, and only outermost operators."""
 
     statement: Statement
     sources: list[Source]
@@ -22,16 +22,17 @@ class Problem:
 
     @classmethod
     def of(cls, statement: Statement) -> "Problem":
-        signed = {s: sp.Symbol(s.name, **domain.assumptions()) for s, domain in statement.domains.items()}
+        signed = informed(statement.domains)
         laws, sources, names = {}, [], dict(signed)
+        for limit in sp.Tuple(statement.left, statement.right).atoms(sp.Limit):
+            if limit.args[2] is sp.oo:
+                names.setdefault(limit.args[1], sp.Symbol(limit.args[1].name, positive=True))
         for key, law in statement.random.items():
             if any(sp.S(each).has(*statement.random) for each in law.parameters):
                 raise OutOfReach(f"the law of {key} depends on a random variable, but all are independent")
-            laws[key] = replace(law, parameters=tuple(rebuilt(sp.S(each), signed) for each in law.parameters))
+            laws[key] = replace(law, parameters=tuple(rebuild(sp.S(each), signed) for each in law.parameters))
             sources.append(Source.of(str(key), laws[key]))
-            if law.name == "Dirichlet":
-                names[key] = key
-            else:
+            if law.name != "Dirichlet":
                 names[key] = sources[-1].symbols[0]
         components = {
             key[i]: symbol
@@ -41,11 +42,15 @@ class Problem:
         }
         inner, sides = Reduction(sources), []
         for side in (statement.left, statement.right):
-            side = rebuilt(_indicators(side), names)
-            side = side.replace(lambda f: isinstance(f, _UNROLLED) and f.has(*laws, *symbols_of(sources)), _unroll)
+            side = rebuild(side, names)
+            side = side.replace(
+                lambda f: isinstance(f, _UNROLLED) and f.has(*laws, *symbols_of(sources)), _unroll
+            )
             side = side.xreplace(components)
             if side.has(sp.Indexed):
-                raise OutOfReach(f"{min(side.atoms(sp.Indexed), key=str)} is no fixed component of a Dirichlet")
+                raise OutOfReach(
+                    f"{min(side.atoms(sp.Indexed), key=str)} is no fixed component of a Dirichlet"
+                )
             sides.append(side.xreplace({each: _flattened(each, inner) for each in _outermost(side)}))
         bare = sp.Tuple(*sides).xreplace({each: sp.Dummy() for side in sides for each in _outermost(side)})
         if loose := [symbol.name for symbol in symbols_of(sources) if bare.has(symbol)]:
@@ -53,8 +58,19 @@ class Problem:
         domains = {signed[symbol]: domain for symbol, domain in statement.domains.items()}
         limit = statement.limit
         if limit is not None:
-            limit = replace(limit, symbol=signed.get(limit.symbol, limit.symbol), point=rebuilt(limit.point, signed))
-        return cls(Statement(sides[0], statement.relation, sides[1], domains, laws, limit), sources, inner.conditions)
+            limit = replace(
+                limit, symbol=signed.get(limit.symbol, limit.symbol), point=rebuild(limit.point, signed)
+            )
+        return cls(
+            Statement(sides[0], statement.relation, sides[1], domains, laws, limit), sources, inner.conditions
+        )
+
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether every operator is one number at each point, as against part of a limit or an integral."""
+        known = {*self.statement.domains, *symbols_of(self.sources)}
+        limited = sp.Tuple(self.statement.left, self.statement.right).has(sp.Limit, BigO)
+        return not limited and all(each.free_symbols <= known for each in self.operators)
 
     @property
     def operators(self) -> list[sp.Expr]:
@@ -64,21 +80,12 @@ class Problem:
 
 def reduced(operator: sp.Expr, reduction: Reduction) -> sp.Expr:
     """An operator's exact value."""
+    operator = without_probability(operator)
     if isinstance(operator, Expectation):
         return reduction.mean(operator.args[0])
     a, b = operator.args[0], operator.args[-1]
     first = reduction.mean(a)
     return reduction.mean(a * b) - first * (first if isinstance(operator, Var) else reduction.mean(b))
-
-
-def _indicators(expr: sp.Expr) -> sp.Expr:
-    """P(A) = E(1 if A, else 0)."""
-    if not expr.has(Probability):
-        return expr
-    parts = [_indicators(part) for part in expr.args]
-    if isinstance(expr, Probability):
-        return Expectation(sp.Piecewise((1, rebuilt(parts[0], {})), (0, True)))
-    return expr.func(*parts)
 
 
 def _unroll(node: sp.Expr) -> sp.Expr:

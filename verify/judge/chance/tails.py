@@ -51,7 +51,8 @@ class _Tails:
         if isinstance(f, sp.Add | sp.Max | sp.Min | sp.Abs | sp.floor | sp.ceiling | sp.asinh | sp.Mod):
             return min(map(self.power, f.args))
         if f.is_Mul:
-            return max(self._product(self.power, each) for each in (f.args, *self._without_shares(f)))
+            forms = (f.args, *self._without_shares(f), *_without_removable_poles(f))
+            return max(self._product(self.power, each) for each in forms)
         if isinstance(f, sp.exp):
             return self.exponential(f.exp)
         if isinstance(f, sp.sinh | sp.cosh):
@@ -183,6 +184,16 @@ class _Tails:
         if lead < 0:  # A Gumbel's left tail falls faster than the exponential of any polynomial.
             return inf
         return 1 / (lead * scale) if degree == 1 else 0.0
+
+
+def _without_removable_poles(f: sp.Mul) -> list[Sequence[sp.Expr]]:
+    """The factors of g in g(x)/x^k, if g is smooth and vanishes to order k at 0: then |f| <= C (1 + |g|)."""
+    (x, *others), smooth = f.free_symbols, (sp.exp, sp.log, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.erf)
+    k = -f.as_powers_dict().get(x, sp.S.Zero)
+    if others or k not in range(1, 5) or not all(isinstance(each, smooth) for each in f.atoms(sp.Function)):
+        return []
+    *lower, last = ((f * x**k).diff(x, order).xreplace({x: sp.S.Zero}) for order in range(k + 1))
+    return [sp.Mul.make_args(f * x**k)] if last.is_finite and all(each == 0 for each in lower) else []
 
 
 def _independent(parts: Sequence[sp.Expr]) -> bool:

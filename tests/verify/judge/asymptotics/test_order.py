@@ -1,0 +1,49 @@
+import pytest
+
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.hearing import hear
+from derivata.verify.judge.verdict import decide
+from derivata.verify.reading.claims import read_statements
+
+SYMBOLS = {"x": "(0, oo)", "y": "real", "n": "integer [1, oo)", "a": "(0, oo)", "b": "[0, oo)"}
+
+
+def verdict(text, limit):
+    (statement,) = read_statements(text, SYMBOLS, limit=limit)
+    return decide(list(hear(statement, Context("quick", seconds=600)))).verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "limit", "holds", "fails"),
+    [
+        ("sin(y) == y - y**3/6 + O({})", "y -> 0", "y**5", "y**6"),
+        ("loggamma(x) == x*log(x) - x + O({})", "x -> oo", "log(x)", "1"),
+        ("x*log(log(x)) == O({})", "x -> oo", "x*log(x)", "x"),
+        ("LambertW(x) == log(x) - log(log(x)) + O({})", "x -> oo", "log(log(x))/log(x)", "1/log(x)"),
+        ("harmonic(n) == log(n) + EulerGamma + O({})", "n -> oo", "1/n", "1/n**2"),
+        ("Si(x) == pi/2 + O({})", "x -> oo", "1/x", "1/(x*log(x))"),
+        ("sin(x) + 1e-9*log(x) == O({})", "x -> oo", "log(x)", "1"),
+        ("cosh(x) == exp(x)/2 + O({})", "x -> oo", "exp(-x)", "exp(-2*x)"),
+        ("log(x) == O({})", "x -> oo", "x**a", "x**b"),
+        ("exp(x + 1/x) == exp(x)*(1 + O({}))", "x -> oo", "1/x", "1/x**2"),
+    ],
+)
+def test_the_right_order_holds_and_a_smaller_one_is_refuted(text, limit, holds, fails):
+    assert verdict(text.format(holds), limit) in ("proved", "supported")
+    assert verdict(text.format(fails), limit) == "refuted"
+
+
+def test_the_approach_stays_within_the_domain():
+    assert verdict("exp(-1/x) == O(x**20)", "x -> 0") == "proved"
+    assert verdict("exp(-1/y) == O(y**20)", "y -> 0") == "refuted"
+    assert verdict("sin(pi*n) == O(1/n)", "n -> oo") == "proved"
+    assert verdict("sin(pi*x) == O(1/x)", "x -> oo") == "refuted"
+
+
+def test_an_inequality_bounds_the_remainder_on_one_side():
+    assert verdict("log(x) <= x + O(1)", "x -> oo") in ("proved", "supported")
+    assert verdict("log(x) >= x + O(1)", "x -> oo") == "refuted"
+
+
+def test_growth_that_ends_beyond_the_last_scale_is_not_a_refutation():
+    assert verdict("(log(x + 1) - log(x))*x*log(x)**3 == O(x**0.00001)", "x -> oo") != "refuted"
