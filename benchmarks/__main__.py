@@ -24,7 +24,7 @@ def tabulate(rows: list[Row]) -> Table:
     table = Table("work", "measured", "peer", "result", "target", "holds", "compile", box=box.MARKDOWN)
     for row in rows:
         holds = {True: "yes", False: "NO", None: ""}[row.holds]
-        compiling = f"{row.compile_seconds:.1f} s" if row.compile_seconds >= 0.5 else ""
+        compiling = f"{row.compile_seconds:.1f} s" if row.compile_seconds >= 1 else ""
         table.add_row(row.work, row.ours, row.peer, row.result, row.target, holds, compiling)
     return table
 

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import cached_property
 
 import numpy as np
 import psutil
@@ -113,13 +114,17 @@ class Ensemble:
         self.horizon = None if horizon is None else check_count("horizon", horizon, 0, 2**62)
         states, actions = posterior.states, posterior.actions
         self.shape = ((self.horizon or 0) + 1 if every_iterate else 1, states, actions)
-        self.law = lay_out(posterior)
+        self.entries = capacity(posterior)
         self.policy = bellman.OPTIMAL if policy is None else check_policy(policy, states, actions).ravel()
         self.pairs = states * actions
-        self.entries = capacity(self.law, self.pairs)
         packed = max(2 * states, np.count_nonzero(self.policy)) / self.pairs  # The solver copies these rows.
         self.bytes_per_thread = math.ceil(12 * self.entries * (1 + packed)) + 64 * self.pairs
         check_memory("posterior (states, actions and concentration)", self.bytes_per_thread)
+
+    @cached_property
+    def law(self) -> Law:
+        """Built on first use, when every argument has been checked."""
+        return lay_out(self.posterior)
 
     def mdp(self, index: int, stop: Flag) -> tuple[sparse.csr_array, Floats]:
         """The transitions and rewards of one sample."""

@@ -99,6 +99,7 @@ def solve(
     chain, payoff, slow = rows, rewards, False
     while high - low > goal and patience > 0:
         if switched and actions > 1:
+            chain = rows  # Frees the last one first.
             chain, payoff = pack_chain(rows, rewards, policy, greedy)
         enough = max(goal, 0.1 * (high - low)) if choosing and switched else goal
         if slow:

@@ -23,6 +23,7 @@ from derivata.numerics.validation import check_memory
 
 HEAVY = 0.1  # From this alpha up, one gamma variate costs less than its share of the pieces.
 FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. This cut defines the MDP of a sample.
+_MANY_PAIRS = 500_000
 
 
 class Law(NamedTuple):
@@ -40,10 +41,7 @@ class Law(NamedTuple):
 
 def lay_out(posterior: Posterior) -> Law:
     """The tables from which `draw_rewards` and `draw_rows` sample."""
-    states = posterior.states
-    tables = states * posterior.actions if posterior.concentration is None else 1
-    check_memory("posterior (states and actions)", 32 * states * (tables + posterior.actions))
-    alpha = posterior.alpha.reshape(tables, states) if tables > 1 else posterior.alpha[0, :1]
+    states, alpha = posterior.states, _alpha_rows(posterior)
     is_thin = alpha < HEAVY
     order = np.argsort(is_thin, axis=1, kind="stable").astype(np.uint32)
     least = alpha.min(axis=1)
@@ -65,17 +63,28 @@ def lay_out(posterior: Posterior) -> Law:
     return law
 
 
+def _alpha_rows(posterior: Posterior) -> Floats:
+    """A row for each pair, or one for all."""
+    states = posterior.states
+    tables = states * posterior.actions if posterior.concentration is None else 1
+    check_memory("posterior (states and actions)", 32 * states * (tables + posterior.actions))
+    return posterior.alpha.reshape(tables, states) if tables > 1 else posterior.alpha[0, :1]
+
+
 def _per_pair(array: Floats) -> Floats:
     return array.flatten() if any(array.strides) else array[0, :1].copy()
 
 
-def capacity(law: Law, pairs: int) -> int:
+def capacity(posterior: Posterior) -> int:
     """Room for the entries of one MDP, exceeded with probability below 1e-30.
 
     Beyond its last block, a stick's pieces are Poisson in number; this is Bernstein's bound on their total.
     """
-    pieces = pairs * float(law.thin.mean()) * -math.log(FINEST_CUT)
-    return math.ceil(pairs * (float(law.heavy.mean()) + BLOCK) + pieces + 12 * math.sqrt(pieces) + 50 + DRAWN)
+    alpha, pairs = _alpha_rows(posterior), posterior.states * posterior.actions
+    is_thin, repeats = alpha < HEAVY, pairs // len(alpha)
+    heavy = repeats * int(alpha.size - np.count_nonzero(is_thin))
+    pieces = repeats * float(alpha.sum(where=is_thin)) * -math.log(FINEST_CUT)
+    return math.ceil(heavy + pairs * BLOCK + pieces + 12 * math.sqrt(pieces) + 50 + DRAWN)
 
 
 @kernel
@@ -115,6 +124,8 @@ def draw_rows(law: Law, stream: Stream, cut: float, rows: Rows, stop: Flag) -> b
     start, columns, weights = rows
     key, end = bits(stream), np.uint64(0)
     last = len(weights) - DRAWN
+    # Whole blocks are quicker to sweep, but in a large MDP memory matters more.
+    negligible = cut if len(start) > _MANY_PAIRS else FINEST_CUT
     for pair in range(len(start) - 1):
         table = min(pair, len(order) - 1)
         heavy, thin, even = law.heavy[table], law.thin[table], law.even[table]
@@ -148,7 +159,7 @@ def draw_rows(law: Law, stream: Stream, cut: float, rows: Rows, stop: Flag) -> b
                 end += np.uint64(BLOCK)
                 if rest <= cut:
                     break
-        while end > first + ONE and weights[end - ONE] + rest < FINEST_CUT:
+        while end > first + ONE and weights[end - ONE] + rest < negligible:
             end -= ONE
             rest += weights[end]
         weights[end - ONE] += rest

@@ -215,7 +215,7 @@ def test_an_interrupt_stops_the_kernels(monkeypatch):
     ],
 )
 def test_bad_argument_is_named_before_any_kernel_runs(function, name, value, monkeypatch):
-    monkeypatch.delattr(batches, "_solve_batch")
+    monkeypatch.delattr(batches, "lay_out")
     with pytest.raises(ValueError, match=f"^{name} "):
         function(**{"posterior": SMALL, "samples": 2, name: value})
 
@@ -227,3 +227,13 @@ def test_requests_beyond_memory_are_named():
         sample_iterates(SMALL, 1, 10**13)
     with pytest.raises(ValueError, match=r"^index "):
         sample_mdp(SMALL, index=-1)
+
+
+def test_a_large_mdp_with_coarsely_cut_rows_stays_within_tol():
+    posterior, tol = Posterior.symmetric(30_000, 20, 0.5, 0.2), 1e-3
+    q = sample_q(posterior, 1, tol=tol)[0]
+    transitions, rewards = sample_mdp(posterior)
+    exact = q
+    for _ in range(20):  # Each sweep halves the distance to the solution.
+        exact = rewards + 0.5 * (transitions @ exact.max(axis=1)).reshape(q.shape)
+    assert np.abs(q - exact).max() <= tol * (1 - 2.0**-20)

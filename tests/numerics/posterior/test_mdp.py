@@ -60,7 +60,7 @@ def test_bad_argument_is_named(name, value):
 
 
 def test_a_large_mdp_near_the_limit_of_doubles():
-    """Rewards are built from chosen values. Every number is a short binary fraction, so Q is known exactly."""
+    """Rewards are built from a chosen Q. Every number is a short binary fraction, so nothing rounds."""
     states, actions, discount = 3000, 3, 1 - 2.0**-20
     rng = np.random.default_rng(0)
     pairs = np.repeat(np.arange(states * actions), 32)
