@@ -40,7 +40,7 @@ def build(node: Node) -> sp.Basic:
         case "div":
             return _quotient(*args)
         case "pow":
-            return inert(sp.exp, args[1]) if args[0] is sp.E else inert(sp.Pow, *args)
+            return inert(sp.Pow, *args)
         case "chain":
             pairs = zip(node.value.split(), pairwise(args), strict=True)
             return inert(sp.And, *[inert(_RELATIONS[sign], *sides) for sign, sides in pairs])
@@ -110,10 +110,15 @@ def _limit(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, side: sp.Symbol) 
     return inert(sp.Limit, body, variable, point, side)
 
 
+class Evaluated(sp.Subs):
+    """An expression at a point. Subs itself rebuilds its expression to be hashed, which evaluates it."""
+
+    def _hashable_content(self) -> tuple[sp.Basic, ...]:
+        return self.args
+
+
 def _subs(body: sp.Expr, variable: sp.Symbol, point: sp.Expr) -> sp.Expr:
-    made = inert(sp.Subs, body, inert(sp.Tuple, variable), inert(sp.Tuple, point))
-    made._expr = made.args  # What Subs hashes and compares by.
-    return made
+    return inert(Evaluated, body, inert(sp.Tuple, variable), inert(sp.Tuple, point))
 
 
 def _meijerg(*args: sp.Basic) -> sp.Expr:
@@ -131,6 +136,8 @@ _REWRITTEN: dict[str, Callable[..., sp.Expr]] = {
     "log10": lambda x: _log(x, sp.Integer(10)),
     "log1p": lambda x: _log(inert(sp.Add, _ONE, x)),
     "expm1": lambda x: inert(sp.Add, inert(sp.exp, x), _MINUS_ONE),
+    "beta": lambda a, b=None: inert(sp.beta, a, a if b is None else b),
+    "divisor_count": lambda n: inert(sp.divisor_sigma, n, sp.S.Zero),
     "Heaviside": lambda x, middle=sp.S.Half: inert(sp.Heaviside, x, middle),
     "Piecewise": lambda *pieces: inert(sp.Piecewise, *[inert(ExprCondPair, *each.args) for each in pieces]),
     "hyper": lambda a, b, z: inert(sp.hyper, inert(TupleArg, *a.args), inert(TupleArg, *b.args), z),

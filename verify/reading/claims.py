@@ -31,6 +31,7 @@ class Side:
     shown: Shown
     used: frozenset[str]
     limited: bool
+    approached: frozenset[str]  # Declared variables of limits, whose domains say how they approach.
 
 
 Entry = tuple[str, Side]  # A side, after the relation that leads to it.
@@ -44,11 +45,8 @@ class Reading:
     shown: tuple[Shown, ...]
     domain: tuple[Shown, ...]
     sides: tuple[Side, ...]
+    domains: Mapping[str, Domain]  # Of the free symbols.
     is_chain: bool
-
-    @property
-    def domains(self) -> dict[str, Domain]:
-        return {symbol.name: domain for each in self.statements for symbol, domain in each.domains.items()}
 
     @property
     def is_identity(self) -> bool:
@@ -105,12 +103,17 @@ def link(chains: Sequence[Sequence[Entry]], setting: Setting) -> Reading:
         raise InputError("limit only gives meaning to a term O(...); to claim a limit, use Limit(f, x, a)")
     statements, shown = [], []
     for (_, left), (sign, right) in links:
-        used, limited = left.used | right.used, left.limited or right.limited
+        used = left.used | right.used | left.approached | right.approached
+        limited = left.limited or right.limited
         statements.append(setting.statement(left.expr, sign, right.expr, used, limited))
         latex = f"{left.shown.latex} {RELATION_LATEX[sign]} {right.shown.latex}"
         shown.append(Shown(f"{left.shown.text} {sign} {right.shown.text}", latex))
-    domain = setting.shown({name for side in sides for name in side.used})
-    return Reading(tuple(statements), tuple(shown), domain, tuple(sides), is_chain=len(statements) > 1)
+    free = setting.needed({name for side in sides for name in side.used}, limited=True)
+    domains = {name: setting.domains[name] for name in free if name in setting.domains}
+    domain = setting.shown([*free, *[name for side in sides for name in side.approached]])
+    return Reading(
+        tuple(statements), tuple(shown), domain, tuple(sides), domains, is_chain=len(statements) > 1
+    )
 
 
 def read_relation(tree: Node, setting: Setting) -> list[Entry]:
@@ -121,7 +124,7 @@ def read_relation(tree: Node, setting: Setting) -> list[Entry]:
         raise ReadingError("a claim is one relation or one chain; give each part a claim of its own", tree.at)
     if "!=" in tree.value:
         cause = 'a claim cannot say "not equal"; claim Abs(a - b) > 0, or a == b with expect = "refuted"'
-        raise ReadingError(cause, tree.at)
+        raise ReadingError(cause + "; a factorial is n! = ...", tree.at)
     return list(
         zip(["==", *tree.value.split()], [read_side(side, setting) for side in tree.args], strict=True)
     )
@@ -134,4 +137,4 @@ def read_side(tree: Node, setting: Setting) -> Side:
     if orders and setting.limit is None:
         raise ReadingError('O(...) needs a limit, such as limit = "x -> 0"', orders[0].at)
     shown = Shown(show_text(tree), show_latex(tree))
-    return Side(build(tree), shown, frozenset(scope.used), bool(orders))
+    return Side(build(tree), shown, frozenset(scope.used), bool(orders), frozenset(scope.approached))

@@ -153,7 +153,7 @@ def domain_of(symbol: sp.Symbol, declared: Domain | None) -> Domain | None:
     implied = sp.Symbol("x", **(domain.assumptions() if domain else {})).assumptions0
     unmet = sorted(fact for fact in facts if facts[fact] != implied.get(fact))
     if unmet:
-        fact = min(unmet, key=lambda each: (not facts[each], len(each)))
+        fact = min(unmet, key=lambda each: (not facts[each], each == "nonzero", len(each)))
         assumed = f"{quoted(symbol.name)} is assumed {'' if facts[fact] else 'not '}{fact}"
         cause = f"which its domain {declared} does not ensure" if declared else "which no domain expresses"
         raise InputError(f"{assumed}, {cause}; drop the assumption, or give a domain within it")
@@ -165,7 +165,7 @@ def _assumed(facts: dict[str, bool]) -> Domain | None:
         return COMPLEX if facts.get("complex") else None
     low = 0 if facts.get("nonnegative") else -sp.oo
     high = 0 if facts.get("nonpositive") else sp.oo
-    strict = bool(facts.get("nonzero"))
+    strict = 1 if facts.get("nonzero") else 0
     if facts.get("integer"):
         return integers(low + strict, high - strict)
     if low == high == 0 or not strict:

@@ -15,6 +15,7 @@ from derivata.verify.reading.tree import (
     operation,
     too_deep,
 )
+from derivata.verify.reading.vocabulary import CONNECTIVES, RELATIONS
 
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b\u2060\ufeff]+)
@@ -30,6 +31,7 @@ _SPELLINGS |= dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("≤⩽", "<=") |
 _WORDS = {"and": "&", "or": "|", "not": "~"}
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _CLOSERS = {"(": ")", "[": "]"}
+_KEYWORDS = {("Limit", "dir"), ("limit", "dir"), ("LambertW", "k"), ("root", "k"), ("log", "base")}
 _HINTS = {
     "\\": "; LaTeX goes under the key latex",
     "{": "; group with round brackets, or put LaTeX under the key latex",
@@ -79,6 +81,7 @@ class _Parser:
         self.tokens = tokens
         self.place = 0
         self.depth = 0
+        self.bare = False  # Whether the last relation stood without brackets around it.
 
     @property
     def next(self) -> Token:
@@ -110,16 +113,15 @@ class _Parser:
 
     def condition(self) -> Node:
         alternatives = [[self.relation()]]
-        while True:
-            bracketed = self.last.kind == ")"
-            if not (sign := self.take("&", "|")):
-                break
-            if sign.text == "|" and not (bracketed and self.next.kind in ("(", "~", "name")):
-                cause = "'|' could mean 'or' or 'given'; write Or(A, B), or P(And(A, B))/P(B)"
-                raise ReadingError(cause, sign.at)
+        bar, bare = None, self.bare
+        while sign := self.take("&", "|"):
             if sign.kind == "|":
                 alternatives.append([])
             alternatives[-1].append(self.relation())
+            bar, bare = sign if sign.text == "|" else bar, bare or self.bare
+        if bar and bare:
+            cause = "ambiguous: for 'or' write (A) | (B), for 'given' P(A & B)/P(B), for a product 2*|x|"
+            raise ReadingError(cause, bar.at)
         joined = [each[0] if len(each) == 1 else call("And", *each, at=each[0].at) for each in alternatives]
         return joined[0] if len(joined) == 1 else call("Or", *joined, at=joined[0].at)
 
@@ -132,6 +134,7 @@ class _Parser:
             signs.append(sign)
             sides.append(self.sum())
         node = chain(sides, [sign.kind for sign in signs], signs[0].at) if signs else sides[0]
+        self.bare = bool(signs) or not (node.kind == "chain" or node.is_call(*CONNECTIVES, *RELATIONS))
         for sign in negations:
             node = call("Not", node, at=sign.at)
         return node
@@ -234,20 +237,20 @@ class _Parser:
         if token.kind == "name":
             name = canonical(token.text)
             if opener := self.take("(", "["):
-                return Node("call" if opener.kind == "(" else "index", name, self.listed(), token.at)
+                return Node("call" if opener.kind == "(" else "index", name, self.listed(name), token.at)
             return Node("name", name, at=token.at)
         items = self.listed()
         if len(items) == 1 and self.tokens[self.place - 2].kind != ",":
             return items[0]
         return Node("tuple", "", items, token.at)
 
-    def listed(self) -> tuple[Node, ...]:
+    def listed(self, function: str = "") -> tuple[Node, ...]:
         """The items up to the partner of the bracket just taken."""
         opener, items = self.last, []
         while not self.take(_CLOSERS[opener.kind]):
             if self.next.kind == "end":
                 raise ReadingError(f"this {quoted(opener.text)} is never closed", opener.at)
-            if self.next.text == "dir" and self.tokens[self.place + 1].text == "=":
+            if (function, self.next.text) in _KEYWORDS and items and self.tokens[self.place + 1].text == "=":
                 self.place += 2
             items.append(self.condition())
             if not self.take(",") and self.next.kind not in (_CLOSERS[opener.kind], "end"):

@@ -24,17 +24,26 @@ _NAME_HINTS = {
 }
 _LATEX_HINTS = {"gamma": r"; Euler's constant is \gamma_E", "d": "; a differential needs an integral sign"}
 _LATEX_HINTS |= dict.fromkeys("fg", "; if it is a function, write out its formula")
+# A constant that a declared symbol shadows is shown in a way that tells the two apart.
+_SPELT_OUT = {
+    "E": call("exp", number(1), at=0),
+    "I": call("sqrt", operation("neg", number(1)), at=0),
+}
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What names mean at one place in a formula. `used` collects the declared ones that are met."""
+    """What names mean at one place in a formula.
+
+    `used` collects the declared names that are met, and `approached` those that a limit binds.
+    """
 
     symbols: frozenset[str] = frozenset()
     random: Mapping[str, int | None] = field(default_factory=dict)  # The length, for a vector.
     bound: frozenset[str] = frozenset()
     averaged: bool = False
-    used: dict[str, None] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    approached: set[str] = field(default_factory=set)
 
     def __contains__(self, name: str) -> bool:
         return name in self.bound or name in self.symbols or name in self.random
@@ -47,7 +56,8 @@ def value(node: Node, scope: Scope) -> Node:
     """A tree that stands for a number, with its names looked up and its functions in one spelling."""
     match node.kind:
         case "number" | "constant":
-            return node
+            shadowed = node.value in _SPELT_OUT and node.value in scope
+            return _SPELT_OUT[node.value] if shadowed else node
         case "name" | "symbol":
             return _name(node, scope)
         case "call":
@@ -59,7 +69,8 @@ def value(node: Node, scope: Scope) -> Node:
             raise ReadingError(cause, node.at)
         case "tuple" | "string":
             raise ReadingError("expected one value here; decimals take a point, not a comma", node.at)
-    if node.kind == "pow" and node.args[0] == Node("name", "e") and "e" not in scope:
+    euler = [Node("constant", "E"), *[Node("name", name) for name in "eE" if name not in scope]]
+    if node.kind == "pow" and node.args[0] in euler:
         return call("exp", value(node.args[1], scope), at=node.at)
     return replace(node, args=tuple([value(arg, scope) for arg in node.args]))
 
@@ -109,7 +120,7 @@ def _name(node: Node, scope: Scope) -> Node:
 def _use(node: Node, scope: Scope) -> None:
     if node.value in scope.random and not scope.averaged:
         raise ReadingError(f"the random variable {node.value} stands outside E, Var, Cov and P", node.at)
-    scope.used[node.value] = None
+    scope.used.add(node.value)
 
 
 def _index(node: Node, scope: Scope) -> Node:
@@ -168,6 +179,8 @@ def _average(node: Node, scope: Scope) -> Node:
         raise ReadingError(f"{node.value}(...) needs a random variable; declare one under random", node.at)
     read = condition if node.value == "P" else value
     args = tuple([read(arg, scope) for arg in node.args])
+    if scope.used.isdisjoint(scope.random):
+        scope.used.update(scope.random)  # The average of a constant is still a matter of chance.
     if node.value == "Std":
         return call("sqrt", call("Var", *args, at=node.at), at=node.at)
     return replace(node, args=args)
@@ -201,6 +214,7 @@ def _limit(node: Node, scope: Scope) -> tuple[Node, ...]:
     if side.kind != "string" or side.value not in ("+", "-", "+-"):
         raise ReadingError("the direction of a limit is '+', '-' or '+-'", side.at)
     variable = _variable(variable)
+    scope.approached.update({variable.value} & scope.symbols)
     return value(body, scope.binding(variable.value)), variable, value(point, scope), side
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-MAX_CHARACTERS = 50_000
+MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
 MAX_DIGITS = 2_000
 

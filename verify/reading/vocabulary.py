@@ -34,7 +34,7 @@ class prime(sp.Function):
 
 CONSTANTS: dict[str, sp.Expr] = {
     name: getattr(sp, name)
-    for name in ("pi", "E", "I", "oo", "EulerGamma", "Catalan", "GoldenRatio", "TribonacciConstant")
+    for name in ("pi", "E", "I", "oo", "zoo", "EulerGamma", "Catalan", "GoldenRatio", "TribonacciConstant")
 }
 CONSTANT_ALIASES = {"inf": "oo", "infinity": "oo", "Infinity": "oo", "Pi": "pi", "true": "True"}
 CONSTANT_ALIASES |= {"false": "False"}
@@ -61,7 +61,9 @@ ARITY: dict[str, Collection[int]] = {
     name: sorted(map(int, nargs)) if isinstance(nargs := getattr(cls, "nargs", 0), sp.FiniteSet) else _MANY
     for name, cls in CLASSES.items()
 }
-ARITY |= dict.fromkeys(("sqrt", "cbrt", "log2", "log10", "log1p", "expm1", "S", "Not", "Std"), (1,))
+ARITY |= dict.fromkeys(
+    ("sqrt", "cbrt", "log2", "log10", "log1p", "expm1", "S", "Not", "Std", "divisor_count"), (1,)
+)
 ARITY |= dict.fromkeys(("real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS), (2,))
 ARITY |= dict.fromkeys(("besselj", "bessely", "besseli", "besselk", "hankel1", "hankel2"), (2,))
 ARITY |= dict.fromkeys(("Integral", "Sum", "Product", "Derivative"), _MANY[1:])
@@ -71,11 +73,12 @@ ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (3,), "lerchphi": (3,), "hype
 ALIASES = {
     alias: name
     for name, aliases in {
-        "log": "ln",
+        "log": "ln Log",
         "Abs": "abs",
         "Max": "max",
         "Min": "min",
         "sign": "sgn",
+        "arg": "Arg",
         "ceiling": "ceil",
         "re": "Re",
         "im": "Im",

@@ -52,7 +52,7 @@ def check_mean(
     timeout: float = 30.0,
     seed: int = 0,
 ) -> Checked:
-    """Judge the claim that a formula is the mean of a simulator, where no other expression for it is known."""
+    """Judge the claim that a formula is the mean of a simulator, with no other side to compare."""
     reading = read_formula(formula, symbols or {})
     return Checked(reading, _simulation(simulator, reading, _context(seed, timeout))())
 

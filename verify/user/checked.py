@@ -46,7 +46,7 @@ class Checked:
     def function(self, *arguments: str | sp.Symbol, side: int = -1) -> Callable[..., Any]:
         """One side of an identity that holds, by default the last, as a NumPy function.
 
-        It takes `arguments`, or else the claim's symbols in alphabetical order, and refuses values outside
+        It takes `arguments`, or else the side's symbols in alphabetical order, and refuses values outside
         the domains on which the claim was checked.
         """
         if not self:
@@ -60,7 +60,7 @@ class Checked:
         chosen, domains = self.reading.sides[side], self.reading.domains
         if chosen.expr.has(Expectation, Probability, Var, Cov, sp.Integral, sp.Sum, sp.Product, sp.Limit):
             raise InputError(f"{chosen.shown.text} is not a closed form; choose another with side=")
-        names = [name_of(each) for each in arguments] or sorted(domains)
+        names = [name_of(each) for each in arguments] or sorted(chosen.used)
         if len(set(names)) < len(names) or not chosen.used <= set(names) <= set(domains):
             raise InputError(f"the arguments must name each of {', '.join(sorted(chosen.used))} once")
         symbols = {name: sp.Symbol(parameter_name(name), **domains[name].assumptions()) for name in names}
@@ -94,15 +94,16 @@ class Checked:
             for step, link in enumerate(self.reading.shown, start=1)
         )
         domain = ", ".join(_math(entry.latex) for entry in self.reading.domain)
-        rows = "".join(
-            f"<tr><td>{'</td><td>'.join(map(_text, (item.part, item.method, item.outcome, item.detail)))}</td></tr>"
-            for item in self.evidence
-        )
+        rows = "".join(_row(item.part, item.method, item.outcome, item.detail) for item in self.evidence)
         return (
             f'<div><strong style="color: {_COLOURS[self.verdict]}">{self._headline}</strong>'
             f"<{tag}>{links}</{tag}>{f'<p>for {domain}</p>' if domain else ''}<p>{_text(self.reason)}</p>"
             f"<details><summary>Evidence</summary><table>{rows}</table></details></div>"
         )
+
+
+def _row(*cells: str) -> str:
+    return "<tr>" + "".join(f"<td>{_text(cell)}</td>" for cell in cells) + "</tr>"
 
 
 def _math(latex: str) -> str:

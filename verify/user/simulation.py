@@ -19,7 +19,7 @@ from derivata.verify.reading.names import parameter_name
 
 CHUNKS = 64
 _POINTS = 3
-# The skewness of the mean that is tolerated. At 0.02 the first Edgeworth term is 0.3 of the tail at 4.5 sigma.
+# At this skewness of the mean, the first Edgeworth term is 0.3 of the normal tail at 4.5 sigma.
 _MAX_SKEWNESS = 0.02
 
 Point = dict[str, int | float]

@@ -28,7 +28,7 @@ a\left\{ b+c \right\}                    :: a*(b + c)
 2^n 3^m n!\, 2^n (2n-1)!!                :: 2**n*3**m*n!*2**n*factorial2(2*n - 1)
 a \cdot -b + a/b \cdot c                 :: -a*b + a*c/b
 -x^2 + e^{i\pi x} + \mathrm{e}^x + 2e-1  :: -(x**2) + exp(I*pi*x) + exp(x) + 2*E - 1
-\binom{n}{m} + {n \choose 2} + n \bmod 2 :: binomial(n, m) + binomial(n, 2) + Mod(n, 2)
+\binom{n}{m} + {n \choose 2} + (n \bmod 2) :: binomial(n, m) + binomial(n, 2) + Mod(n, 2)
 \sin 2x + \sin x \cos x + \sin^2 x       :: sin(2*x) + sin(x)*cos(x) + sin(x)**2
 \cos \omega t + \cos n x + \sin 2\pi x   :: cos(omega*t) + cos(n*x) + sin(2*pi*x)
 \sin x^2 + \sin(x)^2 + \sin^{-1} x       :: sin(x**2) + sin(x)**2 + asin(x)
@@ -70,9 +70,11 @@ H_n + F_{n+1} + B_{2n}                   :: harmonic(n) + fibonacci(n + 1) + ber
 u^2 \Big|_{u=1}^{u=3}                    :: 8
 \mathbb{E}[X^2] - E(X)^2 + \mathbb E[p_0] :: E(X**2) - E(X)**2 + E(p[0])
 \operatorname{Var}(X) + \mathrm{Cov}(X, Y) :: Var(X) + Cov(X, Y)
+\mathbb{E}|X|^3                          :: E(Abs(X)**3)
+\sin x \frac{d}{dx} x^2                  :: sin(x)*Derivative(x**2, x)
 \Pr(X > 1, |Y| < 2)                      :: P((X > 1) & (Abs(Y) < 2))
 P(X > 1 \mid X > 0)                      :: P(And(X > 1, X > 0))/P(X > 0)
-\begin{cases} x, & \text{if } x \ge 0 \\ -x & \text{otherwise.} \end{cases} :: Piecewise((x, x >= 0), (-x, True))
+\begin{cases} x, & \text{if } x>0 \\ 0 & \text{otherwise.} \end{cases} :: Piecewise((x, x > 0), (0, True))
 """
 
 # A section sign marks the place that the error must point at.
@@ -83,6 +85,7 @@ REFUSED = r"""
 \sin(n+1)§x = 1                :: argument of sin
 \ln x§(1-x) = 1                :: argument of log
 \ln{x}§^2 = 1                  :: argument of log
+n + 1 §\bmod 2 = 1             :: brackets
 1/2§x = 1                      :: a/bc
 x^2§3 = 1                      :: x^23
 \frac12§3 = 1                  :: add braces
@@ -160,6 +163,7 @@ def test_refuses_at_the_place(marked, cause):
 @pytest.mark.parametrize(
     ("latex", "links"),
     [
+        (r"\boxed{a = b}.", ["a == b"]),
         ("$a = b < c$.", ["a == b", "b < c"]),
         (r"\[ a \leq b, \]", ["a <= b"]),
         (r"\begin{align*} a &= b \label{one} \\[2pt] &= c. \nonumber \\ \end{align*}", ["a == b", "b == c"]),

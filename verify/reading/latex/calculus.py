@@ -43,15 +43,16 @@ def _differentials(items: Items, place: int) -> Iterator[_Differential]:
 def _own_differential(cursor: Cursor, head: Item) -> _Differential:
     """Integral signs and differentials pair like brackets."""
     places = range(cursor.place, len(cursor.items))
-    found = {place: list(_differentials(cursor.items, place)) for place in places}
-    signs = 1 + sum(cursor.items[place].is_a(r"\int") for place in places)
-    if "d" in cursor.scope and sum(map(len, found.values())) > signs:
-        found = {place: [each for each in found[place] if _is_upright(cursor, each)] for place in places}
+    upright_only = False
+    if "d" in cursor.scope:
+        # Then d x may be a product, and counts as a differential only if the integrals need them all.
+        signs = 1 + sum(cursor.items[place].is_a(r"\int") for place in places)
+        upright_only = sum(1 for place in places for _ in _differentials(cursor.items, place)) > signs
     waiting = 1
     for place in places:
         waiting += cursor.items[place].is_a(r"\int")
-        for differential in found[place]:
-            waiting -= 1
+        for differential in _differentials(cursor.items, place):
+            waiting -= not upright_only or _is_upright(cursor, differential)
             if not waiting:
                 return differential
     raise ReadingError(r"this integral has no clear differential, such as \,\mathrm{d}x", head.at)
@@ -110,13 +111,18 @@ def read_integral(cursor: Cursor) -> Node:
 
 def check_after_integral(factors: list[Node], cursor: Cursor) -> None:
     """Refuse f(x) dx g(x), in which the last factor may be meant as part of the integrand."""
-    bare = {item.at for item in cursor.items if item.is_a(r"\int")}
-    for factor in factors[:-1]:
-        if factor.is_call("Integral") and factor.at in bare:
-            names = {node.args[1].args[0].value for node in factor.walk() if node.is_call("Integral")}
-            if names & free_names(factors[-1]):
-                cause = "ambiguous: this may or may not be in the integrand; put the differential last"
-                raise ReadingError(cause, factors[-1].at)
+    names: set[str] = set()
+    for factor in factors:
+        if names and names & free_names(factor):
+            cause = "ambiguous: this may or may not be in the integrand; put the differential last"
+            raise ReadingError(cause, factor.at)
+        if factor.is_call("Integral") and factor is not factors[-1] and factor.at in _places(cursor):
+            names |= {node.args[1].args[0].value for node in factor.walk() if node.is_call("Integral")}
+
+
+def _places(cursor: Cursor) -> set[int]:
+    """Where the items of the sequence begin. An operator found here has no brackets around it."""
+    return {item.at for item in cursor.items}
 
 
 def is_derivative(fraction: Item) -> bool:

@@ -18,6 +18,7 @@ _REFUSED = {
     for commands, cause in {
         "dots ldots cdots dotsb dotsc": "dots leave terms to be guessed; write a sum or a product",
         "approx sim simeq propto asymp ll gg": "state an approximation as a bound, or with a term O(...)",
+        "stackrel overset underset underbrace overbrace": "remarks go under note",
         "pm mp": "state each sign as a claim of its own",
         "implies Rightarrow iff Leftrightarrow": "a claim is a relation, not an implication",
         "forall in": "the range of a symbol goes under symbols",
@@ -49,6 +50,8 @@ class _Reader(Cursor):
             terms.append(operation("neg", term, at=sign.at) if sign.text == "-" else term)
         if self.peek().kind != "end":
             raise self.unexpected()
+        if len(terms) > 1 and (remainders := [item for item in self.items if item.is_a(r"\bmod")]):
+            raise ReadingError(r"ambiguous: show with brackets how much \bmod takes", remainders[0].at)
         return operation("add", *operators.extend_limits(terms, self))
 
     def relation(self) -> Node:
@@ -102,8 +105,8 @@ class _Reader(Cursor):
                     raise ReadingError(cause, self.peek().at)
                 self.check_juxtaposed(factors[-1])
                 factors.append(self.factor())
-                calculus.check_after_integral(factors, self)
             else:
+                calculus.check_after_integral(factors, self)
                 return operation("mul", *factors)
 
     def evaluated_term(self) -> Node | None:
@@ -261,7 +264,9 @@ class _Reader(Cursor):
             raise ReadingError(r"ambiguous: write x_2, x^2 or x \cdot 2", first.at)
         literal = self.advance().text
         while self.peek().kind == "digit" or (self.peek().is_a(".") and self.peek(1).kind == "digit"):
-            thousands = self.is_spaced() and re.match("[0-9]{3}(?![0-9])", self.text[self.peek().at :][:4])
+            thousands = self.is_spaced() and re.match(
+                "[0-9]{3}(?![0-9])", self.text[self.peek().at : self.peek().at + 4]
+            )
             if not (self.is_touching() or thousands) or (self.peek().text == "." and "." in literal):
                 raise ReadingError(r"two numbers stand side by side; join them with \cdot", self.peek().at)
             literal += self.advance().text

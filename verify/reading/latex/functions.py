@@ -1,5 +1,6 @@
 """Named functions, and how far one reaches when its argument has no brackets."""
 
+from derivata.verify.reading.latex.calculus import is_derivative
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, check_braces, split
 from derivata.verify.reading.latex.letters import is_name
@@ -148,6 +149,8 @@ def _arguments(cursor: Cursor, name: str, head: Item) -> list[Node]:
         if name in _TRIGONOMETRIC and args[0].kind == "add" and not closed and _may_extend(cursor):
             raise _unclear(name, cursor)  # Older books write \sin(n+1)x for sin((n+1)x).
         return args + [call("given", cursor.over(run, head.at).condition(), at=head.at) for run in given]
+    if name == "E" and cursor.peek().kind == "bracket" and cursor.peek().text == "|":
+        return [cursor.factor()]
     if name not in _WITHOUT_BRACKETS:
         raise ReadingError(f"{head.text} needs its argument in brackets", head.at)
     if cursor.peek().kind == "group":
@@ -167,8 +170,9 @@ def _may_extend(cursor: Cursor) -> bool:
 def _bare_argument(cursor: Cursor, name: str) -> Node:
     """A product of numbers and letters, up to the next function, as in \\sin 2\\pi x \\cos x."""
     factors = [cursor.factor()]
+    names: set[str] = set()
     while cursor.at_factor() and not _starts_function(cursor):
-        following, names = cursor.peek(), set().union(*map(free_names, factors))
+        following, names = cursor.peek(), names | free_names(factors[-1])
         complete = bool(names & _VARIABLES)
         angle = name in _TRIGONOMETRIC
         if (complete and cursor.is_spaced()) or (complete and angle and following.kind == "bracket"):
@@ -193,7 +197,8 @@ def _starts_function(cursor: Cursor, ahead: int = 0) -> bool:
     exponential = (
         item.text == "e" and "e" not in cursor.scope and cursor.peek(ahead + 1).kind == "superscript"
     )
-    return exponential or item.is_a(*OPERATORS) or function_at(cursor, ahead) is not None
+    derivative = item.kind == "fraction" and is_derivative(item)
+    return exponential or derivative or item.is_a(*OPERATORS) or function_at(cursor, ahead) is not None
 
 
 def _unclear(name: str, cursor: Cursor) -> ReadingError:

@@ -44,7 +44,7 @@ _HINTS = {
 class Item:
     """A token, or a construct with its sequences. The kinds are the grammar's names, in lower case.
 
-    A letter's text is its name, so \\gamma and γ are both "gamma". A bracket's is its opening delimiter.
+    A letter's text is its name, such as "gamma", however it was typed. A bracket's is its opening delimiter.
     """
 
     kind: str

@@ -13,6 +13,8 @@ _OPERATORS = ("+", "-", r"\cdot", "*", "/")
 def chains(items: Items) -> list[Items]:
     """A row continues the chain above it, unless it has a left side of its own."""
     found: list[list[Item]] = []
+    if len(whole := trimmed(items)) == 1 and whole[0].kind == "group":
+        items = whole[0].parts[0]
     for row in split(items, lambda item: item.kind == "row")[0]:
         content = trimmed(row)
         if not content:
