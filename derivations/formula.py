@@ -6,6 +6,7 @@ from typing import Literal
 import sympy as sp
 
 from derivata.derivations.domain import Domains
+from derivata.derivations.notation import latex
 
 Paper = Literal["dmfp", "saul-singh"]
 
@@ -28,7 +29,7 @@ class Formula:
     steps: tuple[Step, ...] = ()
 
     def latex(self) -> str:
-        return f"{self.name} = {sp.latex(self.expr)}"
+        return f"{self.name} = {latex(self.expr)}"
 
 
 @dataclass(frozen=True)

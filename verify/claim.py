@@ -29,6 +29,8 @@ class Erratum:
     severity: Severity
     text: str
     corrected_by: str = ""  # The id of the claim that establishes the right form.
+    # Later equations at which the error stops: they take up the right form, or do not use the wrong part.
+    stops_at: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,8 @@
 
 import inspect
 
-import sympy as sp
-
 from derivata import formulas
+from derivata.derivations.notation import latex
 from derivata.verify.export import c_code, runtime
 from derivata.verify.export.exported import ExportedFormula
 from derivata.verify.report.wide import name_repeated_parts
@@ -30,10 +29,10 @@ def _c(exported: list[ExportedFormula]) -> str:
 
 
 def _latex(exported: list[ExportedFormula]) -> str:
-    blocks = [f"% {_HEADING} Needs amsmath.\n"]
+    blocks = [f"% {_HEADING} Needs amsmath and amssymb.\n"]
     for each in exported:
         expr, parts = name_repeated_parts(each.expr)
-        rows = [f"{each.formula.name} = {sp.latex(expr)}", *map(sp.latex, parts)]
+        rows = [f"{each.formula.name} = {latex(expr)}", *map(latex, parts)]
         body = " \\\\\n".join(rows)
         blocks.append(f"% {each.name}: {each.doc}\n\\begin{{gather*}}\n{body}\n\\end{{gather*}}\n")
     return "\n".join(blocks)

@@ -1,6 +1,6 @@
 """Which claims bear on each numbered equation, and which equations an error reaches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from derivata.derivations.formula import Equation
 from derivata.verify.claim import Claim
@@ -8,13 +8,15 @@ from derivata.verify.papers.sources import SOURCES
 from derivata.verify.results import Coverage
 
 
-def downstream(equations: Sequence[Equation], labels: Iterable[str]) -> tuple[str, ...]:
-    """The other equations that a paper gets from `labels`, directly or not, in the paper's order."""
-    start = set(labels)
-    reached = set(start)
+def reach(claim: Claim) -> tuple[str, ...]:
+    """The later equations that inherit a claim's error through the paper's dependency graph."""
+    if claim.erratum is None:
+        return ()
+    equations = [each for each in SOURCES[claim.paper].equations if each.label not in claim.erratum.stops_at]
+    reached = set(claim.equations)
     while fresh := {each.label for each in equations if reached.intersection(each.uses)} - reached:
         reached |= fresh
-    return tuple(each.label for each in equations if each.label in reached - start)
+    return tuple(each.label for each in equations if each.label in reached.difference(claim.equations))
 
 
 def coverage(claims: Sequence[Claim]) -> tuple[Coverage, ...]:

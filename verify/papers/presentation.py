@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import sympy as sp
 
 from derivata.derivations.formula import Formula
+from derivata.derivations.notation import latex
 from derivata.verify.claim import Claim
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.verdict import decide
 from derivata.verify.papers.catalog import topics
-from derivata.verify.papers.coverage import downstream
-from derivata.verify.papers.sources import SOURCES
+from derivata.verify.papers.coverage import reach
 from derivata.verify.report.text import math_as_text
 from derivata.verify.report.wide import name_repeated_parts
 from derivata.verify.results import ClaimResult, Shown
@@ -21,14 +21,13 @@ def present(claim: Claim, evidence: Sequence[Evidence]) -> ClaimResult:
     formula = claim.formula
     steps = (formula.steps if formula else ()) + claim.steps
     domains = formula.domains if formula else {}
-    equations = SOURCES[claim.paper].equations
     return ClaimResult(
         id=claim.id,
         decision=decide(evidence),
         expected=claim.expected,
         evidence=tuple(evidence),
         statement=_statement(formula) if formula else (),
-        domain=tuple(Shown(f"{x} in {d}", rf"{sp.latex(x)} \in {d.latex()}") for x, d in domains.items()),
+        domain=tuple(Shown(f"{x} in {d}", rf"{latex(x)} \in {d.latex()}") for x, d in domains.items()),
         note=claim.note,
         title=claim.title,
         topic=next(topic.title for topic in topics() if any(claim.id == own.id for own in topic.claims)),
@@ -39,21 +38,21 @@ def present(claim: Claim, evidence: Sequence[Evidence]) -> ClaimResult:
         form=claim.form,
         steps=tuple((step.reason, _shown(step.result)) for step in steps),
         erratum=claim.erratum,
-        reaches=downstream(equations, claim.equations) if claim.erratum else (),
+        reaches=reach(claim),
     )
 
 
 def _statement(formula: Formula) -> tuple[Shown, ...]:
     """The formula; if it is wide, with its large repeated parts named and defined below it."""
     expr, definitions = name_repeated_parts(formula.expr)
-    head = Shown(f"{math_as_text(formula.name)} = {_text(expr)}", f"{formula.name} = {sp.latex(expr)}")
+    head = Shown(f"{math_as_text(formula.name)} = {_text(expr)}", f"{formula.name} = {latex(expr)}")
     return (head, *map(_shown, definitions))
 
 
 def _shown(result: sp.Basic | str) -> Shown:
     if isinstance(result, str):
         return Shown(math_as_text(result), result)
-    return Shown(_text(result), sp.latex(result))
+    return Shown(_text(result), latex(result))
 
 
 def _text(expr: sp.Basic) -> str:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from derivata.verify.claim import Claim
 from derivata.verify.papers.catalog import all_claims
-from derivata.verify.papers.coverage import downstream
-from derivata.verify.papers.sources import EXTRACTION_CAVEAT, SOURCES, Source
+from derivata.verify.papers.coverage import reach
+from derivata.verify.papers.sources import EXTRACTION_CAVEAT, SOURCES
 from derivata.verify.report.summary import SEVERITIES, place, spans
 
 _INTRODUCTION = f"""\
@@ -14,8 +14,8 @@ _INTRODUCTION = f"""\
 
 <!-- Generated from the claims by `make errata`. -->
 
-`make verify` refutes each printed form below, and `derivata show ID` gives the witness. The later equations
-are those that the paper gets from the wrong one; where it goes on from the right form, they stand.
+`make verify` refutes each printed form below, and `derivata show ID` gives the witness. An error reaches the
+equations that the paper gets from it, up to where the paper takes up the right form again.
 {EXTRACTION_CAVEAT}
 """
 
@@ -27,7 +27,7 @@ def errata_page() -> str:
         blocks.append(f"## {source.authors}\n\n*{source.title}*. {source.edition}\n")
         for severity, heading in SEVERITIES.items():
             entries = [
-                _entry(claim, source)
+                _entry(claim)
                 for claim in all_claims()
                 if claim.paper == paper and claim.erratum and claim.erratum.severity == severity
             ]
@@ -36,10 +36,10 @@ def errata_page() -> str:
     return "\n".join(blocks)
 
 
-def _entry(claim: Claim, source: Source) -> str:
+def _entry(claim: Claim) -> str:
     assert claim.erratum is not None
-    later = spans(downstream(source.equations, claim.equations))
-    facts = [f"Later equations: {later}." * bool(later), f"Refuted: `{claim.id}`."]
+    later = spans(reach(claim))
+    facts = [f"Reaches {later}." * bool(later), f"Refuted: `{claim.id}`."]
     if claim.erratum.corrected_by:
         facts.append(f"Corrected: `{claim.erratum.corrected_by}`.")
     where = place(claim)

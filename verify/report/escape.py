@@ -11,7 +11,7 @@ from derivata.verify.report.text import INLINE_MATH
 from derivata.verify.results import Shown
 
 _LONG_WORD = 20  # A longer word may break anywhere.
-_LONG_PIECE = 1200  # Longer LaTeX would shrink past reading, or overflow TeX's widest box.
+_LONG_PIECE = 1200  # Longer LaTeX could overflow TeX's widest box.
 
 # The base text font lacks these or gives them another meaning; the typewriter font has them all.
 _ASCII = {character: rf"\ascii{{{ord(character)}}}" for character in '\\{}$^_~"`'} | {
@@ -55,14 +55,15 @@ def prose(words: str) -> str:
 
 
 def display(shown: Shown) -> str:
-    """A displayed formula. If it is wider than the page it breaks between terms, and then shrinks."""
+    """A displayed formula, in three forms from which the template's macros pick the first that fits."""
     pieces = list(_pieces(shown.latex))
+    verbal = rf"\verbal{{{text(shown.text)}}}"
     if max(map(len, pieces)) > _LONG_PIECE:
-        return rf"\verbal{{{text(shown.text)}}}"
+        return verbal
     broken = "\n".join(rf"\piece{{{piece}}}" for piece in pieces)
     if len(shown.latex) > _LONG_PIECE:
-        return rf"\broken{{{broken}}}"
-    return rf"\fitted{{{shown.latex}}}{{{broken}}}"
+        return rf"\legible{{{broken}}}{{{verbal}}}"
+    return rf"\fitted{{{shown.latex}}}{{\legible{{{broken}}}{{{verbal}}}}}"
 
 
 def _spaced(piece: str) -> str:
@@ -76,7 +77,7 @@ def _character(character: str) -> str:
     if character.isascii() and character.isprintable():
         return character
     latex = unicode_to_latex(character, unknown_char_policy="ignore", unknown_char_warning=False)
-    code = f"{{[}}U+{ord(character):04X}{{]}}"
+    code = rf"{{[}}U+{ord(character):04X}{{]}}\brk{{}}"
     if _LETTER.fullmatch(latex) or _LETTER.fullmatch(latex[1:-1]):
         return f"{{{latex}}}"
     if symbol := _SYMBOL.fullmatch(latex):

@@ -49,3 +49,22 @@ def spans(labels: Sequence[str]) -> str:
 
     runs = [[label for _, label in run] for _, run in groupby(enumerate(labels), run_of)]
     return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)
+
+
+def findings(claim: ClaimResult) -> list[tuple[str, str]]:
+    """A heading and a sentence for each piece of evidence, said once where several parts share it."""
+    parts: dict[tuple[str, str], list[str]] = {}
+    for item in claim.evidence:
+        method = "Monte Carlo" if item.method == "monte-carlo" else item.method.capitalize()
+        heading = f"{method}, {'proves it' if item.proof else item.outcome}"
+        parts.setdefault((heading, item.detail.rstrip(".")), []).append(item.part)
+    every_part = {item.part for item in claim.evidence}
+    return [
+        (
+            heading
+            if set(own) == every_part or not any(own)
+            else f"{heading} ({', '.join(filter(None, own))})",
+            detail,
+        )
+        for (heading, detail), own in parts.items()
+    ]

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from derivata.verify.claim import Claim
-from derivata.verify.report.summary import SEVERITIES, place, step_verdict, tally
+from derivata.verify.report.summary import SEVERITIES, findings, place, step_verdict, tally
 from derivata.verify.report.text import printable, prose_as_text
 from derivata.verify.results import ClaimResult, Coverage, Results
 
@@ -103,13 +103,10 @@ def print_claim(claim: ClaimResult, source: str) -> None:
         "Statement": [claim.prose, *(line.text for line in claim.statement)],
         "Domain": [", ".join(entry.text for entry in claim.domain)],
         "Steps": [f"{n}. {why}\n   {result.text}" for n, (why, result) in enumerate(claim.steps, start=1)],
-        "Evidence": [
-            f"{item.method} {item.outcome}{f' ({item.part})' * bool(item.part)}: {item.detail}"
-            for item in claim.evidence
-        ],
+        "Evidence": [f"{heading}: {detail}" for heading, detail in findings(claim)],
         "Witness": [str(witness or "")],
         "Erratum": [erratum.text, f"Class: {SEVERITIES[erratum.severity].lower()}."] if erratum else [],
-        "Later equations that rest on it": [", ".join(claim.reaches)],
+        "Reaches": [", ".join(claim.reaches)],
         "Corrected by": [erratum.corrected_by] if erratum else [],
         "Note": [claim.note],
     }

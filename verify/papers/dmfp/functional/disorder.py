@@ -115,6 +115,7 @@ CLAIMS = (
             "probability. The normal law is an approximation that keeps two cumulants, and its error does "
             "not shrink with N. Means and variances survive it; Gaussianity does not.",
             "dmfp.gaussian-coupling.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -151,6 +152,7 @@ CLAIMS = (
             r"The integral is $\exp(-\bar S + \sigma_S^2/2)$. B.18 recovers both signs but never the half, "
             "which doubles the variance that the transitions add.",
             "dmfp.gaussian-integral.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -193,6 +195,7 @@ CLAIMS = (
             "The second sum must include equal states, as the first line of B.13 does; the difference is of "
             r"order 1/N. The halves need $N\alpha = 1$, not merely $\alpha$ of order 1/N.",
             "dmfp.flat-coupling-variance.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -216,6 +219,7 @@ CLAIMS = (
             "response fields; the printed sum of squares loses the correlation across iterations that "
             r"rewards cause. The transitions contribute $+\sigma_S^2/2$, not $-\sigma_S^2$.",
             "dmfp.averaged-functional.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -238,6 +242,7 @@ CLAIMS = (
             "In the last line a bracket closes early, so the second term loses its response fields, and its "
             "sum again omits equal states. B.14 takes up the right form.",
             "dmfp.regrouped-variance.corrected",
+            stops_at=("B.15",),
         ),
     ),
     _claim(

@@ -45,6 +45,7 @@ CLAIMS = (
             "The discount of 3.1 is missing, here and in all that follows. Reading the nonlinearity as the "
             "discounted maximum restores it.",
             "dmfp.noisy-iteration.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -68,6 +69,7 @@ CLAIMS = (
             "The nonlinearity is applied to the pair's own state, so the transition probabilities sum to 1 "
             "and drop out. It belongs to the next state, as in 5.1. The index recurs in 5.3, 5.5 and 5.6.",
             "dmfp.trajectory-density.corrected",
+            stops_at=("5.7",),
         ),
     ),
     _claim(
@@ -86,6 +88,7 @@ CLAIMS = (
             "The second line keeps the noise in the exponent after averaging over it. The lower limit, here "
             r"and in 5.5 and 5.7, should be $-i\infty$.",
             "dmfp.trajectory-density.corrected",
+            stops_at=("5.5",),
         ),
     ),
     _claim(
@@ -116,6 +119,7 @@ CLAIMS = (
             "The response field multiplies the present iterate in place of the next, so nothing confines the "
             "last iterate and its integral diverges. 5.7 repeats this; B.3 has the right index.",
             "dmfp.path-integral.corrected",
+            stops_at=("5.6",),
         ),
     ),
     _claim(
@@ -130,6 +134,7 @@ CLAIMS = (
             "slip",
             "A bracket closes late, so the response field multiplies both source terms.",
             "dmfp.path-integral.corrected",
+            stops_at=("B.4", "B.12"),
         ),
     ),
     _claim(

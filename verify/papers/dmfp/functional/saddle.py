@@ -68,6 +68,7 @@ CLAIMS = (
             "It has N for 2N and omits equal states, so it ties the field to about twice B.14. The next "
             "display and B.17 have the right form.",
             "dmfp.action",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -93,6 +94,7 @@ CLAIMS = (
             "The first field enters without its half, and the reward's variance still misses the terms "
             "between different iterations.",
             "dmfp.single-site.corrected",
+            stops_at=("B.17",),
         ),
     ),
     _claim(
@@ -115,6 +117,7 @@ CLAIMS = (
             "It drops the factor 2 of B.17, which is how B.21 loses its half. It also drops the cubic term "
             "and the last two fields, though B.21 and B.22 use them.",
             "dmfp.action",
+            stops_at=("B.22", "B.23"),
         ),
     ),
     _claim(
