@@ -39,6 +39,7 @@ LOCATION = Formula(
 _tail = 1 / ACTIONS_AT_LOCATION.subs(b, x)
 _decay_rate = sp.cancel(-_tail.diff(x) / _tail)
 SCALE_AT_LOCATION = 1 / _decay_rate.subs(x, b)
+SCALE_AS_PRINTED = b / (b**2 + 1)
 
 SCALE = Formula(
     "a",
@@ -100,3 +101,10 @@ TURNING_POINT = Formula(
         Step("The slope of A.14 in b is positive below b = 1 and negative above it.", SCALE_SLOPE),
     ),
 )
+
+
+def turning_point_from_lambert() -> sp.Expr:
+    """The same point from the closed forms: where the scale's square is stationary in W."""
+    (lambert,) = SCALE.expr.atoms(sp.LambertW)
+    (peak,) = sp.solve((SCALE.expr.subs(lambert, w) ** 2).diff(w), w)
+    return sp.sqrt(peak * sp.exp(peak) * A**2 / lambert.args[0])

@@ -66,3 +66,13 @@ PERTURBATION = Formula(
         ),
     ),
 )
+
+
+def perturbation_from_mean_square() -> sp.ImmutableMatrix:
+    """The same changes from raw moments, which take the weighted sums of the values unnormalised."""
+
+    def moments(total: sp.Expr, first: sp.Expr, second: sp.Expr) -> sp.ImmutableMatrix:
+        mean_square = (first**2 + second) / (total * (total + 1))
+        return sp.ImmutableMatrix([first / total, mean_square - (first / total) ** 2])
+
+    return moments(1 + D_0 / N, M_1 + D_1 / N, M_2 + D_2 / N) - moments(sp.S.One, M_1, M_2)

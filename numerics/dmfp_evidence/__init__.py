@@ -1,0 +1,1 @@
+"""References and simulations for the claims of the dynamic mean field paper."""

@@ -1,0 +1,206 @@
+"""Claims on the size of the Dirichlet weights: when the variance vanishes, and what a perturbation does."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from derivata.derivations.dmfp import scaling
+from derivata.derivations.dmfp.symbols import N, alpha
+from derivata.numerics.dmfp_evidence import backup, ensembles
+from derivata.verify.checks import Equals, Exact, Holds, Point, Simulation
+from derivata.verify.claim import Claim, Erratum
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.statement import Approach, BigO, Statement
+from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
+from derivata.verify.papers.dmfp.measuring import Sample, Tested, estimate_pairs, sample_mdps, sample_scalars
+
+TITLE = "The size of the Dirichlet weights"
+
+_URN = "every outcome of two-point values and of Polya's urn"
+
+
+def _exact_share(N: int, alpha: Fraction) -> Fraction:
+    return backup.exact_moments([alpha] * N, [Fraction(3)] * N, [Fraction(1)] * N)[1]
+
+
+def _sampled_share(context: Context, N: int, alpha: float) -> Estimate:
+    values = {"means": (3.0,) * N, "deviations": (1.0,) * N}
+    return sample_scalars(context, backup.update_moments, weights=(alpha,) * N, **values).mean_and_variance()[
+        1
+    ]
+
+
+def _variance_at_root_scaling(predicted: float) -> Tested:
+    def trials(context: Context) -> Iterator[Trial]:
+        ladder = context.size({4: 8, 16: 1}, {4: 32, 8: 16, 16: 8}, {8: 16, 16: 8, 32: 4})
+        samples = (
+            sample_mdps(
+                context,
+                ensembles.pair_statistics,
+                mdps,
+                states=root**2,
+                actions=2,
+                discount=0.5,
+                concentration=root,
+            )
+            for root, mdps in ladder.items()
+        )
+        limit = extrapolate(
+            list(ladder), [estimate_pairs(each, lambda pairs: pairs.variance) for each in samples]
+        )
+        yield Trial({"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}, predicted, limit)
+
+    return Tested("a Q-value's variance in solved MDPs, extrapolated in 1/sqrt(N)", trials)
+
+
+def _pattern(states: int) -> tuple[list[Fraction], list[Fraction]]:
+    """Values, and the perturbations of their weights in units of 1/N^2."""
+    return [Fraction(state % 3) ** 2 for state in range(states)], [
+        Fraction(4 - 5 * state % 7) for state in range(states)
+    ]
+
+
+def _perturbation_point(states: int) -> Point:
+    pairs = list(zip(*_pattern(states), strict=True))
+    plain = {f"M_{k}": sum(value**k for value, _ in pairs) / states for k in (1, 2)}
+    return {
+        "N": states,
+        **plain,
+        **{f"D_{k}": sum(d * value**k for value, d in pairs) / states for k in (0, 1, 2)},
+    }
+
+
+def _flat_and_perturbed(states: int) -> Iterator[tuple[list[Fraction], list[Fraction]]]:
+    """The weights, and the values, before and after the perturbation."""
+    values, shifts = _pattern(states)
+    return (([Fraction(1, states) + on * d / states**2 for d in shifts], values) for on in (0, 1))
+
+
+def _exact_perturbation(N: int, **_: Fraction) -> list[Fraction]:
+    flat, perturbed = (backup.exact_moments(*each, [Fraction(0)] * N) for each in _flat_and_perturbed(N))
+    return [after - before for before, after in zip(flat, perturbed, strict=True)]
+
+
+def _sampled_perturbation(context: Context, N: int, **_: Any) -> tuple[Estimate, Estimate]:
+    flat, perturbed = (
+        sample_scalars(
+            context,
+            backup.update_moments,
+            weights=tuple(map(float, weights)),
+            means=tuple(map(float, values)),
+            deviations=(0.0,) * N,
+        )
+        for weights, values in _flat_and_perturbed(N)
+    )
+    both = Sample(np.stack([flat.rows, perturbed.rows], axis=2), flat.size + perturbed.size)
+    return both.estimate(lambda row: np.diff(row[0])[0]), both.estimate(
+        lambda row: np.diff(row[1] - row[0] ** 2)[0]
+    )
+
+
+def _is_of_order_one_over_n(index: int) -> Callable[[sp.Expr], Statement]:
+    domains = scaling.PERTURBATION.domains
+    return lambda change: Statement(
+        sp.factor(change[index]), "==", BigO(1 / N), domains, limit=Approach(N, sp.oo)
+    )
+
+
+_SHARES = ({"N": 3, "alpha": "1/3"}, {"N": 2, "alpha": "7/2"}, {"N": 5, "alpha": "1/1000"})
+_PERTURBATIONS = [_perturbation_point(states) for states in (3, 5, 12)]
+
+CLAIMS = (
+    Claim(
+        "dmfp.variance-share.threshold",
+        "The transition term's variance vanishes exactly when the total weight grows",
+        "dmfp",
+        ("4.2", "A.2"),
+        "extension",
+        (
+            Equals(scaling.share_from_squares),
+            Exact(_URN, _exact_share, _SHARES),
+            Simulation("sampled Dirichlet averages of normal values", _sampled_share, _SHARES[:1]),
+        ),
+        scaling.VARIANCE_SHARE,
+        note=r"As N grows this tends to 0 if and only if $N\alpha$ tends to infinity, which agrees with the "
+        "opening remark of Appendix B.2.",
+    ),
+    Claim(
+        "dmfp.variance-share.printed",
+        "Weights of at least 1/sqrt(N) make the transition term's variance vanish",
+        "dmfp",
+        (),
+        "printed",
+        (
+            Equals(lambda: scaling.share_from_squares().subs(alpha, 1 / sp.sqrt(N))),
+            Exact(_URN, lambda N: _exact_share(N, Fraction(1, math.isqrt(N))), ({"N": 4}, {"N": 1})),
+            Simulation(
+                "sampled Dirichlet averages of normal values",
+                lambda context, N: _sampled_share(context, N, N**-0.5),
+                ({"N": 2},),
+            ),
+            Holds(
+                lambda _: Statement(
+                    sp.factor(scaling.VARIANCE_SHARE.expr.diff(alpha)),
+                    "<=",
+                    sp.S.Zero,
+                    scaling.VARIANCE_SHARE.domains,
+                ),
+                "larger weights leave less",
+            ),
+        ),
+        scaling.SHARE_AT_ROOT_SCALING,
+        section="7",
+        note="The condition is sufficient, as the paper says, but it is not the threshold.",
+    ),
+    Claim(
+        "dmfp.vanishing-variance.printed",
+        "At that scaling a Q-value's own variance vanishes",
+        "dmfp",
+        (),
+        "printed",
+        (_variance_at_root_scaling(0.0),),
+        prose=r"With weights of order $1/\sqrt{N}$ or more the predicted process has no variance in the limit, so "
+        "the equation for the mean describes a typical MDP.",
+        section="B.2.1",
+        erratum=Erratum(
+            "contained",
+            "Only the transitions' part vanishes. The reward's variance stays, so the remark holds for known "
+            "rewards only. Nothing else in the paper rests on it.",
+            "dmfp.vanishing-variance.corrected",
+        ),
+    ),
+    Claim(
+        "dmfp.vanishing-variance.corrected",
+        "At that scaling a Q-value's variance tends to its reward's",
+        "dmfp",
+        (),
+        "corrected",
+        (_variance_at_root_scaling(1.0),),
+        prose=r"With weights of $1/\sqrt{N}$, a Q-value's variance tends to $\sigma_\rho^2$.",
+        section="B.2.1",
+    ),
+    Claim(
+        "dmfp.small-perturbation.printed",
+        "A perturbation of second order in the weights moves the transition term's moments by O(1/N)",
+        "dmfp",
+        (),
+        "printed",
+        (
+            Equals(scaling.perturbation_from_mean_square),
+            Exact("every pair of draws from Polya's urn", _exact_perturbation, _PERTURBATIONS),
+            Simulation(
+                "sampled Dirichlet averages, before and after", _sampled_perturbation, _PERTURBATIONS[:1]
+            ),
+            Holds(_is_of_order_one_over_n(0), "order of the mean's change"),
+            Holds(_is_of_order_one_over_n(1), "order of the variance's change"),
+        ),
+        scaling.PERTURBATION,
+        section="B.2.1",
+        note="So such perturbations can be ignored, as the paper says. An observed transition is not one: it adds "
+        "a whole unit to a weight.",
+    ),
+)
