@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from flint import acb, arb
 
-_WINDOW = 11
+_WINDOWS = (11, 9, 7, 5, 3)
 _SAFETY = 30
 
 
@@ -39,7 +39,7 @@ def extrapolate(columns: Sequence[Sequence[acb]]) -> acb:
     )
     noise = hull([column[-1] - column[-1].mid() for column in columns])
     for method in methods:
-        for window in (_WINDOW, 7, 3):
+        for window in _WINDOWS:
             runs = [column[:end][-window:] for column in columns for end in (-1, None)]
             results = [method([value.mid() for value in run]) for run in runs]
             if all(result.is_finite() for result in results):

@@ -1,7 +1,8 @@
 """Statements that hold limits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 from flint import acb
@@ -123,10 +124,9 @@ def _find(statement: Statement, paths: dict[sp.Limit, list[Path]], point: Point,
                 cause = "the function " + (
                     "keeps oscillating" if trend.bounded else "has no limit, finite or infinite"
                 )
-            texts = (
-                "no limit" if side.has(limit) else str(side) for side in (statement.left, statement.right)
-            )
-            return _Finding(point, {limit: trend}, "fails", Witness(labels(point), *texts, diagnosis=cause))
+            left, right = ("no limit" if s.has(limit) else str(s) for s in (statement.left, statement.right))
+            witness = Witness(labels(point), left, right, diagnosis=cause)
+            return _Finding(point, {limit: trend}, "fails", witness)
         known[limit] = _known(trend)
     if any(value is None for value in known.values()):
         undefined = any(not trend.rungs for trend in trends.values())
@@ -178,7 +178,7 @@ def _refutation(
     return Evidence("precision", "disagrees", _how(finding.trends.values()), witness=finding.witness)
 
 
-def _how(trends: Sequence[Trend]) -> str:
+def _how(trends: Iterable[Trend]) -> str:
     rungs = min(len(trend.rungs) for trend in trends)
     return f"followed in ball arithmetic over {rungs} or more scales"
 
@@ -262,10 +262,10 @@ def _closed_forms(
 ) -> dict[sp.Limit, sp.Expr] | None:
     forms = {}
     for limit, own in paths.items():
-        values = set()
+        values: set[sp.Expr] = set()
         for path in own:
             along, u = outward(rebuild(limit.args[0], {}), path)
-            values.add(case.solve(lambda expr, u=u: limit_at_infinity(expr, u, cpu), along))
+            values.add(case.solve(partial(limit_at_infinity, u=u, cpu=cpu), along))
         if None in values:
             return None
         first = values.pop()

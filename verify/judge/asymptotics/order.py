@@ -65,10 +65,10 @@ def hear_order(statement: Statement, context: Context, hear: Hear) -> Iterator[E
 
 def _ratio(statement: Statement) -> sp.Expr | None:
     """The remainder over the bound claimed for it. With O on both sides, the left one is remainder."""
-    split = [_split(side) for side in (statement.left, statement.right)]
-    if None in split:
+    first, second = _split(statement.left), _split(statement.right)
+    if first is None or second is None:
         return None
-    (left, own), (right, bounds) = split
+    (left, own), (right, bounds) = first, second
     if not bounds:
         own, bounds = [], own
     gap = sp.Add(left, sp.Mul(-1, right, evaluate=False), evaluate=False)
@@ -86,8 +86,8 @@ def _split(expr: sp.Expr) -> tuple[sp.Expr, list[sp.Expr]] | None:
         return expr, []
     if isinstance(expr, BigO):
         return None if expr.args[0].has(BigO) else (sp.S.Zero, [expr.args[0]])
-    parts = [_split(part) for part in expr.args] if expr.is_Add or expr.is_Mul else [None]
-    if None in parts:
+    parts = [part for part in map(_split, expr.args) if part is not None]
+    if len(parts) < len(expr.args) or not (expr.is_Add or expr.is_Mul):
         return None
     rest = expr.func(*(value for value, _ in parts), evaluate=False)
     if expr.is_Add:

@@ -115,10 +115,10 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
     steps = [[b - a for a, b in pairwise(column)] for column in columns]
     smooth = _width(rungs[-1:]) < min(abs(each[-1]).lower() for each in steps)
     runaway = [_runs_away(each[-3 if smooth else -6 :]) for each in steps]
-    if any(runaway) and rungs[-1].exponent == rungs[-2].exponent + 1:
-        runaway = [
-            away and _keeps_pace(each, rungs[-1].exponent) for each, away in zip(steps, runaway, strict=True)
-        ]
+    shallow = rungs[-1].exponent == rungs[-2].exponent + 1
+    paces = [_pace(each, rungs[-1].exponent) for each in steps] if shallow else []
+    if paces and any(runaway):
+        runaway = [away and pace > 0.998 for away, pace in zip(runaway, paces, strict=True)]
         if not any(runaway):
             return Trend()
     if any(runaway):
@@ -135,7 +135,8 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
     if all(b < 0.7 * a for a, b in pairwise(widths)):
         return Trend("finite", widen(last, 8), bounded=True)
     if smooth or not all(_blur(rung) < widths[-1] / 100 for rung in rungs[-6:]):
-        return Trend(bounded=True if sizes[2] <= sizes[1] <= sizes[0] else None)
+        slowing = smooth and paces and all(0.5 < pace < 0.97 for pace in paces)
+        return Trend(bounded=True if slowing or sizes[2] <= sizes[1] <= sizes[0] else None)
     growing = all(b > 1.9 * a for a, b in pairwise(sizes)) and sizes[2] > 3 * _size(rungs[:-4])
     bounded = False if growing else True if _size(rungs[-3:]) < 1.5 * _size(rungs[-9:-3]) else None
     persists = _width(rungs[-3:]) > 0.7 * _width(rungs[-6:-3])
@@ -147,10 +148,13 @@ def _runs_away(steps: Sequence[acb]) -> bool:
     return all(b.rel_accuracy_bits() > 8 and (b / a).real > 0.995 for a, b in pairwise(steps))
 
 
-def _keeps_pace(steps: Sequence[acb], k: int) -> bool:
-    """Whether the ratio of steps stays near 1 or above as 1/k -> 0, unlike that of log(u)/u^0.1."""
+def _pace(steps: Sequence[acb], k: int) -> arb:
+    """The ratio of successive steps at rung k of the shallow ladder, rid of its term in 1/k.
+
+    That term makes the steps of log(u)/u^0.1 grow and those of sqrt(log u) shrink, for a while.
+    """
     earlier, later = ((b / a).real for a, b in pairwise(steps[-3:]))
-    return later > 1.5 or k * later - (k - 1) * earlier > 0.998
+    return later if later > 1.5 else k * later - (k - 1) * earlier
 
 
 def _dies_away(steps: Sequence[acb]) -> bool:

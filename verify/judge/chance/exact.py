@@ -97,8 +97,8 @@ def missing_moment(problem: Problem, points: Sequence[Point]) -> Evidence | None
         try:
             by_quadrature(Integrand.of(sp.Abs(integrand.xreplace(point)), sources))
         except OutOfReach:
-            texts = ["no finite value" if side == operator else str(other) for side in sides]
-            witness = Witness(labels(point), *texts, diagnosis="the moment does not exist")
+            left, right = ("no finite value" if side == operator else str(other) for side in sides)
+            witness = Witness(labels(point), left, right, diagnosis="the moment does not exist")
             detail = "the moment's integral diverges, and quadrature finds no value for it"
             return Evidence("symbolic", "disagrees", detail, witness=witness)
     return None

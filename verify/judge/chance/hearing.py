@@ -116,7 +116,8 @@ def _readings(
             raise OutOfReach("the expectation may not exist")
         return mean(integrand)
 
-    readings, obstacle, budget = [], "", TimeLimit(cpu, 3 * cpu)
+    readings: list[_Reading] = []
+    obstacle, budget = "", TimeLimit(cpu, 3 * cpu)
     for point in points:
         if (readings or obstacle) and budget.remaining() <= 0:
             break

@@ -25,6 +25,7 @@ def judged(text, **symbols):
         ("Limit(log(x)/x**0.000001, x, oo) == 0", {}),
         ("Limit(x/(x + 10**900), x, oo) == 1", {}),
         ("Limit(exp(x)*(exp(1/x - exp(-x)) - exp(1/x)), x, oo) == -1", {}),
+        ("Limit(sin(pi*n), n, oo) == 0", {"n": "integer"}),
         ("Limit((-1)**n/n, n, oo) == 0", {}),
     ],
 )
@@ -82,6 +83,6 @@ def test_what_sampled_scales_cannot_show_is_left_undecided(text):
 
 
 def test_a_wrong_symbolic_limit_neither_proves_nor_refutes(monkeypatch):
-    monkeypatch.setattr(limit, "limit_at_infinity", lambda *_: sp.Integer(2))
+    monkeypatch.setattr(limit, "limit_at_infinity", lambda *_, **__: sp.Integer(2))
     assert judged("Limit(sin(x)/x, x, 0) == 2").verdict == "refuted"
     assert judged("Limit(sin(x)/x, x, 0) == 1").verdict == "supported"
