@@ -1,43 +1,210 @@
 """Hear an identity or an inequality: look hard for a counterexample, and only then for a proof."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import sympy as sp
 
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.points import lattice_points, sample_points, special_points
-from derivata.verify.judge.points.sampling import in_turn
-from derivata.verify.judge.proofs.identity import prove_by_algebra, prove_by_sympy
+from derivata.verify.judge.points import Point, contains, lattice_points, sample_points, special_points
+from derivata.verify.judge.points.sampling import in_turn, lattice_size
+from derivata.verify.judge.proofs.identity import Identity
+from derivata.verify.judge.proofs.inequality import Inequality
 from derivata.verify.judge.search.diagnosis import refutation
+from derivata.verify.judge.search.second_opinion import second_opinion
+from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
 from derivata.verify.judge.statement import Statement
-from derivata.verify.judge.timer import TimeLimit
+from derivata.verify.judge.timer import TimeLimit, attempt
+
+_WALL_SHARE = 0.8  # Of the time allowed; the rest is a margin for a call that cannot be interrupted.
+_LONGEST_SUM = 300  # The largest sampled value of a symbol that sets how many terms a sum has.
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """How hard to work in the standard profile. Times are CPU-seconds, and bound what counts do not."""
+
+    bits: int
+    digits: int
+    point_seconds: float
+    first_points: int
+    more_points: int
+    sweep_seconds: float
+    deep_seconds: float
+    sympy_seconds: float
+
+
+# By how deeply integrals and infinite series are nested.
+_EFFORTS = (
+    _Effort(256, 50, 3.0, 30, 240, 0.8, 0.3, 0.4),
+    _Effort(80, 12, 6.0, 8, 60, 1.5, 1.5, 1.2),
+    _Effort(50, 8, 12.0, 4, 16, 3.0, 2.5, 1.5),
+)
 
 
 def hear_relation(statement: Statement, context: Context) -> Iterator[Evidence]:
-    sides = (statement.left, statement.right)
-    free = statement.left.free_symbols | statement.right.free_symbols
-    domains = {symbol: domain for symbol, domain in statement.domains.items() if symbol in free}
-    statement = replace(statement, domains=domains)
-    survey = Survey(statement, 256, 50, 1.0)
-    proof = None
-    with TimeLimit(context.seconds, 0.8 * context.seconds):
-        survey.sweep(sample_points(domains, 40, context.seed), 2)
-        if not survey.failure and statement.relation == "==":
-            proof = prove_by_algebra(statement, 0.3)
-        if not proof:
-            lattice = islice(lattice_points(domains), 500)
-            survey.sweep(
-                in_turn(special_points(sides, domains), sample_points(domains, 200, context.seed), lattice), 1
+    """The evidence on a statement with no random variables, limits or orders in it."""
+    trial = _Trial(statement, context)
+    with TimeLimit(math.inf, _WALL_SHARE * context.seconds):
+        trial.run()
+    yield from trial.evidence()
+
+
+def _nesting(expr: sp.Basic) -> int:
+    own = 0
+    if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
+        own = sum(isinstance(expr, sp.Integral) or limit.has(sp.oo, -sp.oo) for limit in expr.limits)
+    return own + max(map(_nesting, expr.args), default=0)
+
+
+def _differentiated(statement: Statement) -> tuple[Statement, str]:
+    """An integral without limits is known up to a constant, so its identity is one between derivatives."""
+    integrals = sp.Tuple(statement.left, statement.right).atoms(sp.Integral)
+    variables = {limit[0] for integral in integrals for limit in integral.limits if len(limit) == 1}
+    if len(variables) != 1 or statement.relation != "==":
+        return statement, ""
+    (x,) = variables
+    left, right = (
+        side.diff(x) if side.has(sp.Integral) else sp.Derivative(side, x)
+        for side in (statement.left, statement.right)
+    )
+    return replace(statement, left=left, right=right), f"after both sides are differentiated in {x}, "
+
+
+class _Trial:
+    """One statement's way through the methods. Whatever has been found stands if the time runs out."""
+
+    def __init__(self, statement: Statement, context: Context) -> None:
+        statement, self._preface = _differentiated(statement)
+        self._sides = sp.Tuple(statement.left, statement.right)
+        free = self._sides.free_symbols
+        self._domains = {symbol: domain for symbol, domain in statement.domains.items() if symbol in free}
+        self._statement = replace(statement, domains=self._domains)
+        self._seed, self._scale = context.seed, context.size(0.4, 1.0, 5.0)
+        self._depth = _nesting(self._sides)
+        self._effort = effort = _EFFORTS[min(self._depth, len(_EFFORTS) - 1)]
+        self._survey = Survey(
+            self._statement, effort.bits, effort.digits, effort.point_seconds * max(self._scale, 1)
+        )
+        bounds = [
+            end
+            for call in self._sides.atoms(sp.Sum, sp.Product)
+            for limit in call.limits
+            for end in limit[1:]
+        ]
+        self._counters = sp.Tuple(*bounds).free_symbols & free
+        self._searched = False
+        self._refutation: Evidence | None = None
+        self._proof: Evidence | None = None
+        self._opinion: Evidence | None = None
+
+    def run(self) -> None:
+        survey, effort = self._survey, self._effort
+        survey.sweep(self._samples(4), 2 * survey.seconds)
+        survey.sweep(self._samples(effort.first_points), effort.sweep_seconds * self._scale)
+        if not survey.failure:
+            self._hear_identity() if self._statement.relation == "==" else self._hear_inequality()
+        if survey.failure:
+            self._refutation = refutation(survey, survey.failure, (0.5 if self._depth else 0.1) * self._scale)
+        elif self._proof and self._proof.method != "symbolic":
+            self._opinion = attempt(1.0, second_opinion, self._statement, survey.held[:2])
+
+    def _hear_identity(self) -> None:
+        survey, seconds = self._survey, self._effort.sympy_seconds * self._scale
+        identity = attempt(2 * seconds, Identity, self._statement) if survey.held else None
+        self._proof = identity and attempt(2 * seconds, identity.by_algebra)
+        self._searched = self._proof is not None
+        if self._proof and not self._depth:
+            return
+        self._search_widely()
+        self._deepen()
+        if identity and not (survey.failure or self._proof or survey.obstacle()):
+            self._proof = attempt(seconds, identity.by_sympy)
+
+    def _hear_inequality(self) -> None:
+        survey, seconds = self._survey, self._effort.sympy_seconds * self._scale
+        inequality = attempt(seconds, Inequality, self._statement) if survey.held else None
+        self._proof = inequality and attempt(seconds, inequality.by_algebra)
+        self._searched = self._proof is not None
+        if self._proof:
+            return
+        self._search_widely()
+        with TimeLimit(self._effort.sweep_seconds * max(self._scale, 1) * 2):
+            if not survey.failure:
+                SlackSearch(survey, int((12 if self._depth else 160) * max(self._scale, 0.6))).run()
+        if inequality and not (survey.failure or self._proof):
+            touching = [
+                found.point for found in survey.held if found.gap is not None and found.gap.contains(0)
+            ]
+            self._proof = attempt(seconds, inequality.by_subdivision, touching[:8], int(600 * self._scale))
+            if inequality.suspect and all(
+                contains(self._domains[x], value) for x, value in inequality.suspect.items()
+            ):
+                survey.visit(survey.held[0].point | inequality.suspect)
+        if not self._proof:
+            self._deepen()
+
+    def _samples(self, count: int) -> Iterator[Point]:
+        return self._affordable(sample_points(self._domains, count, self._seed))
+
+    def _affordable(self, points: Iterable[Point]) -> Iterator[Point]:
+        """Past the first few, points that would make a sum very long are passed over."""
+        for number, point in enumerate(points):
+            if number < 4 or all(abs(point[symbol]) <= _LONGEST_SUM for symbol in self._counters):
+                yield point
+
+    def _search_widely(self) -> None:
+        survey, effort = self._survey, self._effort
+        count, seconds = int(effort.more_points * self._scale), effort.sweep_seconds * self._scale
+        marked = [*self._sides]
+        if self._statement.relation != "==":
+            marked.append(sp.Abs(minus(*self._sides), evaluate=False))
+        special = self._affordable(islice(special_points(marked, self._domains, self._seed), 2 * count))
+        survey.sweep(in_turn(special, self._samples(count)), seconds)
+        self._searched = True
+        size = lattice_size(self._domains)
+        discrete = all(domain.kind == "integer" for domain in self._domains.values())
+        most = int(self._scale * (6000 if discrete else 200))
+        whole = survey.sweep(islice(lattice_points(self._domains), most), seconds * (1 if discrete else 0.3))
+        certain = all(found.digits == math.inf and found.rigorous for found in survey.held)
+        if whole and size <= most and len(survey.held) == size and certain and not self._proof:
+            detail = (
+                f"all {size} points of the domain are settled exactly"
+                if self._domains
+                else "rigorous enclosures settle it exactly"
             )
-            if not survey.failure and statement.relation == "==":
-                proof = prove_by_sympy(statement, 0.5)
-    if survey.failure:
-        yield refutation(survey, survey.failure, 0.1)
-        return
-    yield survey.summary()
-    if proof and not survey.gaps:
-        yield proof
+            self._proof = Evidence("exhaustive" if self._domains else "ball", "agrees", detail, proof=True)
+
+    def _deepen(self) -> None:
+        """A few points go to a thousand digits, or as far as the time allows."""
+        inexact = [found for found in self._survey.held if found.digits < math.inf]
+        chosen = inexact[:1] if self._depth else inexact[:2] + inexact[6:7]
+        for found in chosen:
+            self._survey.deepen(found, 1000, self._effort.deep_seconds * self._scale / len(chosen))
+
+    def evidence(self) -> Iterator[Evidence]:
+        survey = self._survey
+        if survey.failure:
+            found = self._refutation or refutation(survey, survey.failure, 0.0)
+            yield replace(found, detail=self._preface + found.detail)
+            return
+        if self._proof and not survey.gaps:
+            survey.grazes.clear()
+        summary = survey.summary()
+        if summary.outcome == "agrees" and not self._searched and self._domains:
+            summary = Evidence(
+                "precision", "inconclusive", "the time ran out before the search for a counterexample ended"
+            )
+        if self._proof and summary.outcome == "agrees" and not survey.gaps:
+            confirmed = self._proof.method == "symbolic" or self._opinion is not None
+            yield replace(self._proof, proof=confirmed)
+        elif summary.outcome == "agrees":
+            yield Evidence("symbolic", "inconclusive", "no proof was found")
+        yield replace(summary, detail=self._preface + summary.detail)
+        if self._opinion:
+            yield self._opinion

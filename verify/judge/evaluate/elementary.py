@@ -124,21 +124,19 @@ atanh = unary(acb.atanh, real_cuts, (ONE, -ONE))
 def sign(value: Value) -> Value:
     if type(value) is fmpq:
         return fmpq((value > 0) - (value < 0))
-    return value.real_sgn(analytic=True) if mode.holomorphic else value.sgn()
+    return value.sgn()
 
 
 def absolute(value: Value) -> Value:
     if type(value) is fmpq:
         return abs(value)
-    return value.real_abs(analytic=True) if mode.holomorphic else acb(abs(value))
+    return acb(abs(value))
 
 
 def floor(value: Value) -> Value:
     """The floor, taken of the real and the imaginary part apart."""
     if type(value) is fmpq:
         return fmpq(value.floor())
-    if mode.holomorphic:
-        return value.real_floor(analytic=True)
     result = acb(value.real.floor(), value.imag.floor())
     exact = rational(result)
     return result if exact is None else exact
@@ -150,28 +148,14 @@ def modulo(value: Value, modulus: Value) -> Value:
 
 def larger(one: Value, other: Value) -> Value:
     first, second = real(one), real(other)
-    if first > second or (first >= second and not mode.holomorphic):
-        return one
-    if second > first:
-        return other
-    if type(first) is fmpq and type(second) is fmpq:
-        return one
-    return ball(one).real_max(ball(other), analytic=True) if mode.holomorphic else acb(arb(first).max(second))
+    return one if first >= second else other if second >= first else acb(arb(first).max(arb(second)))
 
 
 def heaviside(value: Value, at_zero: Value = HALF) -> Value:
     if is_zero(value):
         return at_zero
     x = real(value)
-    return (
-        ONE
-        if x > 0
-        else ZERO
-        if x < 0
-        else UNKNOWN
-        if mode.holomorphic
-        else acb(arb(0.5, 0.5)).union(at_zero)
-    )
+    return ONE if x > 0 else ZERO if x < 0 else acb(arb(0.5, 0.5)).union(ball(at_zero))
 
 
 def kronecker_delta(one: Value, other: Value, *bounds: Value) -> Value:
@@ -258,8 +242,7 @@ ELEMENTARY: dict[str, Callable[..., Value]] = {
     "LambertW": lambert_w,
 }
 
-# Piecewise holomorphic, provided that their arguments are real on the real line.
-STEPS: dict[str, Callable[..., Value]] = {
+NOT_HOLOMORPHIC: dict[str, Callable[..., Value]] = {
     "Abs": absolute,
     "sign": sign,
     "floor": floor,
@@ -269,9 +252,6 @@ STEPS: dict[str, Callable[..., Value]] = {
     "Max": lambda *values: reduce(larger, values),
     "Min": lambda *values: -reduce(larger, [-value for value in values]),
     "Heaviside": heaviside,
-}
-
-NOT_HOLOMORPHIC: dict[str, Callable[..., Value]] = {
     "re": lambda z: z if type(z) is fmpq else acb(z.real),
     "im": lambda z: ZERO if type(z) is fmpq else acb(z.imag),
     "conjugate": lambda z: z if type(z) is fmpq else z.conjugate(),

@@ -31,9 +31,14 @@ def scope_of(point: Mapping[sp.Symbol, sp.Expr]) -> Scope:
     }
 
 
-def enclose(expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256) -> Enclosure:
-    """Evaluate with `bits` of working precision at a point whose coordinates are SymPy constants."""
-    mode.estimated = mode.holomorphic = False
+def enclose(
+    expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256, recut: bool = False
+) -> Enclosure:
+    """Evaluate with `bits` of working precision at a point whose coordinates are SymPy constants.
+
+    With `recut`, integrals are split at other places, so that a second value checks the first.
+    """
+    mode.estimated, mode.holomorphic, mode.recut = False, False, recut
     with ctx.workprec(bits):
         value = compile_tree(expr)(scope_of(point))
         return Enclosure(ball(value), rational(value), not mode.estimated)

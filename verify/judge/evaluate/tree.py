@@ -29,7 +29,7 @@ from derivata.verify.judge.evaluate.values import (
 
 Test = Callable[[Scope], bool | None]  # None where the balls are too wide to tell.
 
-_HOLOMORPHIC = elementary.ELEMENTARY | elementary.STEPS | SPECIAL
+_HOLOMORPHIC = elementary.ELEMENTARY | SPECIAL
 _POINTWISE = elementary.NOT_HOLOMORPHIC | POINTWISE
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
@@ -63,11 +63,12 @@ def compile_tree(expr: sp.Basic) -> Node:
     return node if expr.free_symbols else _constant(node)
 
 
+@lru_cache(maxsize=5000)
 def is_holomorphic(expr: sp.Basic, variable: sp.Symbol) -> bool:
     """Whether the compiled tree reports every break in holomorphy in the variable, under `mode.holomorphic`."""
     if not expr.has(variable) or expr == variable:
         return True
-    plain = (sp.Add, sp.Mul, sp.Pow, sp.Tuple, sp.Piecewise, sp.hyper, sp.Rel, sp.And, sp.Or, sp.Not)
+    plain = (sp.Add, sp.Mul, sp.Pow, sp.Tuple, sp.hyper)
     known = isinstance(expr, plain) or type(expr).__name__ in _HOLOMORPHIC
     return known and all(is_holomorphic(part, variable) for part in expr.args)
 
@@ -297,8 +298,6 @@ def _piecewise(pieces: Sequence[tuple[Node, Test]]) -> Node:
         possible = []
         for value, test in pieces:
             holds = test(scope)
-            if holds is None and mode.holomorphic:
-                return UNKNOWN
             if holds and not possible:
                 return value(scope)
             if holds is not False:

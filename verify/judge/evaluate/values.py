@@ -40,6 +40,7 @@ class Unsupported(NoValue):
 class _Mode:
     estimated: bool = False  # Set by any step whose error is estimated and not bounded.
     holomorphic: bool = False  # While set, a function that is not holomorphic on its ball gives UNKNOWN.
+    recut: bool = False  # While set, integrals are cut up differently, as a cross-check.
 
 
 mode = _Mode()
@@ -83,7 +84,7 @@ def real(value: Value) -> fmpq | arb:
     """A value that has to be real, as in a comparison. An imaginary part that may be zero counts as zero."""
     if type(value) is fmpq:
         return value
-    if not value.imag.is_zero() and value.is_finite() and not mode.holomorphic:
+    if not value.imag.is_zero() and value.is_finite():
         if not value.imag.contains(0):
             raise Undefined("a number that is not real is compared with another")
         mode.estimated = True

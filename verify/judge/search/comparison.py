@@ -25,7 +25,8 @@ from derivata.verify.judge.timer import TimeLimit, remaining
 
 Side = Enclosure | NoValue
 # `tied`: the sides of an inequality cannot be told apart. `undefined`: a side certainly has no value.
-Status = Literal["holds", "fails", "tied", "undefined", "unknown"]
+# `disputed`: it failed at one precision only.
+Status = Literal["holds", "fails", "tied", "undefined", "disputed", "unknown"]
 
 FEWEST_DIGITS = 8  # Agreement in fewer says nothing.
 _DIGITS_PER_BIT = math.log10(2)
@@ -87,48 +88,53 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
     too_slow = Unsupported("the evaluation ran out of time")
     best = Finding(point, "unknown", too_slow, too_slow, note=str(too_slow))
     most = max(4096, int(digits / _DIGITS_PER_BIT) + 64)
+    # Doubling the precision makes a quadrature several times dearer, but hardly a closed form.
+    costly = any(side.has(sp.Integral, sp.Sum, sp.Product) for side in (statement.left, statement.right))
     with TimeLimit(seconds):
         earlier = None
         while True:
             started = time.thread_time()
             found = _weigh(statement, point, bits, earlier)
-            if found.status == "fails":
-                best = replace(found, status="unknown", note="a gap was not confirmed at a second precision")
-                best = _confirmed(statement, found) or best
-                break
-            if found.gap is not None or earlier is None or found.status == "undefined":
-                best = found if found.digits >= best.digits or found.status == "undefined" else best
+            if earlier is None or found.status in ("fails", "undefined") or found.digits >= best.digits:
+                best = found
             stalled = earlier is not None and 0 < found.digits < earlier.digits + 3
-            if found.gap is None or found.digits >= digits or bits >= most or stalled:
+            second_try = costly and earlier is None and found.status == "unknown"
+            if found.status == "fails" or found.digits >= digits or bits >= most or stalled:
                 break
-            if 3 * (time.thread_time() - started) > remaining():
+            if (found.gap is None and not second_try) or 5 * (time.thread_time() - started) > remaining():
                 break
-            earlier, bits = found, min(most, bits * (4 if found.rigorous else 2))
-    return best
+            earlier, bits = found, min(most, bits * (2 if costly else 4))
+    return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best
 
 
-def _confirmed(statement: Statement, found: Finding) -> Finding | None:
-    again = _weigh(statement, found.point, found.bits + (64 if found.rigorous else 24), None)
-    pairs = ((found.left, again.left), (found.right, again.right))
-    steady = all(
-        old.ball.overlaps(new.ball)
-        if isinstance(old, Enclosure) and isinstance(new, Enclosure)
-        else type(old) is type(new)
-        for old, new in pairs
+def _confirmed(statement: Statement, found: Finding, seconds: float) -> Finding:
+    with TimeLimit(seconds):
+        again = _weigh(statement, found.point, found.bits + (64 if found.rigorous else 16), None, recut=True)
+        steady = all(
+            old.ball.overlaps(new.ball)
+            if isinstance(old, Enclosure) and isinstance(new, Enclosure)
+            else type(old) is type(new)
+            for old, new in ((found.left, again.left), (found.right, again.right))
+        )
+        if steady and again.status == "fails":
+            return again
+    return replace(
+        found, status="disputed", note="a gap between the sides was not confirmed at a second precision"
     )
-    return again if steady and again.status == "fails" else None
 
 
-def side_at(expr: sp.Expr, point: Point, bits: int) -> Side:
+def side_at(expr: sp.Expr, point: Point, bits: int, recut: bool = False) -> Side:
     """A side's enclosure, or the reason that it has none."""
     try:
-        return enclose(expr, point, bits)
+        return enclose(expr, point, bits, recut)
     except NoValue as error:
         return error.with_traceback(None)
 
 
-def _weigh(statement: Statement, point: Point, bits: int, earlier: Finding | None) -> Finding:
-    left, right = (side_at(side, point, bits) for side in (statement.left, statement.right))
+def _weigh(
+    statement: Statement, point: Point, bits: int, earlier: Finding | None, recut: bool = False
+) -> Finding:
+    left, right = (side_at(side, point, bits, recut) for side in (statement.left, statement.right))
     found = Finding(point, "unknown", left, right, bits)
     gap = found.gap
     if gap is None or not isinstance(left, Enclosure) or not isinstance(right, Enclosure):

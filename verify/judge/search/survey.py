@@ -1,6 +1,7 @@
 """The running record of a search: which points held, which had no value, and the first that failed."""
 
 import math
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -29,7 +30,9 @@ class Survey:
         self.unknown: list[Finding] = []
         self.excused: list[Finding] = []  # A side is undefined here, but not nearby.
         self.gaps: list[Finding] = []  # A side is undefined here and may be so nearby.
-        self.doubts: list[Finding] = []  # The sides of a strict inequality seem equal here.
+        self.doubts: list[Finding] = []  # The claim may well fail here, but that could not be shown.
+        self.grazes: list[Point] = []  # The slack of a strict inequality seems to touch zero near here.
+        self._slowest = 0.0
         self.most_digits = 0.0
         self._seen: set[frozenset] = set()
 
@@ -50,7 +53,18 @@ class Survey:
 
     def look(self, point: Point) -> Finding:
         """Compare the sides at a point without recording it."""
-        return compare(self.statement, point, self.bits, self.digits, self.seconds)
+        # Once the usual cost is known, no single awkward point may use up the time of the others.
+        seconds = min(self.seconds, 0.05 + 8 * self._slowest) if len(self.held) >= 4 else self.seconds
+        started = time.thread_time()
+        found = compare(self.statement, point, self.bits, self.digits, seconds)
+        if len(self.held) < 4 and found.status != "unknown":
+            self._slowest = max(self._slowest, time.thread_time() - started)
+        return found
+
+    def graze(self, point: Point) -> None:
+        """Note a minimum of the slack that cannot be told from zero."""
+        if self.statement.relation in ("<", ">"):
+            self.grazes.append(point)
 
     def visit(self, point: Point) -> None:
         key = frozenset(point.items())
@@ -66,6 +80,8 @@ class Survey:
         deeper = self.ties.residual(deeper if deeper.status != "unknown" else found)
         if deeper.status == "fails":
             self.failure = deeper
+        elif deeper.status == "disputed":
+            self.doubts.append(deeper)
         elif deeper.digits < math.inf:
             self.most_digits = max(self.most_digits, deeper.digits)
 
@@ -77,7 +93,10 @@ class Survey:
         if found.status == "fails":
             self.failure = found
         elif found.status == "tied" and self.statement.relation in ("<", ">"):
-            (self.doubts if is_tame(found.point) else self.unknown).append(found)
+            tie = replace(found, note="the sides of a strict inequality cannot be told apart")
+            (self.doubts if is_tame(found.point) else self.unknown).append(tie)
+        elif found.status == "disputed":
+            self.doubts.append(found)
         elif found.status in ("holds", "tied"):
             self.held.append(found)
         elif found.status == "unknown":
@@ -129,14 +148,16 @@ class Survey:
     def obstacle(self) -> str:
         """Why the points tried fall short of support, or "" if they do not."""
         if self.doubts:
-            return f"the sides of the strict inequality cannot be told apart{_place(self.doubts[0])}"
+            return f"{self.doubts[0].note}{_place(self.doubts[0].point)}"
+        if self.grazes:
+            return f"the slack of the strict inequality seems to reach zero{_place(self.grazes[0])}"
         tame = [found for found in self.unknown + self.gaps if is_tame(found.point)]
         if self.held and len(tame) <= 2 * len(self.held) and (len(self.held) >= 3 or not tame):
             return ""
         troubles = tame + self.unknown + self.gaps + self.excused
         if not troubles:
             return "no point could be evaluated in the time allowed"
-        return f"the sides could not be compared{_place(troubles[0])}: {troubles[0].note}"
+        return f"the sides could not be compared{_place(troubles[0].point)}: {troubles[0].note}"
 
     def summary(self) -> Evidence:
         """The evidence of a search that found no failure."""
@@ -164,7 +185,7 @@ class Survey:
             detail += ", with errors estimated and not bounded"
         if missing := self.excused + self.gaps:
             more = f" and {len(missing) - 1} more" * (len(missing) > 1)
-            detail += f"; a side is undefined{_place(missing[0])}{more}, which is left out"
+            detail += f"; a side is undefined{_place(missing[0].point)}{more}, which is left out"
         if self.unknown:
             detail += f"; {len(self.unknown)} more could not be resolved"
         return Evidence("precision", "agrees", detail, strength=strength)
@@ -177,6 +198,6 @@ def is_tame(point: Point) -> bool:
     )
 
 
-def _place(found: Finding) -> str:
-    place = ", ".join(f"{name} = {value}" for name, value in describe(found.point).items())
+def _place(point: Point) -> str:
+    place = ", ".join(f"{name} = {value}" for name, value in describe(point).items())
     return f" at {place}" if place else ""

@@ -1,0 +1,77 @@
+"""An integrand or a summand: an expression as a function of one of its variables."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import sympy as sp
+from flint import acb, ctx
+
+from derivata.verify.judge.evaluate.tree import compile_tree
+from derivata.verify.judge.evaluate.values import Scope, Value, ball, error_log2, log2
+
+OPERATORS = (sp.Integral, sp.Sum, sp.Product)
+SLACK_BITS = 24  # What a value may lose to rounding before it is computed again at a higher precision.
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`expr` along `variable`, with the other symbols held at their values in `scope`."""
+
+    expr: sp.Expr
+    variable: sp.Symbol
+    scope: Scope
+
+    @cached_property
+    def _bound(self) -> tuple[Callable[[Scope], Value], Scope]:
+        return compile_tree(self.expr), dict(self.scope)
+
+    def __call__(self, x: Value) -> Value:
+        node, scope = self._bound
+        scope[self.variable] = x
+        return node(scope)
+
+    @property
+    def is_nested(self) -> bool:
+        return _is_nested(self.expr)
+
+    def sharp(self, place: Callable[[], Value], floor: float = -math.inf, most_bits: int = 9000) -> Value:
+        """The value at `place()`, with the precision raised until cancellation no longer shows.
+
+        An error below 2**floor is always accepted. Past `most_bits` the result may be wide or not finite.
+        """
+        wanted = bits = ctx.prec
+        value = self(place())
+        most_bits = min(most_bits, 4 * bits) if self.is_nested else most_bits
+        slack = wanted // 2 if self.is_nested else SLACK_BITS
+        while type(value) is acb and value.rel_accuracy_bits() < wanted - slack and bits < most_bits:
+            if error_log2(value) <= floor:
+                break
+            bits = min(2 * bits + 32, most_bits)
+            with ctx.workprec(bits):
+                value = self(place())
+        return value
+
+    def size(self, x: Value, floor: float = -math.inf) -> float:
+        """An upper bound on log2 of the absolute value."""
+        return log2(ball(self.sharp(lambda: x, floor, 3000)))
+
+    def like(self, expr: sp.Expr) -> "Curve":
+        return Curve(expr, self.variable, self.scope)
+
+    def mirrored(self) -> "Curve":
+        return self.like(_mirrored(self.expr, self.variable))
+
+    def constant(self, expr: sp.Expr) -> Value:
+        return compile_tree(expr)(self.scope)
+
+
+@lru_cache(maxsize=2000)
+def _is_nested(expr: sp.Expr) -> bool:
+    return any(part.free_symbols for part in expr.atoms(*OPERATORS))
+
+
+@lru_cache(maxsize=500)
+def _mirrored(expr: sp.Expr, variable: sp.Symbol) -> sp.Expr:
+    return expr.xreplace({variable: -variable})

@@ -1,0 +1,316 @@
+"""Sums and products, finite and infinite."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq
+
+from derivata.verify.judge.calculus.acceleration import extrapolate
+from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.integral import integrate, persists, ray, total_of
+from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
+from derivata.verify.judge.evaluate.elementary import exp
+from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, real_part, switches
+from derivata.verify.judge.evaluate.tree import is_holomorphic
+from derivata.verify.judge.evaluate.values import (
+    EXACT_BITS,
+    ONE,
+    ZERO,
+    Divergent,
+    NoValue,
+    Undefined,
+    Unsupported,
+    Value,
+    ball,
+    error_log2,
+    is_real,
+    is_zero,
+    log2,
+    midpoint,
+    widened,
+)
+from derivata.verify.judge.timer import check
+
+_MOST_TERMS = 30_000  # Of an infinite series, or of a finite one before a quicker way is tried.
+_MOST_FINITE_TERMS = 2_000_000
+_QUIET_RUN = 12
+_NO_CONVERGENCE = "the series could not be summed"
+
+
+def finite_sum(curve: Curve, first: int, last: int) -> Value:
+    if last - first > _MOST_TERMS and (value := _long_sum(curve, first, last)) is not None:
+        return value
+    total: Value = ZERO
+    for n in _indices(first, last):
+        total = _bounded(total + curve(fmpq(n)))
+    return total
+
+
+def finite_product(curve: Curve, first: int, last: int) -> Value:
+    total: Value = ONE
+    for n in _indices(first, last):
+        total = _bounded(total * curve(fmpq(n)))
+    return total
+
+
+def _indices(first: int, last: int) -> range:
+    if last - first > _MOST_FINITE_TERMS:
+        raise Unsupported("there are too many terms")
+    check()
+    return range(first, last + 1)
+
+
+def _bounded(value: Value) -> Value:
+    return acb(value) if type(value) is fmpq and value.height_bits() > EXACT_BITS else value
+
+
+def infinite_product(curve: Curve, first: int) -> Value:
+    """The first factors, times the exponential of the sum of the others' logarithms."""
+    start = min(_last_landmark(curve, first), first + _MOST_TERMS) + 16
+    head = finite_product(curve, first, start - 1)
+    if is_zero(head):
+        return ZERO
+    try:
+        return head * exp(infinite_sum(curve.like(sp.log(curve.expr, evaluate=False)), start))
+    except Divergent as error:
+        if error.sign < 0:
+            return widened(ZERO, ZERO)
+        if error.sign > 0 and is_real(head) and not ball(head).contains(0):
+            raise Divergent("the product diverges", 1 if ball(head).real > 0 else -1) from None
+        raise Unsupported("the product could not be formed") from None
+    except Undefined:
+        raise Unsupported("the product could not be formed") from None
+
+
+def infinite_sum(curve: Curve, first: int) -> Value:
+    """Add terms while they fall quickly; otherwise sum the tail by a formula, or extrapolate."""
+    series = _Series(curve, first)
+    calm = _last_landmark(curve, first)
+    if calm - first > _MOST_TERMS:
+        raise Unsupported("the series changes its behaviour too far out")
+    ordinary = calm - first + (ctx.prec if curve.is_nested else 2 * ctx.prec)
+    if (value := series.run(calm - first, ordinary)) is not None:
+        return value
+    if series.terms_needed() < 3000 and (value := series.run(0, 4000)) is not None:
+        return value
+    if _is_analytic(curve) and persists(curve):
+        far = [ball(curve.sharp(partial(fmpq, 10**150 + step))) for step in range(24)]
+        signs = {
+            0 if not is_real(term) else 1 if term.real > 0 else -1 if term.real < 0 else 0 for term in far
+        }
+        raise Divergent("the terms of the series do not tend to zero", signs.pop() if len(signs) == 1 else 0)
+    for method in (series.with_smooth_tail, partial(series.extrapolated, calm - first)):
+        if (value := method()) is not None:
+            return value
+    if not curve.is_nested and (value := series.run(0, _MOST_TERMS) or series.roughly()) is not None:
+        return value
+    raise Unsupported(_NO_CONVERGENCE)
+
+
+def _is_analytic(curve: Curve) -> bool:
+    return is_holomorphic(curve.expr, curve.variable)
+
+
+def _last_landmark(curve: Curve, first: int) -> int:
+    """An index past every pole, kink and peak that the summand's form shows."""
+    last = first
+    for switch in switches(curve.expr, curve.variable):
+        if switch.free_symbols <= {curve.variable, *curve.scope}:
+            for mark in algebraic_landmarks(switch, curve.variable, curve.scope, True) or []:
+                if ball(mark).real > last and log2(mark) < 1e4:
+                    last = int(midpoint(ball(mark).real).floor()) + 1
+    return last
+
+
+class _Series:
+    """The terms of an infinite series so far."""
+
+    def __init__(self, curve: Curve, first: int) -> None:
+        self._curve, self._first = curve, first
+        self._terms: list[Value] = []
+        self._sizes: list[float] = []
+        self._largest = -math.inf
+
+    def _extend(self, count: int) -> None:
+        for n in range(self._first + len(self._terms), self._first + count):
+            term = self._curve.sharp(partial(fmpq, n), self._largest - ctx.prec, 4 * ctx.prec)
+            self._terms.append(term)
+            self._sizes.append(log2(term))
+            if self._sizes[-1] == math.inf:
+                raise Unsupported("a term of the series could not be enclosed")
+            self._largest = max(self._largest, self._sizes[-1])
+
+    def _total(self, count: int | None = None) -> acb:
+        with ctx.extraprec(16):
+            return sum(self._terms[:count], acb(0))
+
+    def run(self, fewest: int, most: int) -> acb | None:
+        """The sum, if within `most` terms they become negligible and stay so wherever they are probed."""
+        fewest = max(fewest, len(self._terms))
+        while len(self._terms) < most:
+            check()
+            self._extend(len(self._terms) + _QUIET_RUN)
+            floor = self._largest - ctx.prec + 6
+            if len(self._terms) >= fewest + _QUIET_RUN and max(self._sizes[-_QUIET_RUN:]) <= floor:
+                loud = self._next_loud(floor)
+                if loud is None:
+                    rest = arb(2) ** int(floor + 12) if floor > -math.inf else ZERO
+                    return widened(self._total(), rest)
+                fewest = loud
+        return None
+
+    def _next_loud(self, floor: float) -> int | None:
+        """The place of a later term that is not negligible, looked for at growing distances."""
+        count = len(self._terms)
+        doublings = 40 if _is_analytic(self._curve) else 2 if self._curve.is_nested else 7
+        for step in range(1, 2 * doublings):
+            place = int(count * 2 ** (step / 2))
+            allowed = floor + 10 - step / 2
+            try:
+                if any(
+                    self._curve.size(fmpq(self._first + place + k), allowed) > allowed
+                    for k in range(2 if step > 6 else 4)
+                ):
+                    return place if self._curve.size(fmpq(self._first + place), allowed) < math.inf else None
+            except Unsupported:
+                return None
+        return None
+
+    def terms_needed(self) -> float:
+        """How many terms direct summation would take, if they went on falling at their present ratio."""
+        count = len(self._sizes)
+        earlier, now = max(self._sizes[count // 2 - 6 : count // 2]), max(self._sizes[-6:])
+        if earlier - now < 12:
+            return math.inf
+        return count + (now - self._largest + ctx.prec) * (count / 2) / (earlier - now)
+
+    def with_smooth_tail(self) -> Value | None:
+        """Split the summand into waves, and sum each one's tail from its differences."""
+        groups = by_frequency(self._curve, wrap=True) if _is_analytic(self._curve) else None
+        if groups is None:
+            return None
+        slowest = min(
+            (float(abs(1 - (acb(0, 1) * omega).exp())) for omega, _ in groups if not omega.is_zero()),
+            default=1,
+        )
+        count = max(len(self._terms), int(min(2 * ctx.prec / max(slowest, 1e-9), 10 * _MOST_TERMS)))
+        if count > _MOST_TERMS:
+            return None
+        self._extend(count)
+        start = self._first + count
+        tails = [
+            partial(_tail, amplitude_curve(self._curve, amplitude), omega, start)
+            for omega, amplitude in groups
+        ]
+        try:
+            total = self._total() + total_of(tails)
+        except Unsupported:
+            return None
+        return real_part(total) if all(map(is_real, self._terms[-9:])) and total.imag.contains(0) else total
+
+    def extrapolated(self, skip: int) -> acb | None:
+        """Levin's transform of the terms, taken in blocks long enough to cover any repeating pattern."""
+        blocks = min(ctx.prec // 3 + 24, 200)
+        for length in (1, 2) if self._curve.is_nested else (1, 2, 12, 60):
+            self._extend(skip + length * blocks)
+            tail = self._terms[skip : skip + length * blocks]
+            # Blocks can cancel although the terms themselves do not fall.
+            if max(self._sizes[skip + len(tail) - 12 : skip + len(tail)]) >= max(
+                self._sizes[skip : skip + 24]
+            ):
+                return None
+            with ctx.extraprec(ctx.prec):
+                sums = [sum(tail[place : place + length], ZERO) for place in range(0, len(tail), length)]
+            if (value := extrapolate(sums)) is not None:
+                return self._total(skip) + value
+        return None
+
+    def roughly(self) -> acb | None:
+        """For irregular terms: the partial sum, with the tail bounded by how their absolute values fall."""
+        count = len(self._terms)
+        masses = [
+            sum((abs(ball(term)) for term in self._terms[count >> k + 1 : count >> k]), arb(0))
+            for k in range(4)
+        ]
+        if not all(later < 0.72 * earlier for later, earlier in pairwise(masses)):
+            return None
+        return widened(self._total(), 6 * masses[0])
+
+
+def _differences(curve: Curve, start: int, count: int) -> list[acb]:
+    """f, Delta f, Delta^2 f, ... at `start`."""
+    row = [ball(curve.sharp(partial(fmpq, start + step))) for step in range(count)]
+    leading = []
+    while row:
+        leading.append(row[0])
+        row = [later - earlier for earlier, later in pairwise(row)]
+    return leading
+
+
+@lru_cache(maxsize=16)
+def _gregory(count: int) -> list[fmpq]:
+    """The coefficients of 1/log(1 + x) - 1/x."""
+    found = [ONE]
+    for n in range(1, count + 1):
+        found.append(-sum((found[k] * fmpq((-1) ** (n - k), n - k + 1) for k in range(n)), ZERO))
+    return found[1:]
+
+
+def _asymptotic_sum(terms: Sequence[acb], bits: int) -> acb:
+    """Stop where three terms in a row are smallest, and take them for the error."""
+    sizes = [log2(term) for term in terms]
+    stop = min(range(3, len(terms)), key=lambda place: max(sizes[place - 2 : place + 1]))
+    error = sum((abs(term) for term in terms[stop - 2 : stop + 1]), arb(0))
+    if not log2(error) <= max(sizes[:3]) - bits / 2:
+        raise Unsupported(_NO_CONVERGENCE)
+    return widened(sum(terms[:stop], acb(0)), 16 * error)
+
+
+def _gregory_correction(curve: Curve, start: int) -> acb:
+    """The sum from `start` less the integral from there, by Gregory's form of the Euler-Maclaurin formula."""
+    bits, order = ctx.prec, ctx.prec // 3
+    with ctx.workprec(bits + order + 40):
+        differences = _differences(curve, start, order)
+        # The integral is of the summand's own continuation, so that must be the smooth one between integers.
+        newton = [value * arb(0.5).bin(k) for k, value in enumerate(differences)]
+        if not _asymptotic_sum(newton, bits).overlaps(ball(curve.sharp(partial(fmpq, 2 * start + 1, 2)))):
+            raise Unsupported(_NO_CONVERGENCE)
+        return _asymptotic_sum(
+            [g * value for g, value in zip(_gregory(order), differences, strict=True)], bits
+        )
+
+
+def _tail(amplitude: Curve, omega: acb, start: int) -> Value:
+    """The sum of amplitude(n) z^n from `start`, with z = exp(i omega). Unless z = 1, by Euler's transform."""
+    if omega.is_zero():
+        correction = _gregory_correction(amplitude, start)
+        try:
+            return correction + ray(amplitude, fmpq(start), inner=True)
+        except Divergent as error:
+            raise Divergent("the series diverges", error.sign) from None
+    if persists(amplitude):
+        raise Divergent("the terms of the series do not tend to zero")
+    bits, order = ctx.prec, ctx.prec // 3
+    z = (acb(0, 1) * omega).exp()
+    ratio = z / (1 - z)
+    with ctx.workprec(bits + 40 + int(order * (1 + max(log2(ratio), 0)))):
+        differences = _differences(amplitude, start, order)
+    total = _asymptotic_sum([ratio**k * value for k, value in enumerate(differences)], bits)
+    return total * (acb(0, start) * omega).exp() / (1 - z)
+
+
+def _long_sum(curve: Curve, first: int, last: int) -> Value | None:
+    """A smooth summand over a long range, as an integral with a correction at each end."""
+    start = _last_landmark(curve, first) + 2 * ctx.prec
+    groups = by_frequency(curve, wrap=False) if _is_analytic(curve) else None
+    if groups is None or start - first > _MOST_TERMS or not all(omega.is_zero() for omega, _ in groups):
+        return None
+    try:
+        ends = _gregory_correction(curve, start) - _gregory_correction(curve, last + 1)
+        value = finite_sum(curve, first, start - 1) + ends + integrate(curve, fmpq(start), fmpq(last + 1))
+    except NoValue:
+        return None
+    return value if error_log2(value) < log2(value) - ctx.prec / 3 else None
