@@ -123,8 +123,8 @@ def read_relation(tree: Node, setting: Setting) -> list[Entry]:
         resolve.condition(tree, setting.scope())
         raise ReadingError("a claim is one relation or one chain; give each part a claim of its own", tree.at)
     if "!=" in tree.value:
-        cause = 'a claim cannot say "not equal"; claim Abs(a - b) > 0, or a == b with expect = "refuted"'
-        raise ReadingError(cause + "; a factorial is n! = ...", tree.at)
+        cause = "a claim cannot say != (not equal); claim Abs(a - b) > 0, or for a factorial write n! = ..."
+        raise ReadingError(cause, tree.at)
     return list(
         zip(["==", *tree.value.split()], [read_side(side, setting) for side in tree.args], strict=True)
     )

@@ -8,8 +8,8 @@ from derivata.verify.reading.tree import Node, ReadingError
 MAX_OPERATIONS = 60
 _MAX_BITS = 5_000
 _LARGEST = sp.Float("1e1000")
-_FUNCTIONS = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "Abs")
-_FUNCTIONS += ("asinh", "acosh", "atanh")
+_FUNCTIONS = {"sqrt", "cbrt", "exp", "log", "Abs"}
+_FUNCTIONS |= {arc + name + h for arc in ("", "a") for name in ("sin", "cos", "tan") for h in ("", "h")}
 
 
 def real_constant(node: Node) -> sp.Expr:
@@ -37,7 +37,7 @@ def _evaluate(node: Node) -> sp.Expr:
     too_large = ReadingError("this constant is beyond the limit of about 1,000 digits", node.at)
     if node.kind == "symbol":
         raise ReadingError(f"expected a constant, not the symbol {node.value}", node.at)
-    if node.kind == "call" and node.value not in (*_FUNCTIONS, "sqrt", "cbrt"):
+    if node.kind == "call" and node.value not in _FUNCTIONS:
         raise ReadingError(f"a constant here takes elementary functions only, not {node.value}", node.at)
     args = [_evaluate(arg) for arg in node.args]
     # Exact powers cost the exponent times the digits of the base; SymPy turns exp(n*log(a)) into one.

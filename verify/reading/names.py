@@ -36,7 +36,8 @@ def name_latex(name: str) -> str:
     base, *marks = name.split("_")
     if not base or "" in marks:
         return _word(name)
-    text, above, below = _word(base), "", []
+    text, above = _word(base), ""
+    below: list[str] = []
     for mark in marks:
         if mark in ACCENTS and not below:
             text = rf"\{mark}{{{text}}}"

@@ -246,7 +246,8 @@ class _Parser:
 
     def listed(self, function: str = "") -> tuple[Node, ...]:
         """The items up to the partner of the bracket just taken."""
-        opener, items = self.last, []
+        opener = self.last
+        items: list[Node] = []
         while not self.take(_CLOSERS[opener.kind]):
             if self.next.kind == "end":
                 raise ReadingError(f"this {quoted(opener.text)} is never closed", opener.at)

@@ -92,8 +92,8 @@ def _setting(
     domains |= {name: read_declared_domain(name, symbols[key]) for key, name in own.items()}
     laws = {name_of(key): law for key, law in random.items()}
     for symbol, name in converter.names.items():
-        if name not in laws and (domain := domain_of(symbol, domains.get(name))):
-            domains[name] = domain
+        if name not in laws and (found := domain_of(symbol, domains.get(name))):
+            domains[name] = found
     setting = Setting.read(domains, laws, limit)
     setting.limit = setting.limit or converter.limit
     return setting

@@ -74,39 +74,44 @@ def read_integral(cursor: Cursor) -> Node:
         raise ReadingError(
             "an integral needs both limits; to check an antiderivative, differentiate it", head.at
         )
-    place, within, name = _own_differential(cursor, head)
+    place, within, name = differential = _own_differential(cursor, head)
     variable = lone_variable(cursor, name, head.at)
-    items, one = cursor.items, Item("digit", "1", name[0].at, name[-1].end)
     with binding(cursor, variable.value):
         if within is None and place > cursor.place:
-            integrand = list(items[cursor.place : place])
+            integrand = list(cursor.items[cursor.place : place])
             if len(integrand) > 1 and integrand[-1].is_a(r"\cdot"):
                 integrand.pop()
             body = cursor.over(integrand, head.at).whole()
             cursor.place = place + 1 + len(name)
         else:
-            # In \int dx f(x) and \int \frac{dx}{x} f(x) the integrand runs to the end of the term.
-            if within is None:
-                cursor.place = place + 1 + len(name)
-            else:
-                top, bottom = items[place].parts
-                if any(item.kind == "sign" for item in top[1:]):
-                    raise ReadingError("ambiguous: bracket the sum that the differential multiplies", one.at)
-                top = (*top[:within], *top[within + 1 + len(name) :])
-                top = (*top, one) if all(item.kind == "sign" for item in top) else top
-                cursor.items = (
-                    *items[:place],
-                    replace(items[place], parts=(top, bottom)),
-                    *items[place + 1 :],
-                )
-            body = cursor.term() if cursor.at_factor() or cursor.place <= place else None
-            if body is None and cursor.take("/"):
-                body = operation("div", number(1), cursor.factor())
-                if cursor.at_factor():
-                    raise ReadingError(r"ambiguous: a/bc could be a/(bc) or (a/b)c", cursor.peek().at)
-            if cursor.place <= place:
-                raise ReadingError("the differential belongs to another term than the integral sign", one.at)
-    return call("Integral", body or number(1), operation("tuple", variable, *ends), at=head.at)
+            body = _rest_of_term(cursor, differential)
+    return call("Integral", body, operation("tuple", variable, *ends), at=head.at)
+
+
+def _rest_of_term(cursor: Cursor, differential: _Differential) -> Node:
+    """The integrand of \\int dx f(x) or \\int \\frac{dx}{x} f(x), which runs to the end of the term."""
+    place, within, name = differential
+    items, one = cursor.items, Item("digit", "1", name[0].at - 1, name[-1].end)
+    if within is None:
+        cursor.place = place + 1 + len(name)
+        if cursor.at_factor():
+            return cursor.term()
+        if not cursor.take("/"):
+            return number(1)
+        divisor = cursor.factor()
+        if cursor.at_factor():
+            raise ReadingError("ambiguous: a/bc could be a/(bc) or (a/b)c", cursor.peek().at)
+        return operation("div", number(1), divisor)
+    top, bottom = items[place].parts
+    if any(item.kind == "sign" for item in top[1:]):
+        raise ReadingError("ambiguous: bracket the sum that the differential multiplies", one.at)
+    top = (*top[:within], *top[within + 1 + len(name) :])
+    top = (*top, one) if all(item.kind == "sign" for item in top) else top
+    cursor.items = (*items[:place], replace(items[place], parts=(top, bottom)), *items[place + 1 :])
+    body = cursor.term()
+    if cursor.place <= place:
+        raise ReadingError("the differential belongs to another term than the integral sign", one.at)
+    return body
 
 
 def check_after_integral(factors: list[Node], cursor: Cursor) -> None:

@@ -42,11 +42,9 @@ def _error(cause: str, token: Token) -> ReadingError:
 
 def _unwrapped(tokens: list[Token]) -> list[Token]:
     if len(tokens) > 1 and tokens[0].type == "SHIFT":
-        closer = next((token for token in tokens[1:] if token.type == "SHIFT"), None)
-        if closer is not None and all(
-            token in ".,;" for token in tokens if token.start_pos > closer.start_pos
-        ):
-            tokens = [token for token in tokens[1:] if token is not closer]
+        end = next((place for place, token in enumerate(tokens) if place and token.type == "SHIFT"), 0)
+        if end and all(token in (".", ",", ";") for token in tokens[end + 1 :]):
+            tokens = tokens[1:end]
     for token in tokens:
         if token.type == "SHIFT":
             raise _error(f"{quoted(token)} may only enclose the whole formula", token)

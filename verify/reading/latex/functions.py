@@ -74,6 +74,9 @@ def read_function(cursor: Cursor, name: str) -> Node:
         cursor.read(order) if order and order.kind == "bracket" else number(primes) if primes else None
     )
     power = cursor.read(above) if above and not (order and order.kind == "bracket") else None
+    labelled = name == "legendre" or (derivative and name not in ("gamma", "zeta", "digamma") and not primes)
+    if above and labelled:
+        raise ReadingError("ambiguous: this superscript could be a power or an order", above.at)
     if power and power.integer() == -1:
         if name not in _TRIGONOMETRIC:
             raise ReadingError("ambiguous: the power -1 could be an inverse or a reciprocal", power.at)
