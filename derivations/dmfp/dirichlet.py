@@ -11,7 +11,7 @@ delta = sp.Symbol("delta")
 
 
 def product_moment(*factors: tuple[sp.Expr, int]) -> sp.Expr:
-    """E[p_i^k p_j^l ...] for factors (alpha_i, k), (alpha_j, l), ...: a ratio of two normalising constants."""
+    """E[p_i^k p_j^l ...] for factors (alpha_i, k), (alpha_j, l), ...: a ratio of normalising constants."""
     order = sum(power for _, power in factors)
     raised = sp.Mul(*(sp.gamma(weight + power) / sp.gamma(weight) for weight, power in factors))
     return sp.expand_func(raised * sp.gamma(alpha_0) / sp.gamma(alpha_0 + order))
@@ -94,7 +94,8 @@ def with_equal_weights(expression: sp.Expr) -> sp.Expr:
 
 
 SYMMETRIC_MOMENTS = Formula(
-    r"\begin{pmatrix} \mathbb{E}[p_i] \\ \operatorname{Var}[p_i] \\ \operatorname{Cov}[p_i, p_j] \end{pmatrix}",
+    r"\begin{pmatrix} \mathbb{E}[p_i] \\ \operatorname{Var}[p_i] \\ \operatorname{Cov}[p_i, p_j] "
+    r"\end{pmatrix}",
     sp.ImmutableMatrix([1 / N, (N - 1) / (N**2 * (N * alpha + 1)), -1 / (N**2 * (N * alpha + 1))]),
     _SYMMETRIC_DOMAINS,
     (

@@ -64,7 +64,8 @@ POLICY_LAW = Formula(
     (
         _VARIANCE_STEP,
         Step(
-            "The sum of the squared transition probabilities stays random. By the product moments its variance is",
+            "The sum of the squared transition probabilities stays random. By the product moments its "
+            "variance is",
             _spread_of_squares,
         ),
         Step(

@@ -30,7 +30,8 @@ LOCATION = Formula(
             sp.Eq(w * sp.exp(w), _lambert_argument, evaluate=False),
         ),
         Step(
-            "The left side increases from 0, so the one positive root is on the principal branch of Lambert W.",
+            "The left side increases from 0, so the one positive root is on the principal branch of Lambert "
+            "W.",
             sp.Eq(w, sp.LambertW(_lambert_argument), evaluate=False),
         ),
     ),

@@ -36,7 +36,8 @@ _first_order = sp.expand(_log_exceedances.diff(e).subs(e, 0))
 _overshoot = -_first_order.subs(x, G)
 
 GUMBEL_ERROR = Formula(
-    r"\lim_{A \to \infty} \begin{pmatrix} b^3 \, \Delta\text{mean} \\ b^4 \, \Delta\text{variance} \end{pmatrix}",
+    r"\lim_{A \to \infty} \begin{pmatrix} b^3 \, \Delta\text{mean} \\ b^4 \, \Delta\text{variance} "
+    r"\end{pmatrix}",
     _moment_shifts(_overshoot),
     steps=(
         Step(
@@ -69,7 +70,8 @@ WEIBULL_GAIN = Formula(
             b + a * (sp.exp(xi * G) - 1) / xi,
         ),
         Step(
-            "The shape is the slope of the scale A.14. It is negative for b > 1, which makes the law a Weibull.",
+            "The shape is the slope of the scale A.14. It is negative for b > 1, which makes the law a "
+            "Weibull.",
             sp.Eq(xi, SCALE_SLOPE, evaluate=False),
         ),
         Step("To first order the bend takes this much off the approximation:", a * e * _bend),

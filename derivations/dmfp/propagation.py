@@ -119,7 +119,8 @@ COVARIANCE_SUM = Formula(
         _NOTATION,
         Step(
             "By A.3 and A.4 the reward's variance adds (A.8). Then sum these covariances over i and j (A.9).",
-            r"\operatorname{Cov}[P_i V_i, P_j V_j] = \mathbb{E}[P_i P_j]\, \mathbb{E}[V_i V_j] - p_i m_i p_j m_j",
+            r"\operatorname{Cov}[P_i V_i, P_j V_j] = \mathbb{E}[P_i P_j]\, \mathbb{E}[V_i V_j] - p_i m_i "
+            "p_j m_j",
         ),
     ),
 )

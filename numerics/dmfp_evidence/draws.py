@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 @kernel
 def dirichlet_draws(seed: int, index: int, draws: int, weights: Floats) -> Floats:
-    """Dirichlet(weights), one draw in each column. The total weight must not be so small that all underflow."""
+    """Dirichlet(weights), one draw in each column. A tiny total weight would underflow."""
     stream = streams.open_stream(seed, index)
     shares = np.empty((weights.size, draws))
     for draw in range(draws):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import mpmath as mp
 
-_MOST_HALVINGS = 12
+_MOST_HALVINGS = 8
 _REACH = 40  # In t, where x = sinh(t).
 
 

@@ -118,9 +118,9 @@ CLAIMS = (
             Bounded("the percentages quoted", _quoted_errors),
             Tested("the exact moments, against sampled maxima of normals", _exact_moments_trials),
         ),
-        prose="The Gumbel mean is too high by 61% at 2 actions and 7% at 20, and its error keeps falling. The "
-        "variance is 50% too low at 2 actions, 11% too high at 20 and 14% at 100. Only then does its error "
-        "fall, and it is still 4% at $10^{12}$ actions.",
+        prose="The Gumbel mean is too high by 61% at 2 actions and 7% at 20, and its error keeps falling. "
+        "The variance is 50% too low at 2 actions, 11% too high at 20 and 14% at 100. Only then does its "
+        "error fall, and it is still 4% at $10^{12}$ actions.",
         section="1.1",
     ),
     Claim(
@@ -131,8 +131,9 @@ CLAIMS = (
         "extension",
         (_limit(extremes.gumbel_error),),
         gumbel_error.GUMBEL_ERROR,
-        note=r"$\Delta$ is the Gumbel law's moment less the exact one. As $b^2$ is near $2 \log A$, the error "
-        "vanishes only as a power of a logarithm. The expansion is formal, so it is not offered as a proof.",
+        note=r"$\Delta$ is the Gumbel law's moment less the exact one. As $b^2$ is near $2 \log A$, the "
+        "error vanishes only as a power of a logarithm. The expansion is formal, so it is not offered as a "
+        "proof.",
     ),
     Claim(
         "dmfp.weibull.printed",
@@ -141,12 +142,13 @@ CLAIMS = (
         (),
         "printed",
         (Bounded(f"both laws' errors against {_QUADRATURE}", _weibull_against_gumbel),),
-        prose="Among 2, 5, 20, 30, 40, 100, $10^4$ and $10^{12}$ actions, the penultimate Weibull law has the "
-        "closer mean from 5 on and the closer variance from 40 on. Below those sizes the Gumbel law is closer: "
-        "at the paper's own 20 or 30 actions the Weibull law betters the mean and worsens the variance.",
+        prose="Among 2, 5, 20, 30, 40, 100, $10^4$ and $10^{12}$ actions, the penultimate Weibull law has "
+        "the closer mean from 5 on and the closer variance from 40 on. Below those sizes the Gumbel law is "
+        "closer: at the paper's own 20 or 30 actions the Weibull law betters the mean and worsens the "
+        "variance.",
         section="4.2",
-        note="The paper names the law but gives no constants. This one keeps A.13 and A.14, and takes the shape "
-        "derived in the next claim.",
+        note="The paper names the law but gives no constants. This one keeps A.13 and A.14, and takes the "
+        "shape derived in the next claim.",
     ),
     Claim(
         "dmfp.weibull.gain",
@@ -166,9 +168,9 @@ PLOTS = (
     Plot(
         "dmfp-extreme-value-errors",
         "dmfp.weibull.printed",
-        "Relative errors of the Gumbel and Weibull laws in the mean and variance of the largest of A standard "
-        "normals, against quadrature. The horizontal axis is logarithmic in log A. Error bars, of two standard "
-        "errors, are smaller than the dots.",
+        "Relative errors of the Gumbel and Weibull laws in the mean and variance of the largest of A "
+        "standard normals, against quadrature. The horizontal axis is logarithmic in log A. Error bars, of "
+        "two standard errors, are smaller than the dots.",
         _draw_errors,
     ),
 )

@@ -92,13 +92,14 @@ def draw_quantiles(axes: "Axes", context: Context, states: int, discount: float,
     axes.axline((0, 0), slope=1, color=plot_style.PRINTED, linestyle="--", label="Gaussian")
     bars = (middle - low, high - middle)
     axes.errorbar(normal, middle, bars, fmt="o", elinewidth=0.8, color=plot_style.SIMULATED, label="sampled")
-    axes.set(xlabel="normal quantile", title=f"$N = {states}$, {ordered.size:,} MDPs")
+    axes.set_xlabel("normal quantile")
 
 
 def _draw_figure_c4(figure: "Figure", context: Context) -> None:
     panels = figure.subplots(1, 3, sharey=True)
-    for axes, (states, mdps) in zip(panels, ((5, 256), (50, 128), (500, 32)), strict=True):
+    for axes, (states, mdps) in zip(panels, ((5, 256), (50, 128), (500, 64)), strict=True):
         draw_quantiles(axes, context, states, 0.95, mdps)
+        axes.set_title(f"$N = {states}$, {32 * mdps:,} MDPs", fontsize="medium")
     panels[0].set_ylabel("standardised Q-value")
     panels[0].legend(loc="upper left")
 
@@ -128,16 +129,17 @@ CLAIMS = (
             _no_skew("its transition term", _term_skewness),
             _no_skew("that term at horizon 3", _term_skewness, horizon=3),
         ),
-        prose=r"With weights of 1/N, the transition term $\sum_{s'} P_{s'|sa} \max_{a'} Q_{s'a'}$, and with it "
-        "each Q-value, tends to a Gaussian, at finite and infinite horizons alike.",
+        prose=r"With weights of 1/N, the transition term $\sum_{s'} P_{s'|sa} \max_{a'} Q_{s'a'}$, and with "
+        "it each Q-value, tends to a Gaussian, at finite and infinite horizons alike.",
         section="1.1, 4.1",
-        note="Here and below, moments are taken about each MDP's own mean Q-value. That removes a shift that all "
-        "pairs share, which vanishes in the limit.",
+        note="Here and below, moments are taken about each MDP's own mean Q-value. That removes a shift "
+        "that all pairs share, which vanishes in the limit.",
         erratum=Erratum(
             "result",
             "With a total weight of 1, a few states carry nearly all of each row however large N is, so no "
-            "central limit theorem applies. The transition term keeps 94% of the values' skewness. A Gaussian "
-            "reward of large variance masks most of it, which is why Q-Q plots look straight.",
+            "central limit theorem applies. The transition term keeps 94% of the values' skewness. A "
+            "Gaussian reward of large variance masks most of it, so a Q-value's own skewness is small, but "
+            "it does not vanish.",
             "dmfp.gaussianity.corrected",
         ),
     ),
@@ -154,8 +156,8 @@ CLAIMS = (
         ),
         gaussianity.SKEWNESS_SHARE,
         section="4.1",
-        note=r"The share depends on $N\alpha$ alone. It vanishes only as that total grows, and then the term's "
-        "variance vanishes too. With a total of 1 the limit is the mean of a Dirichlet process.",
+        note=r"The share depends on $N\alpha$ alone. It vanishes only as that total grows, and then the "
+        "term's variance vanishes too. With a total of 1 the limit is the mean of a Dirichlet process.",
     ),
     Claim(
         "dmfp.policy-evaluation.printed",
@@ -166,12 +168,13 @@ CLAIMS = (
         _POLICY_CHECKS,
         gaussianity.POLICY_LAW_PRINTED,
         section="1.1",
-        note="The paper gives no formula here. This is what its theory predicts at infinite N, for a policy that "
-        "takes one fixed action in each state.",
+        note="The paper gives no formula here. This is what its theory predicts at infinite N, for a policy "
+        "that takes one fixed action in each state.",
         erratum=Erratum(
             "result",
-            "The recursions for the mean and variance carry over to a fixed policy, and need no approximation "
-            "there. The Gaussian law does not: the excess kurtosis is positive for any positive discount.",
+            "The recursions for the mean and variance carry over to a fixed policy, and need no "
+            "approximation there. The Gaussian law does not: the excess kurtosis is positive for any "
+            "positive discount.",
             "dmfp.policy-evaluation.corrected",
         ),
     ),
@@ -191,9 +194,10 @@ PLOTS = (
     Plot(
         "dmfp-figure-c4",
         "dmfp.gaussianity.corrected",
-        "Figure C.4 redrawn: quantiles of one optimal Q-value across sampled MDPs, at a discount of 0.95. The "
-        "paper does not give the number of actions; this takes 20. Bars span two standard errors. At 500 states "
-        "the plot is straight within its bars, although the limit is not Gaussian.",
+        "Figure C.4 redrawn: quantiles of one optimal Q-value across sampled MDPs, at a discount of 0.95. "
+        "The paper does not give the number of actions; this takes 20. Bars span two standard errors either "
+        "way. The long upper tail at 50 and 500 states is a finite-size effect: in a few MDPs one well-paid "
+        "action nearly always returns to its own state, and lifts every Q-value.",
         _draw_figure_c4,
         (6.3, 2.4),
     ),

@@ -34,7 +34,10 @@ def _sampled_moments(context: Context, b: float, a: float) -> tuple[Estimate, Es
 
 
 def _solves_location_equation(location: sp.Expr) -> Statement:
-    return Statement(gumbel.ACTIONS_AT_LOCATION.subs(b, location), "==", A, gumbel.LOCATION.domains)
+    """A.13 at this location, with exp(W(z)) written as z / W(z), which is the definition of W."""
+    left = gumbel.ACTIONS_AT_LOCATION.subs(b, location)
+    halves = {sp.exp(w / 2): sp.sqrt(w.args[0] / w) for w in left.atoms(sp.LambertW)}
+    return Statement(left.xreplace(halves), "==", A, gumbel.LOCATION.domains)
 
 
 def _rises(constant: sp.Expr) -> Statement:
@@ -58,8 +61,8 @@ CLAIMS = (
             ),
         ),
         gumbel.LOCATION,
-        note="The paper leaves b as the root of A.13; W is the Lambert function. The next section measures how "
-        "well these constants describe the maximum.",
+        note="The paper leaves b as the root of A.13; W is the Lambert function. The next section measures "
+        "how well these constants describe the maximum.",
     ),
     Claim(
         "dmfp.gumbel-scale.printed",
@@ -105,8 +108,8 @@ CLAIMS = (
         note="The check asks whether one more action raises the scale.",
         erratum=Erratum(
             "contained",
-            "Only the location b rises throughout. The scale a peaks between 4 and 5 actions, then falls to 0. "
-            "Nothing else in the paper rests on the remark.",
+            "Only the location b rises throughout. The scale a peaks between 4 and 5 actions, then falls to "
+            "0. Nothing else in the paper rests on the remark.",
             "dmfp.constants-increase.corrected",
         ),
     ),

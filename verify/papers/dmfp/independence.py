@@ -186,10 +186,11 @@ CLAIMS = (
                 _after_learning(lambda p: p.sibling),
             ),
         ),
-        prose="The posterior factorises over state-action pairs as N grows, for Dirichlet posteriors in general.",
+        prose="The posterior factorises over state-action pairs as N grows, for Dirichlet posteriors in "
+        "general.",
         section="1.1, B.2",
-        note="In the test the states form a ring, and both actions of each have been seen 4 times to lead to the "
-        "next. The paper derives the flat case, and anticipates this one.",
+        note="In the test the states form a ring, and both actions of each have been seen 4 times to lead "
+        "to the next. The paper derives the flat case, and anticipates this one.",
         erratum=Erratum(
             "result",
             "Two pairs that have been seen to reach the same state share the uncertainty in its value, "
@@ -209,9 +210,9 @@ CLAIMS = (
                 _after_learning(_unexplained_covariance),
             ),
         ),
-        prose=r"If two pairs have each been seen n times to reach a state of value V, their Q-values have the "
-        r"covariance $\beta^2 \operatorname{Var}[V] \, n^2/(n + 1)^2$ at infinite N. This is the term that 4.2 "
-        "drops. It is tested on the same ring.",
+        prose="If two pairs have each been seen n times to reach a state of value V, their Q-values have "
+        r"the covariance $\beta^2 \operatorname{Var}[V] \, n^2/(n + 1)^2$ at infinite N. This is the term "
+        "that 4.2 drops. It is tested on the same ring.",
         section="1.1, B.2",
     ),
     Claim(
@@ -225,9 +226,10 @@ CLAIMS = (
             Tested("the covariance of those iterates between two actions", _others_uncorrelated),
             Tested(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
         ),
-        prose=r"Under the flat prior at infinite N, $\operatorname{Cov}[Q^n, Q^m] = \sigma_\rho^2 + \beta^2 "
-        r"\operatorname{Cov}[V^{n-1}, V^{m-1}]/2$ for one pair, where V is a state's value. With 5 actions and a "
-        "discount of 0.9 the second and fourth iterates correlate above 0.9. Different pairs are uncorrelated.",
+        prose="Under the flat prior at infinite N, "
+        r"$\operatorname{Cov}[Q^n, Q^m] = \sigma_\rho^2 + \beta^2 \operatorname{Cov}[V^{n-1}, V^{m-1}]/2$ "
+        "for one pair, where V is a state's value. With 5 actions and a discount of 0.9 the second and "
+        "fourth iterates correlate above 0.9. Different pairs are uncorrelated.",
         section="1.1",
     ),
     Claim(
@@ -240,9 +242,10 @@ CLAIMS = (
             Tested("the variance at horizon 2, against quadrature of the Gaussian maximum", _second_horizon),
             Tested(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
         ),
-        prose="Under the flat prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 from "
-        "that of the values with n - 1 to go.",
+        prose="Under the flat prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 "
+        "from that of the values with n - 1 to go.",
         section="1.1",
-        note="The Gaussian law, which the paper also claims at finite horizons, is refuted with the rest of it.",
+        note="The Gaussian law, which the paper also claims at finite horizons, is refuted with the rest of "
+        "it.",
     ),
 )

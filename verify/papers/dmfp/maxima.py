@@ -106,8 +106,8 @@ CLAIMS = (
             Tested("the product of distribution functions, against sampled maxima", _product_trials),
             Tested("its tail integrals, against the sampled mean and variance", _moment_trials),
         ),
-        prose="The distribution function of the maximum is the product of the variables' own, and integrals of "
-        "its tail give the mean and variance.",
+        prose="The distribution function of the maximum is the product of the variables' own, and integrals "
+        "of its tail give the mean and variance.",
         section="A.2",
         note="The examples of this section spread the means over (0, 1) and the standard deviations over "
         "(1/2, 3/2). The simulation takes ten such normals.",
@@ -131,8 +131,9 @@ CLAIMS = (
                 "arrays of 10 to 10,000 normals, between bounds that close in", _lemma_on_arrays, "arrays"
             ),
         ),
-        prose=r"If the lowest of the standardised levels $u_{ni}$ tends to infinity, then $\prod_i \Phi(u_{ni})$ "
-        r"tends to $e^{-\tau}$ if and only if $\sum_i (1 - \Phi(u_{ni}))$ tends to $\tau$.",
+        prose="If the lowest of the standardised levels $u_{ni}$ tends to infinity, then "
+        r"$\prod_i \Phi(u_{ni})$ tends to $e^{-\tau}$ if and only if $\sum_i (1 - \Phi(u_{ni}))$ tends to "
+        r"$\tau$.",
         steps=poisson.LEMMA_STEPS,
         note="A.16 omits the index n from the levels.",
     ),
@@ -168,11 +169,12 @@ CLAIMS = (
                 "the error with one mean far ahead, for 2 to 2,000 normals", _gap_with_a_leader, "leader"
             ),
         ),
-        prose=r"With $q_i = 1 - \Phi(u_i)$, the approximation $e^{-\tau}$ exceeds the exact product by at most "
-        r"$\sum_i q_i^2 / 2$. If one mean leads the rest by ten standard deviations, as it may after "
+        prose=r"With $q_i = 1 - \Phi(u_i)$, the approximation $e^{-\tau}$ exceeds the exact product by at "
+        r"most $\sum_i q_i^2 / 2$. If one mean leads the rest by ten standard deviations, as it may after "
         "learning, the lemma's condition fails and the error passes 1/3, with few actions or many.",
-        note=r"At low levels $e^{-\tau}$ tends to $e^{-n}$, not 0. It is not a distribution function, and the "
-        "tail integral for its mean diverges unless that mass is set aside. The exact product costs no more.",
+        note=r"At low levels $e^{-\tau}$ tends to $e^{-n}$, not 0. It is not a distribution function, and "
+        "the tail integral for its mean diverges unless that mass is set aside. The exact product costs no "
+        "more.",
     ),
 )
 
@@ -181,8 +183,9 @@ PLOTS = (
         "dmfp-figure-a1",
         "dmfp.poisson-lemma.printed",
         "Figure A.1 redrawn. Left: the law of the maximum of n normals that differ, and its Poisson "
-        "approximation. Dots are sampled maxima for n = 10; their error bars, of two standard errors, are too "
-        "small to see. Right: the approximation's error. The paper does not give its means and variances.",
+        "approximation. Dots are sampled maxima for n = 10; their error bars, of two standard errors, are "
+        "too small to see. Right: the approximation's error. The paper does not give its means and "
+        "variances.",
         _draw_distributions,
     ),
 )

@@ -10,7 +10,8 @@ import sympy as sp
 
 from derivata.derivations.domain import Domains
 from derivata.derivations.formula import Formula
-from derivata.numerics.dmfp_evidence.ensembles import PairStatistics, pair_statistics
+from derivata.numerics.dmfp_evidence import ensembles
+from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
 from derivata.verify.checks import Holds
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
@@ -33,7 +34,7 @@ class Sample(NamedTuple):
 
 
 def sample_scalars(context: Context, chunk: Callable[..., Any], **parameters: Any) -> Sample:
-    """Run a chunk function that takes a number of `draws`: over ten million of them in the standard profile."""
+    """Run a chunk function that takes a number of `draws`: over ten million in the standard profile."""
     chunks, draws = context.size((32, 8_000), (128, 80_000), (2_048, 80_000))
     return Sample(context.simulate(chunk, chunks, draws=draws, **parameters), chunks * draws)
 
@@ -57,7 +58,8 @@ def at_infinite_size(
     Sizes that lie far apart add little noise to that of the largest.
     """
     samples = (
-        sample_mdps(context, pair_statistics, mdps, states=n, **parameters) for n, mdps in ladder.items()
+        sample_mdps(context, ensembles.pair_statistics, mdps, states=n, **parameters)
+        for n, mdps in ladder.items()
     )
     return extrapolate(list(ladder), [estimate_pairs(sample, statistic) for sample in samples])
 
@@ -79,8 +81,6 @@ def equal_within(derive: Callable[[], sp.Expr], box: Domains) -> Holds:
 @dataclass(frozen=True)
 class Tested:
     """Weigh simulated trials. A lone trial's estimate is quoted in the evidence."""
-
-    __test__ = False
 
     what: str
     trials: Callable[[Context], Iterable[Trial]]

@@ -144,7 +144,8 @@ CLAIMS = (
             "result",
             r"The step from A.9 to A.10 drops $\beta^2 \sum_i p_i^2 \operatorname{Var} V_i$. Under the flat "
             "prior that is of order 1/N, so the closed recursion loses nothing by it. Once a transition has "
-            "been observed it is of order 1, and with known transitions it is all that the values contribute.",
+            "been observed it is of order 1, and with known transitions it is all that the values "
+            "contribute.",
             "dmfp.variance-update.corrected",
         ),
     ),
@@ -169,8 +170,8 @@ CLAIMS = (
             Simulation("two independent rows averaging the same values", _sampled_shared, _VISITS[:1]),
         ),
         propagation.DROPPED_SHARE,
-        note="This is the share of a value's variance that 4.2 leaves out: 1/N before any data, and at least a "
-        "quarter after one observation, however large N is. It is also the covariance between two rows with "
-        "this posterior, which is how the numerical checks measure it.",
+        note="This is the share of a value's variance that 4.2 leaves out: 1/N before any data, and at "
+        "least a quarter after one observation, however large N is. It is also the covariance between two "
+        "rows with this posterior, which is how the numerical checks measure it.",
     ),
 )

@@ -146,9 +146,9 @@ CLAIMS = (
         recursion.VARIANCE_STEP_PRINTED,
         erratum=Erratum(
             "result",
-            "The Gumbel scale must be squared. With 20 actions, a discount of 0.9 and standard normal rewards, "
-            "the fixed point moves from mean 21.25 and variance 1.403 to 19.17 and 1.142. The stability result "
-            "survives.",
+            "The Gumbel scale must be squared. With 20 actions, a discount of 0.9 and standard normal "
+            "rewards, the fixed point moves from mean 21.25 and variance 1.403 to 19.17 and 1.142. The "
+            "stability result survives.",
             "dmfp.variance-recursion.corrected",
         ),
     ),
@@ -193,8 +193,8 @@ CLAIMS = (
         ),
         recursion.JACOBIAN,
         section="4.3",
-        note="It needs a positive variance. If the rewards are known, the fixed point has none, and the map is "
-        "not differentiable there.",
+        note="It needs a positive variance. If the rewards are known, the fixed point has none, and the map "
+        "is not differentiable there.",
     ),
     Claim(
         "dmfp.eigenvalues.corrected",

@@ -14,7 +14,7 @@ from derivata.numerics.dmfp_evidence import backup, ensembles
 from derivata.verify.checks import Equals, Exact, Holds, Point, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Approach, BigO, Statement
+from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
 from derivata.verify.papers.dmfp.measuring import Sample, Tested, estimate_pairs, sample_mdps, sample_scalars
 
@@ -103,10 +103,14 @@ def _sampled_perturbation(context: Context, N: int, **_: Any) -> tuple[Estimate,
 
 
 def _is_of_order_one_over_n(index: int) -> Callable[[sp.Expr], Statement]:
-    domains = scaling.PERTURBATION.domains
-    return lambda change: Statement(
-        sp.factor(change[index]), "==", BigO(1 / N), domains, limit=Approach(N, sp.oo)
-    )
+    """N times the change has a finite limit: the slope in 1/N at 0."""
+    others = {symbol: domain for symbol, domain in scaling.PERTURBATION.domains.items() if symbol != N}
+
+    def statement(change: sp.Expr) -> Statement:
+        limit = sp.Limit(sp.factor(N * change[index]), N, sp.oo)
+        return Statement(limit, "==", scaling.perturbation_slopes()[index], others)
+
+    return statement
 
 
 _SHARES = ({"N": 3, "alpha": "1/3"}, {"N": 2, "alpha": "7/2"}, {"N": 5, "alpha": "1/1000"})
@@ -163,8 +167,8 @@ CLAIMS = (
         (),
         "printed",
         (_variance_at_root_scaling(0.0),),
-        prose=r"With weights of order $1/\sqrt{N}$ or more the predicted process has no variance in the limit, so "
-        "the equation for the mean describes a typical MDP.",
+        prose=r"With weights of order $1/\sqrt{N}$ or more the predicted process has no variance in the "
+        "limit, so the equation for the mean describes a typical MDP.",
         section="B.2.1",
         erratum=Erratum(
             "contained",
@@ -200,7 +204,7 @@ CLAIMS = (
         ),
         scaling.PERTURBATION,
         section="B.2.1",
-        note="So such perturbations can be ignored, as the paper says. An observed transition is not one: it adds "
-        "a whole unit to a weight.",
+        note="So such perturbations can be ignored, as the paper says. An observed transition is not one: "
+        "it adds a whole unit to a weight.",
     ),
 )

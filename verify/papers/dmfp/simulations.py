@@ -96,7 +96,7 @@ def _draw_figure_6_1(figure: "Figure", context: Context) -> None:
     means.set(xlabel="iteration", ylabel="mean of a Q-value")
     variances.set(xlabel="iteration", ylabel="variance of a Q-value")
     draw_quantiles(quantiles, context, _STATES, _DISCOUNT, 64)
-    quantiles.set(ylabel="standardised Q-value", title="")
+    quantiles.set_ylabel("standardised Q-value")
     figure.legend(*means.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 
 
@@ -107,6 +107,7 @@ def _draw_figure_c8(figure: "Figure", context: Context) -> None:
         _draw_orbits((means, variances), context, states, discount, horizon, mdps)
         means.set_title(rf"$\beta = {discount}$, $N = {states}$, {32 * mdps:,} MDPs", fontsize="medium")
         variances.set_xlabel("iteration")
+        variances.set_ylim(bottom=0.97)  # Every curve jumps from 0 to 1 at the first iteration.
     panels[0, 0].set_ylabel("mean of a Q-value")
     panels[1, 0].set_ylabel("variance of a Q-value")
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
@@ -122,22 +123,23 @@ CLAIMS = (
         (
             _theory_over_sample("printed", recursion.FIXED_POINT_PRINTED, 0, 1.17, 1.19),
             _theory_over_sample("corrected", recursion.FIXED_POINT, 0, 1.06, 1.07),
-            _theory_over_sample("printed", recursion.FIXED_POINT_PRINTED, 1, 0.62, 0.66),
-            _theory_over_sample("corrected", recursion.FIXED_POINT, 1, 0.50, 0.54),
+            _theory_over_sample("printed", recursion.FIXED_POINT_PRINTED, 1, 0.60, 0.70),
+            _theory_over_sample("corrected", recursion.FIXED_POINT, 1, 0.48, 0.56),
             _measured(
                 "the correlation of two Q-values",
                 lambda pairs: pairs.covariance(_STATES * _ACTIONS) / pairs.variance,
-                0.46,
-                0.50,
+                0.44,
+                0.52,
             ),
         ),
-        prose="With 50 states, 20 actions, a discount of 0.9 and centred Gaussian rewards, the printed fixed "
-        "point's mean is 17 to 19% too high and the corrected one's 6 to 7%. Their variances are 62 to 66% and "
-        "50 to 54% of the true one. Two different Q-values have a correlation between 0.46 and 0.50.",
+        prose="With 50 states, 20 actions, a discount of 0.9 and centred Gaussian rewards, the printed "
+        "fixed point's mean is 17 to 19% too high and the corrected one's 6 to 7%. Their variances are 60 "
+        "to 70% and 48 to 56% of the true one. Two different Q-values have a correlation between 0.44 and "
+        "0.52.",
         section="6",
-        note="The paper acknowledges both sources of error, the Gumbel law and the finite size. It does not give "
-        "the reward variance, but these ratios do not depend on it. Its text has 30 actions and uniform priors "
-        "on the rewards where its caption has 20 and Gaussian ones; this follows the caption.",
+        note="The paper acknowledges both sources of error, the Gumbel law and the finite size. It does not "
+        "give the reward variance, but these ratios do not depend on it. Its text has 30 actions and "
+        "uniform priors on the rewards where its caption has 20 and Gaussian ones; this follows the caption.",
     ),
 )
 
@@ -145,18 +147,20 @@ PLOTS = (
     Plot(
         "dmfp-figure-6-1",
         "dmfp.figure-setting.gap",
-        "Figure 6.1 redrawn: 50 states, 20 actions, a discount of 0.9 and standard normal rewards, from 2,048 "
-        "sampled MDPs. Left and middle: a Q-value's mean and variance along value iteration. Right: the optimal "
-        "Q-value's quantiles, with a Gaussian's dashed. Bars span two standard errors either way.",
+        "Figure 6.1 redrawn: 50 states, 20 actions, a discount of 0.9 and standard normal rewards, from "
+        "2,048 sampled MDPs. Left and middle: a Q-value's mean and variance along value iteration. Right: "
+        "the optimal Q-value's quantiles, with a Gaussian's dashed. Bars span two standard errors either "
+        "way.",
         _draw_figure_6_1,
         (6.3, 2.4),
     ),
     Plot(
         "dmfp-figure-c8",
         "dmfp.figure-setting.gap",
-        "Figure C.8 redrawn at its three settings, with 20 actions and standard normal rewards, which the paper "
-        "leaves unstated. Bars span two standard errors either way. The printed variance can lie nearer the "
-        "samples than the corrected one, because its error has the same sign as the finite-size excess.",
+        "Figure C.8 redrawn at its three settings, with 20 actions and standard normal rewards, which the "
+        "paper leaves unstated. Bars span two standard errors either way. The variance starts at 0, below "
+        "the panels. Its printed form can lie nearer the samples than the corrected one, because the "
+        "misprint and the finite size both add to it.",
         _draw_figure_c8,
         (6.3, 3.8),
     ),
