@@ -10,7 +10,7 @@ from derivata.numerics.meanfield.linear_response import influence_moments
 from derivata.numerics.meanfield.rare_states import respond
 from derivata.numerics.validation import check_count, check_discount, check_positive
 
-_LINEAR_FROM = 10_000  # States past which the response to an ordinary one is linear to within 0.5%.
+_LINEAR_FROM = 10_000  # States past which the response to an ordinary one is taken to be linear.
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,9 @@ def _terms(states: int, actions: int, discount: float, concentration: float) -> 
     linear = gain**2 * influence_var / states
     response = respond(states, actions, discount, concentration, _LINEAR_FROM)
     saturation = response.ordinary - linear if states <= _LINEAR_FROM else 0.0
+    if response.loops < -0.1 * linear - 1e-6:  # Loops cannot remove much variance: the expansion has failed.
+        raise ValueError(
+            f"concentration = {concentration:g} is too small for the finite-size theory at this discount: "
+            "rows are so nearly certain that long cycles decide the values; use q_moments"
+        )
     return FiniteSize(limit, linear + 2 * gain * cross / states, saturation, response.loops, response.own)

@@ -58,13 +58,13 @@ ANY_POSTERIOR = (
 
 DIAGNOSTIC = (
     Step(
-        "Linearise about the mean transitions P of the likely policy. An error $e_t$ in the update of state t "
-        "reaches a Q-value once for each discounted visit.",
+        "Linearise about the mean transitions P of the likely policy. An error $e_t$ in the update of state "
+        "t reaches a Q-value once for each discounted visit.",
         r"\delta Q = \beta \sum_t g_t e_t, \quad g = p\, (I - \beta P)^{-1}",
     ),
     Step(
-        "The recursion adds the variances of the paths to t, as if each met its own error. They meet the same "
-        "one, so the paths add first. The diagnostic sets this against the recursion's variance.",
+        "The recursion adds the variances of the paths to t, as if each met its own error. They meet the "
+        "same one, so the paths add first. The diagnostic sets this against the recursion's variance.",
         r"\operatorname{Var} \delta Q = \beta^2 \sum_t g_t^2 \operatorname{Var} e_t",
     ),
 )

@@ -78,7 +78,8 @@ LOOP_VALUE = Formula(
     {rho: REAL, M: REAL, G: REAL, B: interval(0, 1, "[]"), beta: DISCOUNT},
     (
         Step(
-            "Let a state's best action return to it with probability B, and reach values of mean M otherwise. "
+            "Let a state's best action return to it with probability B, and reach values of mean M "
+            "otherwise. "
             r"Measured from $\beta m$, its value u satisfies",
             sp.Eq(u, _looping),
         ),

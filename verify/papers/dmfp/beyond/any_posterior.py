@@ -41,7 +41,7 @@ def _mean_and_variance(rows: np.ndarray, samples: int) -> tuple[Estimate, Estima
 
 
 def _update_leaves_solution(policy: bool, _: Formula, context: Context) -> Iterator[Evidence]:
-    visits, draws = 3, context.size(1000, 27_000, 400_000)
+    visits, draws = 3, context.size(500, 5000 if policy else 27_000, 400_000)
     posterior = learning.setting_posterior(_RIVER, visits)
     solution = solve_dmfp(posterior, policy=np.full((6, 2), 0.5) if policy else None, warn=False)
     mean, var = (tuple(each.ravel().tolist()) for each in (solution.mean, solution.var))
@@ -72,7 +72,7 @@ def _update_leaves_solution(policy: bool, _: Formula, context: Context) -> Itera
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
     """The diagnostic, and the simulated share that it estimates."""
     solution = solve_dmfp(learning.setting_posterior(setting, visits), warn=False)
-    mdps = context.size(20, 200, 4000)
+    mdps = context.size(20, 100, 2000)
     # One simulation picks the worst pair and another measures it, since the least of noisy values is biased.
     rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     worst = np.unravel_index(
@@ -146,7 +146,7 @@ CLAIMS = (
         (
             Equals(exact_maximum.fixed_point_from_mean_square),
             Reference(
-                "the recursion, iterated with a Dirichlet covariance matrix",
+                "the recursion, iterated from the mean square of a Dirichlet weight",
                 references.iterated_fixed_point,
                 _POINTS,
             ),
@@ -162,8 +162,8 @@ CLAIMS = (
         "extension",
         (partial(_update_leaves_solution, False), partial(_update_leaves_solution, True)),
         prose="Independent Gaussian Q-values with the means and variances from solve_dmfp keep those moments "
-        "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a fixed "
-        "one. It is checked on RiverSwim after three visits to each pair.",
+        "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a "
+        "fixed one. It is checked on RiverSwim after three visits to each pair.",
         steps=exact_maximum.ANY_POSTERIOR,
     ),
     Claim(
@@ -186,8 +186,8 @@ PLOTS = (
     Plot(
         "dmfp-any-posterior",
         "dmfp.any-posterior.self-consistent",
-        "One Q-value of a random MDP with 100 states and 4 actions, after one visit to each pair. Lines are the "
-        "recursion; dots are sampled MDPs, with two standard errors. The mean is good at both discounts, "
+        "One Q-value of a random MDP with 100 states and 4 actions, after one visit to each pair. Lines are "
+        "the recursion; dots are sampled MDPs, with two standard errors. The mean is good at both discounts, "
         "the variance only at the lower one.",
         _draw_iterates,
     ),

@@ -182,10 +182,8 @@ def _draw_story(figure: "Figure", context: Context) -> None:
         _dots(axis, context, _FIGURE, moment)
     figure.legend(
         *axes[0].get_legend_handles_labels(),
-        loc="outside upper center",
-        ncols=5,
-        columnspacing=1.0,
-        handlelength=1.6,
+        loc="outside lower center",
+        ncols=3,
     )
 
 
@@ -208,8 +206,8 @@ CLAIMS = (
             ),
         ),
         derivation.COVARIANCE,
-        note="This verdict covers the algebra, given the two covariances in the last step. The next claim tests "
-        "the result on sampled MDPs.",
+        note="This verdict covers the algebra, given the two covariances in the last step. The next claim "
+        "tests the result on sampled MDPs.",
     ),
     Claim(
         "dmfp.finite-size.first-order",
@@ -218,8 +216,8 @@ CLAIMS = (
         (),
         "extension",
         (_first_order,),
-        prose="As N grows, N times the covariance of two states' Q-values tends to the value that the influence "
-        "g gives it.",
+        prose="As N grows, N times the covariance of two states' Q-values tends to the value that the "
+        "influence g gives it.",
         steps=derivation.INFLUENCE,
     ),
     Claim(
@@ -248,11 +246,12 @@ CLAIMS = (
         (),
         "extension",
         (_variance_is_close,),
-        prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is within "
-        r"10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that product is 2 or more.",
+        prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is "
+        r"within 10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that "
+        r"product is 2 or more.",
         steps=derivation.RARE_STATES,
-        note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and misses "
-        "the rare one in which a loop lifts every value.",
+        note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
+        "misses the rare one in which a loop lifts every value.",
     ),
     Claim(
         "dmfp.finite-size.mean",
@@ -270,14 +269,16 @@ PLOTS = (
     Plot(
         "dmfp-finite-size",
         "dmfp.finite-size.variance",
-        "The variance of a Q-value with 4 actions and a discount of 0.95, term by term. Bars are two standard errors.",
+        "The variance of a Q-value with 4 actions and a discount of 0.95, term by term. Bars are two "
+        "standard errors.",
         _draw_terms,
     ),
     Plot(
         "dmfp-four-theories",
         "dmfp.finite-size.mean",
-        "Four predictions for one Q-value at the setting of Figure 6.1 (20 actions, a discount of 0.9, N(0, 1) "
-        "rewards), against sampled MDPs with two standard errors. The paper's own figure has 50 states.",
+        "Four predictions for one Q-value at the setting of Figure 6.1 (20 actions, a discount of 0.9, N(0, "
+        "1) rewards), against sampled MDPs with two standard errors. The paper's own figure has 50 states.",
         _draw_story,
+        (6.3, 3.1),
     ),
 )

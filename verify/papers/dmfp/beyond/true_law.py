@@ -94,7 +94,7 @@ def _draw(figure: "Figure", context: Context) -> None:
         axis.errorbar(
             levels, cdfs.mean(axis=0), errors, fmt="o", color=plot_style.SIMULATED, label="population"
         )
-        title = f"{setting.rewards} rewards, $A = {setting.actions}$, $\\beta = {setting.discount}$"
+        title = f"{setting.rewards}, $A = {setting.actions}$, $\\beta = {setting.discount}$"
         axis.set(
             xlabel="standard score $z$",
             ylabel=r"$F_Q - \Phi(z)$",
@@ -138,8 +138,8 @@ PLOTS = (
     Plot(
         "dmfp-limit-law",
         "dmfp.limit-law.fixed-point",
-        "The limit law's distribution function, less that of a Gaussian with the same mean and variance. "
-        "Dots are population dynamics, with two standard errors.",
+        "The limit law's distribution function, less that of a Gaussian with the same mean and variance, "
+        "for two laws of reward. Dots are population dynamics, with two standard errors.",
         _draw,
     ),
 )

@@ -1,0 +1,145 @@
+import warnings
+
+import numpy as np
+import pytest
+
+from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
+from derivata.numerics.meanfield.errors import ConvergenceError, MeanFieldWarning
+from derivata.numerics.meanfield.maximum import maximum_moments
+from derivata.numerics.meanfield_evidence.learning import posterior_after, river_swim
+from derivata.numerics.posterior.ensemble import q_moments
+from derivata.numerics.posterior.model import Posterior
+
+
+def unlike_posterior(discount=0.8, reward_var=None):
+    rng = np.random.default_rng(0)
+    alpha = 0.1 + rng.poisson(1, (5, 3, 5))
+    alpha[0] = rng.uniform(0.1, 3, (3, 5))
+    variances = rng.uniform(0, 2, (5, 3)) if reward_var is None else reward_var
+    return Posterior(alpha, rng.normal(size=(5, 3)), variances, discount)
+
+
+def update_by_covariance_matrices(posterior, m, v):
+    mean, var = np.empty((2, posterior.states, posterior.actions))
+    for pair in np.ndindex(mean.shape):
+        total = posterior.alpha[pair].sum()
+        p = posterior.alpha[pair] / total
+        covariance = (np.diag(p) - np.outer(p, p)) / (total + 1)
+        mean[pair] = p @ m
+        var[pair] = (covariance * (np.outer(m, m) + np.diag(v))).sum() + p**2 @ v
+    discount = posterior.discount
+    return posterior.reward_mean + discount * mean, posterior.reward_var + discount**2 * var
+
+
+@pytest.mark.parametrize(
+    ("maximum", "mean", "var"),
+    [("exact", 17.832285524212526, 1.1256914790577729), ("gumbel", 19.165298860041418, 1.1416264945966477)],
+)
+def test_a_huge_symmetric_posterior_reaches_the_closed_form(maximum, mean, var):
+    solution = solve_dmfp(Posterior.symmetric(2 * 10**9, 20, 0.9), maximum=maximum)
+    assert solution.mean.shape == solution.var.shape == (2 * 10**9, 20)
+    assert (solution.mean[-1, 3], solution.var[-1, 3]) == pytest.approx((mean, var), rel=1e-7)
+
+
+@pytest.mark.parametrize("maximum", ["exact", "poisson", "gumbel"])
+@pytest.mark.parametrize("reward_mean", [0.5, np.arange(21.0).reshape(7, 3) / 9])
+def test_symmetric_and_dense_posteriors_agree(maximum, reward_mean):
+    compact = Posterior.symmetric(7, 3, 0.7, 2.0, reward_mean)
+    dense = Posterior(compact.alpha, reward_mean, 1, 0.7)
+    one, other = (solve_dmfp(each, maximum=maximum, warn=False) for each in (compact, dense))
+    np.testing.assert_allclose([one.mean, one.var], [other.mean, other.var], rtol=1e-7)
+    assert one.missing_variance == pytest.approx(other.missing_variance)
+
+
+@pytest.mark.parametrize("maximum", ["exact", "poisson", "gumbel"])
+@pytest.mark.parametrize("reward_var", [None, 0])
+def test_the_solution_satisfies_the_equations(maximum, reward_var):
+    posterior = unlike_posterior(reward_var=reward_var)
+    solution = solve_dmfp(posterior, maximum=maximum, tol=1e-12, warn=False)
+    updated = update_by_covariance_matrices(posterior, *maximum_moments(solution.mean, solution.var, maximum))
+    np.testing.assert_allclose(updated, [solution.mean, solution.var], rtol=1e-9)
+
+
+@pytest.mark.parametrize("policy", [[0, 2, 1, 1, 0], np.tile([0.2, 0.3, 0.5], (5, 1))])
+def test_policy_evaluation_satisfies_the_equations(policy):
+    posterior = unlike_posterior()
+    solution = solve_dmfp(posterior, policy=policy, tol=1e-12, warn=False)
+    shares = np.eye(3)[policy] if np.ndim(policy) == 1 else policy
+    values = (shares * solution.mean).sum(axis=1), (shares**2 * solution.var).sum(axis=1)
+    np.testing.assert_allclose(
+        update_by_covariance_matrices(posterior, *values), [solution.mean, solution.var]
+    )
+
+
+def test_iterates_start_at_zero_and_end_at_the_fixed_point():
+    posterior = unlike_posterior()
+    path, fixed = dmfp_iterates(posterior, 120, warn=False), solve_dmfp(posterior, warn=False)
+    assert not path.mean[0].any()
+    np.testing.assert_array_equal([path.mean[1], path.var[1]], [posterior.reward_mean, posterior.reward_var])
+    np.testing.assert_allclose([path.mean[-1], path.var[-1]], [fixed.mean, fixed.var], rtol=1e-7)
+    for horizon in (0, 1, 7):
+        np.testing.assert_array_equal(
+            solve_dmfp(posterior, horizon=horizon, warn=False).var, path.var[horizon]
+        )
+
+
+def test_the_mean_is_exact_at_horizon_two():
+    posterior = unlike_posterior()
+    sampled = q_moments(posterior, 20_000, horizon=2)
+    error = solve_dmfp(posterior, horizon=2, warn=False).mean - sampled.mean
+    assert (abs(error) < 5 * sampled.mean_se).all()
+
+
+@pytest.mark.parametrize("discount", [0, 0.9, 1 - 1e-9])
+def test_constant_rewards_leave_no_variance(discount):
+    solution = solve_dmfp(Posterior(unlike_posterior().alpha, 2, 0, discount))
+    np.testing.assert_allclose(solution.mean, 2 / (1 - discount))
+    assert not solution.var.any()
+
+
+def test_a_known_mdp_gives_value_iteration_at_a_long_horizon():
+    transitions, rewards = river_swim()
+    solution = solve_dmfp(Posterior(1e-30 + 1e30 * transitions, rewards, 0, 0.999), warn=False)
+    values = np.linalg.solve(np.eye(6) - 0.999 * transitions[:, 1], rewards[:, 1])
+    np.testing.assert_allclose(solution.mean, rewards + 0.999 * transitions @ values, rtol=1e-8)
+
+
+def test_the_diagnostic_warns_on_river_swim_and_is_near_the_truth():
+    posterior = posterior_after(river_swim(), 100, 0.9)
+    with pytest.warns(MeanFieldWarning, match="q_moments"):
+        solution = solve_dmfp(posterior)
+    missing = 1 - (solution.var / q_moments(posterior, 4000).var).min()
+    assert not solution.independent
+    assert solution.missing_variance == pytest.approx(missing, abs=0.02)
+
+
+def test_the_diagnostic_is_silent_when_states_are_many_or_the_horizon_is_one():
+    with warnings.catch_warnings(action="error"):
+        assert solve_dmfp(Posterior.symmetric(5000, 20, 0.9)).independent
+        assert solve_dmfp(unlike_posterior(), horizon=1).missing_variance == 0
+
+
+def test_the_diagnostic_of_one_action_is_the_known_shared_variance():
+    solution = solve_dmfp(Posterior.symmetric(1000, 1, 0.9, 1e9), warn=False)
+    assert solution.var[0, 0] / (1 - solution.missing_variance) == pytest.approx(1 + (1 / 0.1**2 - 1) / 1000)
+
+
+def test_too_few_iterations_raise():
+    with pytest.raises(ConvergenceError, match="max_iterations"):
+        solve_dmfp(unlike_posterior(), max_iterations=3)
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"maximum": "best"},
+        {"horizon": -1},
+        {"policy": [9] * 5},
+        {"tol": 0},
+        {"max_iterations": 0},
+        {"posterior": 3},
+    ],
+)
+def test_bad_arguments_are_named(argument):
+    with pytest.raises(ValueError, match=next(iter(argument))):
+        solve_dmfp(**{"posterior": unlike_posterior(), **argument})
