@@ -72,6 +72,7 @@ u^2 \Big|_{u=1}^{u=3}                    :: 8
 \operatorname{Var}(X) + \mathrm{Cov}(X, Y) :: Var(X) + Cov(X, Y)
 \mathbb{E}|X|^3                          :: E(Abs(X)**3)
 \sin x \frac{d}{dx} x^2                  :: sin(x)*Derivative(x**2, x)
+\Gamma^{|x|}(y) + \zeta'(0)              :: Gamma(y)**Abs(x) + Subs(diff(zeta(t), t), t, 0)
 \Pr(X > 1, |Y| < 2)                      :: P((X > 1) & (Abs(Y) < 2))
 P(X > 1 \mid X > 0)                      :: P(And(X > 1, X > 0))/P(X > 0)
 \begin{cases} x, & \text{if } x>0 \\ 0 & \text{otherwise.} \end{cases} :: Piecewise((x, x > 0), (0, True))

@@ -69,11 +69,9 @@ def read_function(cursor: Cursor, name: str) -> Node:
     below, above = cursor.scripts()
     if below and name != "log" and name not in _WITH_SUBSCRIPT.values():
         raise ReadingError(f"{name} takes no subscript; list its arguments in brackets", below.at)
-    order = above.parts[0][0] if above and len(above.parts[0]) == 1 else None
-    derivative = (
-        cursor.read(order) if order and order.kind == "bracket" else number(primes) if primes else None
-    )
-    power = cursor.read(above) if above and not (order and order.kind == "bracket") else None
+    order = above.parts[0][0] if above and [item.text for item in above.parts[0]] == ["("] else None
+    derivative = cursor.read(order) if order else number(primes) if primes else None
+    power = cursor.read(above) if above and not order else None
     labelled = name == "legendre" or (derivative and name not in ("gamma", "zeta", "digamma") and not primes)
     if above and labelled:
         raise ReadingError("ambiguous: this superscript could be a power or an order", above.at)
