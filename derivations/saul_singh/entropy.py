@@ -1,6 +1,7 @@
 """The entropy of returns: equations 17, 43, 45 and 46, and their closed forms for the box."""
 
 from collections.abc import Callable
+from functools import cache
 
 import sympy as sp
 
@@ -63,19 +64,19 @@ def _across_box(primitive: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
     return BOX_DENSITY * (top - bottom)
 
 
-def softplus_primitive(odds: sp.Expr = _ODDS) -> sp.Expr:
+def _softplus_primitive(odds: sp.Expr = _ODDS) -> sp.Expr:
     # Evaluating a polylog starts a slow search for special arguments.
     return -sp.polylog(2, -odds, evaluate=False) / phi
 
 
 BOX_BRACKET = Formula(
     "F",
-    BRACKET.expr - _SOFTPLUS + _across_box(softplus_primitive),
+    BRACKET.expr - _SOFTPLUS + _across_box(_softplus_primitive),
     _BOX,
     (
         Step(
             "The logarithm in (17) has a dilogarithm for its primitive.",
-            sp.Eq(sp.Integral(_SOFTPLUS, r), softplus_primitive(), evaluate=False),
+            sp.Eq(sp.Integral(_SOFTPLUS, r), _softplus_primitive(), evaluate=False),
         ),
         Step("Take it between the ends of the box (18).", r"s(v) = \min_\phi F"),
     ),
@@ -126,11 +127,23 @@ BOX_FRACTION = Formula(
 )
 
 
-def over_box(term: sp.Expr) -> sp.Expr:
-    """The average of one state's term over the box, left unevaluated."""
-    return sp.Integral(BOX_DENSITY * term, (r, -1, 1))
+def _over_box(term: sp.Expr) -> sp.Expr:
+    """The average over the box of a function of the odds y, by SymPy's integrator: dr = dy / (phi y)."""
+    y = sp.Symbol("y", positive=True)
+    # Written as a polylog of order 1, the logarithm is integrated by one rule of the table.
+    integrand = sp.cancel(term.subs(_ODDS, y) / y).subs(sp.log(1 + y), -sp.polylog(1, -y, evaluate=False))
+    primitive = sp.integrate(integrand, y, manual=True)
+    return _across_box(lambda odds: primitive.subs(y, odds) / phi)
 
 
+@cache
+def integrated_bracket() -> sp.Expr:
+    return BRACKET.expr - _SOFTPLUS + _over_box(_SOFTPLUS)
+
+
+@cache
 def fraction_at_saddle() -> sp.Expr:
-    """The mined fraction that solves the corrected (40), as an integral over the box."""
-    return over_box(_at_saddle(mu - SADDLE["40"].expr))
+    """The mined fraction that solves the corrected (40), for the box."""
+    return _over_box(
+        _at_saddle(mu - SADDLE["40"].expr).replace(sp.exp, lambda x: _ODDS ** sp.cancel(x / _ODDS.exp))
+    )

@@ -8,7 +8,7 @@ from derivata.numerics.saul_singh_evidence.small_mdps import Policy, hamming_dis
 
 
 def _log_sum(rewards: Sequence[mp.mpf], exponent: Callable[[Policy, mp.mpf, mp.mpf], mp.mpf]) -> mp.mpf:
-    """ln(sum of exp(N exponent)) / N; the exponent sees a policy, its mined fraction and mean mined reward."""
+    """ln(sum of exp(N exponent)) / N; the exponent sees a policy and its means of a and of r a."""
     states = len(rewards)
     exponents = (exponent(p, mp.mpf(sum(p)) / states, mp.fdot(p, rewards) / states) for p in policies(states))
     return mp.log(mp.fsum(mp.exp(states * each) for each in exponents)) / states

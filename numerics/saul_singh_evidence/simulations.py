@@ -8,7 +8,7 @@ from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.landscape.shells import sample_shell
 from derivata.numerics.streams import integer, open_stream, uniform
 
-_BURN_IN = 100  # Sweeps; the slowest chain run here forgets its start in about five.
+_BURN_IN = 100  # Sweeps; the slowest chain run here has an autocorrelation time of about six.
 _BATCH = 2**18
 
 

@@ -44,10 +44,10 @@ def _counted_prefactor(context: Context, gamma: float) -> Estimate:
     best = float(box.optimal_return(mp.mpf(gamma)))
 
     def at(inverse_loss: int) -> Estimate:
-        found, scale = (
-            estimates.entropy(context, best - 1 / inverse_loss, gamma, states=384),
-            inverse_loss**0.5,
+        found = estimates.entropy(
+            context, best - 1 / inverse_loss, gamma, states=context.size(768, 1536, 3072)
         )
+        scale = inverse_loss**0.5
         return replace(found, value=scale * found.value, error=scale * found.error)
 
     inverse_losses = (200, 400)
@@ -57,7 +57,7 @@ def _counted_prefactor(context: Context, gamma: float) -> Estimate:
 def _law(
     stem: str,
     title: str,
-    label: str,
+    equations: tuple[str, ...],
     formula: Formula,
     derive: Callable[[], sp.Expr],
     ratio: Callable[..., mp.mpf],
@@ -67,24 +67,34 @@ def _law(
     rate = Rate("the ratio less its limit", partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1, part="rate")
     reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
     checks = (Equals(derive), reference, *simulations, rate)
-    return Claim(f"saul-singh.{stem}", title, "saul-singh", (label,), "printed", checks, formula, note=note)
+    return Claim(
+        f"saul-singh.{stem}",
+        title,
+        "saul-singh",
+        equations,
+        "printed",
+        checks,
+        formula,
+        section="" if equations else "Appendix, after (44)",
+        note=note,
+    )
 
 
 CLAIMS = (
     _law(
         "multiplier-law",
         "The multiplier diverges like the inverse square root of the loss",
-        "44",
+        (),
         derived.MULTIPLIER_LAW,
         derived.multiplier_limit,
         _multiplier,
         (),
-        "The paper states the exponent after (44). It follows only from the corrected sign.",
+        "The paper gives the exponent, which needs the corrected (44); the prefactor is derived here.",
     ),
     _law(
         "entropy-law",
         "The square-root law of the entropy",
-        "19",
+        ("19",),
         derived.ENTROPY_LAW,
         derived.entropy_limit,
         _entropy,
@@ -100,7 +110,7 @@ CLAIMS = (
     _law(
         "learning-law",
         "The inverse-square law of learning",
-        "35",
+        ("35",),
         derived.LEARNING_LAW,
         derived.learning_limit,
         _learning,

@@ -19,7 +19,7 @@ from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Implied, Rate, evaluator
-from derivata.verify.papers.saul_singh.minima import minimum
+from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import averaged, unequal_rewards
 
 TITLE = "The entropy of returns"
@@ -74,8 +74,9 @@ def _public_entropy(expr: sp.Expr) -> Iterator[Case]:
 
 
 def _near_root(side: int, expr: sp.Expr, gap: float) -> float:
-    """The entropy just inside the best (side 1) or worst (side -1) return of a large solved MDP."""
-    return minimum(expr, side * (Landscape(side * midpoints(30_000), 0.95).best_return - gap), 0.95)
+    """The entropy at the best (side 1) or worst (side -1) return of a large solved MDP."""
+    end = side * Landscape(side * midpoints(30_000), 0.95).best_return
+    return entropy_at_end(expr, end, side * gap, 0.95)
 
 
 def _slope_by_formula(expr: sp.Expr, **point: mp.mpf) -> mp.mpf:
@@ -150,7 +151,7 @@ CLAIMS = (
         ("17",),
         "extension",
         (
-            Equals(lambda: derived.over_box(derived.BRACKET.expr)),
+            Equals(derived.integrated_bracket),
             Reference("quadrature of (17)", _integrated_bracket, _TILTS),
             Implied(
                 _closed_minimum,
@@ -173,11 +174,11 @@ CLAIMS = (
             Given(
                 derived.BRACKET,
                 Rate(
-                    f"the entropy a gap inside the {end} return of a 30,000-state MDP",
+                    f"the entropy extrapolated to the {end} return of a 30,000-state MDP",
                     partial(_near_root, side),
                     "gap",
-                    (1e-2, 3e-3, 1e-3),
-                    0.5,
+                    (4e-3, 2e-3, 1e-3),
+                    1.5,
                     part=end,
                 ),
             )
@@ -185,8 +186,8 @@ CLAIMS = (
         ),
         prose="For the box, the entropy (17) falls to zero at the best return and at the worst.",
         section="Section 3.1 and Figure 1",
-        note="The proviso that the optimal policy be unique matters: if a share of the rewards lay exactly at "
-        "the threshold, their actions would be free and the entropy would end above zero.",
+        note="The proviso that the optimal policy be unique matters: if a share of the rewards lay exactly "
+        "at the threshold, their actions would be free and the entropy would end above zero.",
     ),
     Claim(
         "saul-singh.stationarity",

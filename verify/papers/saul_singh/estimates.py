@@ -91,14 +91,15 @@ def on_shell(context: Context, f: float, gamma: float, statistic: Statistic = _f
 
 
 def entropy(
-    context: Context, v: float, gamma: float, f: float | None = None, states: int = 96, effort: float = 1
+    context: Context, v: float, gamma: float, f: float | None = None, states: int = 0, effort: float = 1
 ) -> Estimate:
     """The entropy, from counts at N, 2 N and 4 N states.
 
     A count's logarithm is N s + a ln N + b + O(1 / N). Its second difference over the three sizes
     cancels a and b, whatever they are, and leaves N s with a relative error of O(1 / N^2).
     """
-    logarithms = []
+    # The sizes grow with the samples, which keeps that error well below the standard error.
+    states, logarithms = states or context.size(192, 384, 768), []
     for size in (states, 2 * states, 4 * states):
         sweeps = int(effort * max(_per_chunk(context), 100_000)) // size
         distance = None if f is None else round(f * size)
@@ -140,7 +141,7 @@ def gibbs(
 
 
 def learned_return(context: Context, alphatilde: float, gamma: float) -> Estimate:
-    sizes = (32, 64, 128)
+    sizes = context.size((32, 64, 128), (32, 64, 128), (64, 128, 256))
     return extrapolate(sizes, [gibbs(context, states, gamma, alphatilde) for states in sizes])
 
 
@@ -148,7 +149,7 @@ def learning_prefactor(context: Context, gamma: float) -> Estimate:
     """alpha**2 times the loss, extrapolated in alpha / N and then in 1 / alpha**2. Needs whole mu* N."""
 
     def at(alpha: int) -> Estimate:
-        sizes = (6 * alpha, 12 * alpha)
+        sizes = [ratio * alpha for ratio in context.size((12, 24), (12, 24), (6, 12, 24))]
         losses = [gibbs(context, states, gamma, alpha, lambda row: alpha**2 * row[1]) for states in sizes]
         return extrapolate(sizes, losses)
 

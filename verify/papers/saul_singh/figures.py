@@ -63,7 +63,7 @@ def entropies(figure: "Figure", context: Context) -> None:
             _span(-best, best), entropy(_span(-best, best), gamma), color=colour, label=rf"$\gamma = {gamma}$"
         )
         returns = best * np.linspace(-0.9, 0.9, 8)
-        found = [estimates.entropy(context, float(v), gamma, states=192, effort=0.2) for v in returns]
+        found = [estimates.entropy(context, float(v), gamma, states=384, effort=0.3) for v in returns]
         _points(top, returns, found, color=colour)
         _points(bottom, returns, found, entropy(returns, gamma), color=colour)
     top.legend()

@@ -134,6 +134,7 @@ CLAIMS = (
             r"average. The sampled returns must be normalised by $1 - \gamma$, as in (7). From (33) on the "
             r"paper takes them to be; otherwise only the scale of $\tilde\alpha$ would change.",
             "saul-singh.energy-scale.corrected",
+            stops_at=("28", "29", "33"),
         ),
     ),
     Claim(
@@ -231,7 +232,7 @@ CLAIMS = (
                 Implied(
                     lambda bracket, **point: equilibrium(bracket, **point)[0],
                     Simulation(
-                        "Metropolis steps, extrapolated from 32 to 128 states",
+                        "Metropolis steps, extrapolated from three sizes",
                         estimates.learned_return,
                         [_LESSON, {"alphatilde": 1.0, "gamma": 0.95}],
                     ),
@@ -271,10 +272,11 @@ CLAIMS = (
         erratum=Erratum(
             "contained",
             "The entropy need not be concave, and then (34) has several roots, of which only the global "
-            "maximiser counts. For standard normal rewards at discount 0.99 there are three, and the learning "
-            "curve jumps. For the box, the only law that the paper computes, there is one, so Figure 4 and "
-            "(35) stand.",
+            "maximiser counts. For standard normal rewards at discount 0.99 there can be three, and the "
+            "learning curve jumps. For the box, the only law that the paper computes, there is one, so "
+            "Figure 4 and (35) stand.",
             "saul-singh.learning-root.corrected",
+            stops_at=("35",),
         ),
     ),
     Claim(
@@ -302,10 +304,10 @@ PLOTS = (
     Plot(
         "saul-singh-figure-4",
         "saul-singh.learning-curve",
-        "Figure 4 of Saul and Singh, redrawn at the discounts of their Figure 1. Lines: the learning curve from "
-        "(17) and (34); dotted: the optimal return; dashed: the curve for trials that are not normalised, as "
-        "before (27). Circles: Metropolis chains on 128 states with evenly spaced rewards, with two standard "
-        "errors. They lie a little high because that MDP's own optimum does.",
+        "Figure 4 of Saul and Singh, redrawn at the discounts of their Figure 1. Lines: the learning curve "
+        "from (17) and (34); dotted: the optimal return; dashed: the curve for trials that are not "
+        "normalised, as before (27). Circles: Metropolis chains on 128 states with evenly spaced rewards, "
+        "with two standard errors (smaller than the circles). The finite size lifts them a little.",
         figures.learning_curves,
         (6.3, 2.9),
     ),

@@ -46,6 +46,14 @@ def minimum(bracket: sp.Expr, v: float, gamma: float, f: float = 0.5) -> float:
     return float(found.fun)
 
 
+def entropy_at_end(bracket: sp.Expr, end: float, gap: float, gamma: float, f: float = 0.5) -> float:
+    """The entropy extrapolated to `end` from `gap` and 4 `gap` inside it; the gap is negative at a left end.
+
+    The square root of the gap cancels, so at a root of the entropy what is left is of order gap**1.5.
+    """
+    return 2 * minimum(bracket, end - gap, gamma, f) - minimum(bracket, end - 4 * gap, gamma, f)
+
+
 def equilibrium(bracket: sp.Expr, alphatilde: float, gamma: float) -> tuple[float, float]:
     """Where s(v) + alphatilde v is greatest, and its value there."""
     best = evaluator(OPTIMAL_RETURN.expr, "math")(gamma=float(gamma))

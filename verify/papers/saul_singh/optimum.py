@@ -58,7 +58,7 @@ CLAIMS = (
         "printed",
         _OPTIMUM_CHECKS,
         derived.OPTIMAL_RETURN_PRINTED,
-        note="Right, but in floating point it loses all its digits at small discounts, and at zero it is 0/0.",
+        note="Right, but in floating point it loses its digits at small discounts, and at zero it is 0/0.",
     ),
     Claim(
         "saul-singh.optimal-return.stable",

@@ -8,6 +8,7 @@ from itertools import product
 import mpmath as mp
 import sympy as sp
 
+from derivata.derivations.domain import REAL
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh import returns as derived
 from derivata.derivations.saul_singh.symbols import a, gamma
@@ -23,8 +24,7 @@ from derivata.numerics.saul_singh_evidence.small_mdps import (
 from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.saul_singh import estimates
 from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, evaluator
 
@@ -78,10 +78,13 @@ def _truncated_paths(bound: sp.Expr) -> Iterator[Case]:
             yield Case(point, abs(value - _path_sum(chain, state, steps)), "<=", allowed)
 
 
-def _simulated_values(_: Formula, context: Context, chain: Chain | None = None) -> Iterator[Evidence]:
-    walked = arbitrary((0, 1, 1), Fraction(1, 4))
-    trial = Trial({"gamma": "1/4"}, float((chain or walked).values.mean()), estimates.trials(context, walked))
-    yield weigh([trial], context.level, "discounted rewards of walks from a uniform start")
+_WALKED = arbitrary((0, 1, 1), Fraction(1, 4))
+_WALKS = Simulation(
+    "discounted rewards of walks from a uniform start",
+    lambda context, **_: estimates.trials(context, _WALKED),
+    [{"V": _WALKED.values.mean(), "gamma": _WALKED.discount}],
+)
+_MEAN_VALUE = Formula("V", sp.Symbol("V"), {sp.Symbol("V"): REAL})  # Found by inversion, in the point above.
 
 
 def _worst_truncation(bound: sp.Expr) -> Iterator[Case]:
@@ -137,7 +140,7 @@ CLAIMS = (
         ("4",),
         "printed",
         (
-            Equals(lambda: derived.HORIZON_SERIES),
+            Equals(lambda: derived.summed(derived.HORIZON_SERIES)),
             Reference("the weights added one by one", _added_weights, [{"gamma": "1/3"}, {"gamma": "3/4"}]),
         ),
         derived.HORIZON,
@@ -165,7 +168,7 @@ CLAIMS = (
                     "sums over all paths approach the inverse within the footnote's bound", _truncated_paths
                 ),
             ),
-            _simulated_values,
+            Given(_MEAN_VALUE, _WALKS),
         ),
         prose=r"The expected discounted rewards (3) are $(I - \gamma P)^{-1} R$.",
         steps=(
@@ -228,7 +231,7 @@ CLAIMS = (
         (),
         "printed",
         (
-            Equals(lambda: derived.TAIL_SERIES),
+            Equals(lambda: derived.summed(derived.TAIL_SERIES)),
             Cases("the largest error over every policy and start of a 3-state MDP", _worst_truncation),
         ),
         derived.TRUNCATION_BOUND,

@@ -110,6 +110,7 @@ def _saddle_claims(label: str, stem: str, title: str, fault: str) -> tuple[Claim
             "slip",
             f"{fault} The paper goes on from the right form, so (17) and all that follows from it stand.",
             f"saul-singh.{stem}.corrected",
+            stops_at=("17", "46"),
         ),
     )
     corrected = Claim(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 import mpmath as mp
@@ -37,7 +37,7 @@ from derivata.verify.papers.saul_singh.comparisons import (
     evaluator,
     one_peak,
 )
-from derivata.verify.papers.saul_singh.minima import minimum
+from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import unequal_rewards
 
 TITLE = "Hamming shells"
@@ -48,7 +48,7 @@ _TILTS = (
     {"phi": "-1/3", "omega": "-3", "v": "-1/5", "f": "3/4", "gamma": "1/2"},
 )
 _RADII = (0.05, 0.25, 0.75)  # With gamma = 0.95, those of Figure 2.
-_MANY_STATES = 30_000
+_MANY_STATES = 250_000  # Its product with mu* is within 0.001 of a whole number.
 
 
 def _distances(expr: sp.Expr) -> Iterator[Case]:
@@ -76,12 +76,13 @@ def _public_entropy(expr: sp.Expr) -> Iterator[Case]:
         yield Case({"v": v, "f": f}, shell_entropy(v, f, 0.95), "==", minimum(expr, v, 0.95, f), 1e-10)
 
 
+@cache
 def _ends(f: float) -> tuple[float, float]:
     return shell_extremes(Landscape(midpoints(_MANY_STATES), 0.95), round(f * _MANY_STATES))
 
 
 def _near_root(side: int, f: float, expr: sp.Expr, gap: float) -> float:
-    return minimum(expr, _ends(f)[side > 0] - side * gap, 0.95, f)
+    return entropy_at_end(expr, _ends(f)[side > 0], side * gap, 0.95, f)
 
 
 def _single_peaks(expr: sp.Expr) -> Iterator[Case]:
@@ -188,11 +189,11 @@ CLAIMS = (
             Given(
                 derived.SHELL_BRACKET,
                 Rate(
-                    f"the entropy a gap inside the {end} return at f = {f} of a 30,000-state MDP",
+                    f"the entropy extrapolated to the {end} return at f = {f} of 250,000 states",
                     partial(_near_root, side, f),
                     "gap",
-                    (1e-2, 3e-3, 1e-3),
-                    0.5,
+                    (4e-3, 2e-3, 1e-3),
+                    1.5,
                     part=end,
                 ),
             )
@@ -218,7 +219,7 @@ CLAIMS = (
                 r"\sum_i r_i \left( a_i / D - a'_i / D' \right) = 0, \qquad D = 1 - \gamma + \gamma\mu",
             ),
         ),
-        note="Evenly spaced rewards, as in the paper's simulations, are not drawn from a density and can tie.",
+        note="Evenly spaced rewards, as in the paper's simulations, can tie at special discounts.",
     ),
     Claim(
         "saul-singh.shell-range",

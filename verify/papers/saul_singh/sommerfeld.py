@@ -102,6 +102,8 @@ def _draw(figure: "Figure", context: Context) -> None:
             missed = [abs(_remainder(terms, coefficient, phi)) for phi in sharpness]
             right.loglog(sharpness, missed, "o-", color=colour, label=f"{terms} term{'s' * (terms > 1)}")
     right.set(xlabel=r"$\phi$", ylabel="error, normal rewards")
+    right.set_xticks(sharpness, map(str, sharpness))
+    right.minorticks_off()
     right.legend()
 
 
@@ -118,8 +120,9 @@ CLAIMS = (
             "contained",
             "The last term has the wrong sign: random actions lose reward on both sides of the threshold. "
             r"With the printed sign no real $\phi$ solves (44) below the optimal return. The paper takes "
-            "from (44) only the leading term and an exponent, so (19), (20) and what follows from them stand.",
+            "from (44) only the leading term and an exponent, so (19), (20) and their sequels stand.",
             "saul-singh.sommerfeld.corrected",
+            stops_at=("19", "20"),
         ),
     ),
     Claim(
@@ -183,7 +186,7 @@ PLOTS = (
         "saul-singh-sommerfeld",
         "saul-singh.sommerfeld.remainder",
         "Left: the last term of (44) with either sign, against random actions on box rewards; two standard "
-        "errors are smaller than the points. Right: the error of the expansion for standard normal rewards. "
+        "errors are smaller than the points. Right: the expansion's error for standard normal rewards. "
         "With the printed sign it does not gain an order.",
         _draw,
     ),

@@ -102,9 +102,10 @@ CLAIMS = (
         derived.PEAK_PRINTED,
         erratum=Erratum(
             "slip",
-            "The typical return is where the entropy is greatest (argmax), not its greatest value (max), which "
-            "is the binary entropy of the radius. The text says so, and (26) goes on from the right form.",
+            "The typical return is where the entropy is greatest (argmax), not its greatest value (max), "
+            "which is the binary entropy of the radius. The text has it right, and so does (26).",
             "saul-singh.shell-peak.corrected",
+            stops_at=("26",),
         ),
     ),
     Claim(
@@ -178,7 +179,7 @@ CLAIMS = (
         "extension",
         _TYPICAL_CHECKS,
         derived.TYPICAL_RETURN,
-        note="The same function as (26), which loses digits as the discount nears 1, and the form that is exported.",
+        note="The form that is exported. As printed, (26) loses digits when the discount nears 1.",
     ),
     Claim(
         "saul-singh.typical-return.falls",
@@ -199,10 +200,10 @@ PLOTS = (
     Plot(
         "saul-singh-figure-3",
         "saul-singh.typical-return",
-        "Figure 3 of Saul and Singh, redrawn at the discount of their Figure 2, 0.95. Lines: the best, typical "
-        "(26) and worst returns; dashed: (24) read literally. Circles: random policies of 128 states with "
-        "evenly spaced rewards, with two standard errors (smaller than the circles). Crosses: that MDP's exact "
-        "extremes. Its returns are divided by its own optimum.",
+        "Figure 3 of Saul and Singh, redrawn at the discount of their Figure 2, 0.95. Lines: the best, "
+        "typical (26) and worst returns; dashed: (24) read literally. Circles: random policies of 128 states "
+        "with evenly spaced rewards, with two standard errors (smaller than the circles). Crosses: that "
+        "MDP's exact extremes. Its returns are divided by its own optimum.",
         figures.shell_returns,
         (6.3, 3.2),
     ),

@@ -1,0 +1,117 @@
+"""The claims in prose have no formula for the mutants to change, so their checks are made to fail here."""
+
+from dataclasses import replace
+from functools import partial
+
+import pytest
+import sympy as sp
+
+from derivata.derivations.formula import Formula
+from derivata.derivations.saul_singh.equations import EQUATIONS
+from derivata.derivations.saul_singh.symbols import mu, v
+from derivata.numerics.saul_singh_evidence import branches
+from derivata.verify.judge.context import Context
+from derivata.verify.papers.saul_singh import (
+    edge,
+    entropy,
+    learning,
+    optimum,
+    returns,
+    saddle,
+    shells,
+    sommerfeld,
+    typical,
+)
+from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Rate, one_peak
+from derivata.verify.trial import run_check
+
+TOPICS = (returns, saddle, entropy, optimum, sommerfeld, edge, shells, typical, learning)
+CLAIMS = {claim.id.removeprefix("saul-singh."): claim for topic in TOPICS for claim in topic.CLAIMS}
+QUICK = Context(profile="quick", level=1e-8)
+NO_FORMULA = Formula("", sp.nan)
+
+# How to spoil the formula that a claim rests on, where adding a little to it would leave the claim true.
+SPOILERS = {
+    "value-inverse": lambda expr: expr / 100,
+    "threshold-policy": lambda expr: expr / 10,
+    "sommerfeld.remainder": lambda expr: -expr,
+    "shell-single-peak": lambda expr: expr + sp.cos(40 * v),
+    "shell-unique-extremes": lambda expr: mu,
+    "typical-return.falls": lambda expr: -expr,
+    "learning-curve": lambda expr: expr + v / 2,
+    "entropy-roots": lambda expr: expr + sp.Rational(1, 500),
+    "shell-roots": lambda expr: expr + sp.Rational(1, 500),
+}
+
+
+def outcomes(check):
+    return {evidence.outcome for evidence in run_check(check, NO_FORMULA, QUICK)}
+
+
+def test_every_derived_equation_is_checked_and_every_other_is_used():
+    checked = {label for claim in CLAIMS.values() for label in claim.equations}
+    used = {label for equation in EQUATIONS for label in equation.uses}
+    assert all(each.label in (checked if each.role == "derived" else used) for each in EQUATIONS)
+
+
+def test_every_erratum_has_its_correction():
+    ids = {claim.id for claim in CLAIMS.values() if not claim.erratum}
+    assert all(claim.erratum.corrected_by in ids for claim in CLAIMS.values() if claim.erratum)
+
+
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        pytest.param(name, check, id=f"{name}-{number}")
+        for name, claim in CLAIMS.items()
+        for number, check in enumerate(claim.checks)
+        if isinstance(check, Given)
+    ],
+)
+def test_a_claim_in_prose_fails_when_its_formula_is_spoiled(name, check):
+    spoil = SPOILERS.get(name, lambda expr: expr + sp.Rational(1, 20))
+    spoiled = replace(check.formula, expr=spoil(check.formula.expr))
+    assert "disagrees" in outcomes(replace(check, formula=spoiled))
+
+
+def test_the_slope_of_the_entropy_does_not_rise_for_normal_rewards():
+    check = Cases("slopes", partial(learning._slope_rises, branches.normal, (0.99,)))
+    assert outcomes(check) == {"disagrees"}
+
+
+@pytest.mark.parametrize("check", CLAIMS["learning-root.corrected"].checks)
+def test_the_lower_peak_of_the_exponent_does_not_give_the_free_energy(check):
+    wrong = partial(check.error.func, lambda heights: sorted(heights)[-2], *check.error.args[1:])
+    assert outcomes(replace(check, error=wrong)) == {"disagrees"}
+
+
+@pytest.mark.parametrize(
+    ("values", "holds"),
+    [
+        ([0, 2, 3, 1], True),
+        ([0, 2, 1, 3, 0], False),
+        ([0, 1, 2, 3], False),
+        ([3, 2, 1], False),
+        ([0, 1, 1, 0], False),
+    ],
+)
+def test_one_peak(values, holds):
+    assert all(case.holds() for case in one_peak({}, "x", range(len(values)), values)) == holds
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"),
+    [
+        (lambda n: 3 / n, "agrees"),
+        (lambda n: n**-0.5, "disagrees"),
+        (lambda n: n**-1.5, "disagrees"),
+        (lambda n: 1 / n + 0.01, "disagrees"),
+        (lambda n: float("nan"), "failed"),
+    ],
+)
+def test_a_rate_must_be_the_claimed_one(error, outcome):
+    assert outcomes(Rate("error", lambda _, n: error(n), "N", (32, 64, 128), -1)) == {outcome}
+
+
+def test_a_comparison_with_nan_is_a_failure_and_no_refutation():
+    assert outcomes(Cases("values", lambda _: [Case({}, float("nan"), "==", 1.0)])) == {"failed"}
