@@ -89,7 +89,7 @@ class Cells:
         return sum(density(cell, self.series, reward - cell[START]) for cell in sides) / 2
 
     def _cut(self, index: int, threshold: float, masses: tuple[float, ...] = ()) -> tuple["Cells", "Cells"]:
-        """Cut one cell in two. Given `masses`, the pieces are scaled to them, since no float may lie there."""
+        """Cut one cell in two. The pieces are scaled to any given `masses`, which a rounded cut would miss."""
         upper, lower = self.table[: index + 1].copy(), self.table[index:].copy()
         upper[-1, LOW] = lower[0, HIGH] = threshold
         for piece, cell in enumerate((upper[-1], lower[0])):

@@ -44,7 +44,7 @@ class Extreme:
 
 @lru_cache(maxsize=16)
 def optimum(law: RewardLaw, discount: float) -> Extreme:
-    """Policy iteration: mine where r > gamma v. It is Newton's method on E (r - gamma v)^+ = (1 - gamma) v."""
+    """Policy iteration: mine where r > gamma v. Newton's method on E (r - gamma v)^+ = (1 - gamma) v."""
     value, parts = 0.0, law.cells.split_at(np.inf)
     for _ in range(_MOST_IMPROVEMENTS):
         mined, skipped = law.cells.split_at(discount * value)

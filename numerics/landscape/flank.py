@@ -41,7 +41,7 @@ class Flank:
         return Saddle(entropy, phi, end.denominator - end.discount * unmined)
 
     def _threshold_offset(self) -> float:
-        """The w for which the extreme policy mines above gamma v - w in one family, gamma v + w in the other."""
+        """The w for which the extreme policy's two thresholds are gamma v - w and gamma v + w."""
         centre, mined, skipped = self.end.discount * self.end.value, self.end.mined, self.end.skipped
         least = max(centre - mined[0].lowest, skipped[1].highest - centre)
         most = min(centre - skipped[0].highest, mined[1].lowest - centre)

@@ -1,5 +1,6 @@
 """Metropolis chains over policies (equation 28), in the limit of high-temperature learning."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,6 +55,8 @@ def metropolis(
     """
     states = landscape.states
     strength = states * float(check_array("alpha", check_real("alpha", alpha), at_least=0))
+    if math.isinf(strength):
+        raise ValueError(f"alpha times the number of states must be finite, not {alpha} * {states}")
     steps = states * check_count("sweeps", sweeps)
     discarded = steps if burn_in is None else states * check_count("burn_in", burn_in, 0)
     chains, key = check_count("chains", chains, 2), check_seed(seed)

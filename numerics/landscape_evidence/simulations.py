@@ -1,4 +1,4 @@
-"""Chunks of simulations on finite MDPs with the named laws. None of them solves a saddle point of the limit."""
+"""Chunks of simulations on finite MDPs with the named laws. None uses the infinite limit."""
 
 from functools import lru_cache
 

@@ -19,7 +19,8 @@ OPTIMUM_STEPS = (
     Step(
         r"The left side is greatest if just the states with $r_i > \gamma v$ are mined. The optimum is where "
         "even that policy breaks even.",
-        r"(1 - \gamma) v^* = \mathbb{E} (r - \gamma v^*)^+ = \int_{\gamma v^*}^\infty \mathbb{P}(r > x) \, dx",
+        r"(1 - \gamma) v^* = \mathbb{E} (r - \gamma v^*)^+ = \int_{\gamma v^*}^\infty \mathbb{P}(r > x) \, "
+        "dx",
     ),
 )
 

@@ -22,7 +22,8 @@ TABLE_STEPS = (
 GIBBS_STEPS = (
     Step(
         r"With $n(k, S)$ the exact counts, a sum over $2^N$ policies has fewer than $N^3$ terms.",
-        r"\langle v \rangle = \frac{\sum n(k, S) \, v \, e^{N \tilde\alpha v}}{\sum n(k, S) \, e^{N \tilde\alpha v}}",
+        r"\langle v \rangle = \frac{\sum n(k, S) \, v \, e^{N \tilde\alpha v}}{\sum n(k, S) \, e^{N "
+        r"\tilde\alpha v}}",
     ),
 )
 
@@ -32,8 +33,9 @@ COUNT_CONSTANT = Formula(
     {g_top: REAL, g_bottom: REAL, g_mean: REAL, phi: POSITIVE, sigma: POSITIVE},
     (
         Step(
-            r"Let $n(v)$ count the policies that return more than $v$. Mine state $i$ with probability $p_i$, "
-            r"at the odds $e^{\phi x_i}$ with $x = r - \gamma v$, and put $g = \ln(1 + e^{\phi x})$. Exactly:",
+            "Let $n(v)$ count the policies that return more than $v$. Mine state $i$ with probability "
+            r"$p_i$, at the odds $e^{\phi x_i}$ with $x = r - \gamma v$, and put $g = \ln(1 + e^{\phi x})$. "
+            "Exactly:",
             r"n(v) = e^{\sum_i g_i - N \phi (1 - \gamma) v} \, \mathbb{E}[e^{-\phi Y}; Y > 0], \qquad "
             r"Y = \sum_i x_i a_i - N (1 - \gamma) v",
         ),
@@ -44,8 +46,8 @@ COUNT_CONSTANT = Formula(
             r"\sigma^2 = \int \rho \, x^2 p (1 - p) \, dr",
         ),
         Step(
-            r"The rewards include both ends of the box, where $g$ is $g_0$ and $g_1$. With $\bar g$ its mean, "
-            "the trapezoidal rule gives:",
+            r"The rewards include both ends of the box, where $g$ is $g_0$ and $g_1$. With $\bar g$ its "
+            "mean, the trapezoidal rule gives:",
             r"\sum_i g_i = (N - 1) \bar g + \tfrac{1}{2} (g_0 + g_1) + O(1/N)",
         ),
     ),

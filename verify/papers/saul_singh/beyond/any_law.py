@@ -22,7 +22,8 @@ TITLE = "Past the paper: any law of rewards"
 
 _LAWS_NOTE = (
     "The laws simulated are the standard normal, the exponential (one-sided), Student's t with 4 degrees of "
-    "freedom (heavy-tailed) and a centred binomial (discrete); the quick profile keeps the first and the last."
+    "freedom (heavy-tailed) and a centred binomial (discrete); the quick profile keeps the first and the "
+    "last."
 )
 
 
@@ -138,7 +139,8 @@ CLAIMS = (
         ("25",),
         "extension",
         (Trials("policies on a shell counted by importance sampling, extrapolated in N", _shell_entropies),),
-        prose="Equation (25), as shell_entropy computes it, does the same for the policies on a Hamming shell.",
+        prose="Equation (25), as shell_entropy computes it, does the same for the policies on a Hamming "
+        "shell.",
         steps=derived.SHELL_STEPS,
     ),
     Claim(
@@ -158,9 +160,9 @@ PLOTS = (
     Plot(
         "saul-singh-any-law",
         "saul-singh.any-law.typical-return",
-        "Four laws of rewards, at discounts from 0.77 to 0.85. Left: the entropy, and dashed that of the shell "
-        "at radius 1/8. Right: the typical return. Points are simulations extrapolated in N, with bars of two "
-        "standard errors that are smaller than the points.",
+        "Four laws of rewards, at discounts from 0.77 to 0.85. Left: the entropy, and dashed that of the "
+        "shell at radius 1/8. Right: the typical return. Points are simulations extrapolated in N, with "
+        "bars of two standard errors that are smaller than the points.",
         figures.any_law,
     ),
 )

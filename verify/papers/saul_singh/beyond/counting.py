@@ -96,7 +96,8 @@ CLAIMS = (
         ("17",),
         "extension",
         (Cases("exact counts of 128 and 256 states, extrapolated", _entropies),),
-        prose="The exact number of policies that return more than a positive v grows at the rate s(v) of (17).",
+        prose="The exact number of policies that return more than a positive v grows at the rate s(v) of "
+        "(17).",
     ),
     Claim(
         "saul-singh.exact-counts.correction",
@@ -111,7 +112,8 @@ CLAIMS = (
             _residual_rate("19/20", "1/2"),
         ),
         derived.COUNT_CONSTANT,
-        note="What is left falls like 1/N, with a ripple because the returns lie on a lattice. No constant is fitted.",
+        note="What is left falls like 1/N, with a ripple because the returns lie on a lattice. No constant "
+        "is fitted.",
     ),
     Claim(
         "saul-singh.exact-counts.metropolis",
@@ -120,8 +122,8 @@ CLAIMS = (
         ("28", "29"),
         "extension",
         (Trials("Metropolis steps", _gibbs_returns),),
-        prose="At the paper's 128 states and discount 0.95, the mean return of chains that follow (28) is the "
-        "average over all policies under the Gibbs law. No limit is taken on either side.",
+        prose="At the paper's 128 states and discount 0.95, the mean return of chains that follow (28) is "
+        "the average over all policies under the Gibbs law. No limit is taken on either side.",
         steps=derived.GIBBS_STEPS,
     ),
 )
@@ -130,8 +132,9 @@ PLOTS = (
     Plot(
         "saul-singh-exact-counts",
         "saul-singh.exact-counts.correction",
-        "The box at discount 0.95. Left: the entropy and exact counts of the policies past each return. Right: "
-        "the error in the logarithm of the count at return 0.3, as each term of the correction is added.",
+        "The box at discount 0.95. Left: the entropy and exact counts of the policies past each return. "
+        "Right: the error in the logarithm of the count at return 0.3, as each term of the correction is "
+        "added.",
         figures.exact_counts,
     ),
     Plot(

@@ -71,7 +71,7 @@ def typical_return(context: Context, law: str, radius: float) -> Estimate:
 
 
 def entropy(context: Context, law: str, v: float, radius: float | None = None) -> Estimate:
-    """From counts of policies past v. Each constraint costs a count a factor of sqrt(N), which is put back."""
+    """From counts of policies past v. Each constraint costs a factor of sqrt(N), which is put back."""
     sizes, estimates = _sizes(context, 128), []
     for states in sizes:
         sweeps = max(_per_chunk(context), 2**15) // states

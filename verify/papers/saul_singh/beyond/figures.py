@@ -105,7 +105,7 @@ def jump(figure: "Figure", context: Context) -> None:
         right.plot(
             alphas, means, marker, color=SIMULATED, markersize=2.5, mew=0.6, label=f"exact, $N = {states}$"
         )
-    right.set(xlabel=_ALPHA, ylabel="return $v$", xlim=(0.3, 0.66), ylim=(0.2, 1.8))
+    right.set(xlabel=_ALPHA, ylabel="return $v$", xlim=(0.3, 0.72), ylim=(0.2, 1.8))
     right.legend(loc="lower right")
 
 

@@ -123,8 +123,8 @@ CLAIMS = (
             ),
         ),
         derived.PREFACTORS,
-        note=r"The loss is $d = v^* - v$. Both laws need a positive, continuous density at the threshold. With "
-        "discrete rewards they fail: the loss then falls exponentially.",
+        note="The loss is $d = v^* - v$. Both laws need a positive, continuous density at the threshold. "
+        "With discrete rewards they fail: the loss then falls exponentially.",
     ),
     Claim(
         "saul-singh.learning-jump",
@@ -136,12 +136,12 @@ CLAIMS = (
             Cases("roots of (34) on each side of the jump", _three_roots, "precision"),
             Cases("exact sums over all policies of 256 and 512 states, extrapolated", _jump_cases),
         ),
-        prose=r"For standard normal rewards at discount 0.99, (34) has three roots at $\tilde\alpha = 0.41$ and "
-        "at 0.49. The mean return follows the lowest at the first and the highest at the second, and changes "
-        "over at the common tangent that learning_jumps finds.",
+        prose=r"For standard normal rewards at discount 0.99, (34) has three roots at $\tilde\alpha = 0.41$ "
+        "and at 0.49. The mean return follows the lowest at the first and the highest at the second, and "
+        "changes over at the common tangent that learning_jumps finds.",
         steps=derived.JUMP_STEPS,
-        note="So (34) alone does not define the curve; it needs the global maximiser. Below the jump the agent "
-        "mines many middling states, and above it a few rich ones.",
+        note="So (34) alone does not define the curve; it needs the global maximiser. Below the jump the "
+        "agent mines many middling states, and above it a few rich ones.",
     ),
 )
 
@@ -149,16 +149,17 @@ PLOTS = (
     Plot(
         "saul-singh-learning-any-law",
         "saul-singh.any-law.prefactors",
-        "Left: learning curves for four laws of rewards. Right: the loss over its power law, which tends to 1 "
-        "for a continuous law and to 0 for the discrete one, here scaled as the normal. Points are Metropolis "
-        "runs extrapolated in N, with bars of two standard errors.",
+        "Left: learning curves for four laws of rewards. Right: the loss over its power law, which tends "
+        "to 1 for a continuous law and to 0 for the discrete one, here scaled as the normal. Points are "
+        "Metropolis runs extrapolated in N, with bars of two standard errors.",
         figures.learning,
     ),
     Plot(
         "saul-singh-learning-jump",
         "saul-singh.learning-jump",
-        "Standard normal rewards at discount 0.99. Left: the exponent of (33) at the jump has two equal maxima. "
-        "Right: every root of (34), the global maximiser, and exact sums over all policies of finite MDPs.",
+        "Standard normal rewards at discount 0.99. Left: the exponent of (33) at the jump has two equal "
+        "maxima. Right: every root of (34), the global maximiser, and exact sums over all policies of "
+        "finite MDPs.",
         figures.jump,
     ),
 )

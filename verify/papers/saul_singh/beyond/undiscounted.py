@@ -69,8 +69,9 @@ CLAIMS = (
         ),
         derived.LIMIT_BRACKET,
         section="4",
-        note="The paper leaves this limit open. The function undiscounted_entropy computes it. Its range reaches "
-        "the top of the rewards' support, so with unbounded rewards every return has a positive entropy.",
+        note="The paper leaves this limit open. The function undiscounted_entropy computes it. Its range "
+        "reaches the top of the rewards' support, so with unbounded rewards every return has a positive "
+        "entropy.",
     ),
     Claim(
         "saul-singh.undiscounted.best-return",
