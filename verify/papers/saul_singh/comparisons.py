@@ -96,6 +96,7 @@ class Rate:
     order: float
     method: Method = "precision"
     part: str = ""
+    or_faster: bool = False  # The order is only a bound.
 
     def __call__(self, formula: Formula, context: Context) -> Iterator[Evidence]:
         with mp.workdps(30):
@@ -107,10 +108,12 @@ class Rate:
         last = f"{float(self.ladder[-1]):g}"
         detail = (
             f"{self.what}: {errors[-1]:.2g} at {self.variable} = {last}, "
-            f"of order {observed:.2f} in {self.variable} where {self.order:g} is claimed"
+            f"of order {observed:.2f} in {self.variable} where {self.order:g}{' or faster' * self.or_faster} is claimed"
         )
         strength = {"points": len(errors), "order": observed}
-        if abs(observed - self.order) < _ORDER_SLACK and all(a > b for a, b in pairwise(errors)):
+        shortfall = (self.order - observed) * math.copysign(1, self.order)
+        in_order = shortfall < _ORDER_SLACK and (self.or_faster or -shortfall < _ORDER_SLACK)
+        if in_order and all(a > b for a, b in pairwise(errors)):
             yield Evidence(self.method, "agrees", detail, strength=strength, part=self.part)
         else:
             witness = Witness({self.variable: last}, f"order {observed:.2f}", f"order {self.order:g}")

@@ -195,6 +195,7 @@ CLAIMS = (
                     (4e-3, 2e-3, 1e-3),
                     1.5,
                     part=end,
+                    or_faster=True,  # At these gaps, terms exponentially small in phi are still dying away.
                 ),
             )
             for (side, end), f in product(((1, "best"), (-1, "worst")), _RADII[1:])

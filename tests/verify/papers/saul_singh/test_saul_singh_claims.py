@@ -113,5 +113,10 @@ def test_a_rate_must_be_the_claimed_one(error, outcome):
     assert outcomes(Rate("error", lambda _, n: error(n), "N", (32, 64, 128), -1)) == {outcome}
 
 
+@pytest.mark.parametrize(("power", "outcome"), [(-0.5, "disagrees"), (-1, "agrees"), (-3, "agrees")])
+def test_a_rate_may_be_a_bound(power, outcome):
+    assert outcomes(Rate("error", lambda _, n: n**power, "N", (32, 64), -1, or_faster=True)) == {outcome}
+
+
 def test_a_comparison_with_nan_is_a_failure_and_no_refutation():
     assert outcomes(Cases("values", lambda _: [Case({}, float("nan"), "==", 1.0)])) == {"failed"}
