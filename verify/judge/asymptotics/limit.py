@@ -125,8 +125,8 @@ def _find(statement: Statement, paths: dict[sp.Limit, list[Path]], point: Point,
                     "keeps oscillating" if trend.bounded else "has no limit, finite or infinite"
                 )
             left, right = ("no limit" if s.has(limit) else str(s) for s in (statement.left, statement.right))
-            witness = Witness(labels(point), left, right, diagnosis=cause)
-            return _Finding(point, {limit: trend}, "fails", witness)
+            absent = Witness(labels(point), left, right, diagnosis=cause)
+            return _Finding(point, {limit: trend}, "fails", absent)
         known[limit] = _known(trend)
     if any(value is None for value in known.values()):
         undefined = any(not trend.rungs for trend in trends.values())

@@ -178,8 +178,10 @@ def _blur(rung: Rung) -> arb:
 
 
 def _horizon(expr: sp.Expr, point: Point) -> float:
-    """The largest |log2| of a constant in the expression."""
-    sizes, nodes = [0.0], sp.preorder_traversal(expr)
+    """The largest |log2| of a constant in the expression, counting the rate log|b| of a power b^u."""
+    growing = [each.base for each in expr.atoms(sp.Pow) if each.exp.free_symbols - point.keys()]
+    rates = [sp.log(sp.Abs(base, evaluate=False), evaluate=False) for base in growing]
+    sizes, nodes = [0.0], sp.preorder_traversal(sp.Tuple(expr, *rates))
     for node in nodes:
         if isinstance(node, sp.Expr) and node.free_symbols <= point.keys() and not node.has(*OPERATORS):
             nodes.skip()

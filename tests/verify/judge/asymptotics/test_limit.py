@@ -86,3 +86,8 @@ def test_a_wrong_symbolic_limit_neither_proves_nor_refutes(monkeypatch):
     monkeypatch.setattr(limit, "limit_at_infinity", lambda *_, **__: sp.Integer(2))
     assert judged("Limit(sin(x)/x, x, 0) == 2").verdict == "refuted"
     assert judged("Limit(sin(x)/x, x, 0) == 1").verdict == "supported"
+
+
+def test_a_sum_that_settles_late_is_not_refuted():
+    (statement,) = read_statements("Limit(Sum(k/(1 + 1.0000001**k), (k, 1, n))/n, n, oo) == 0")
+    assert decide(list(hear(statement, Context("quick", seconds=6)))).verdict != "refuted"
