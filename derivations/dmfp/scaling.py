@@ -76,9 +76,3 @@ def perturbation_from_mean_square() -> sp.ImmutableMatrix:
         return sp.ImmutableMatrix([first / total, mean_square - (first / total) ** 2])
 
     return moments(1 + D_0 / N, M_1 + D_1 / N, M_2 + D_2 / N) - moments(sp.S.One, M_1, M_2)
-
-
-def perturbation_slopes() -> sp.ImmutableMatrix:
-    """The derivatives of the two changes in 1/N, at infinite N."""
-    h = sp.Dummy()
-    return perturbation_from_mean_square().subs(N, 1 / h).diff(h).subs(h, 0)

@@ -90,7 +90,7 @@ def _draw_errors(figure: "Figure", context: Context) -> None:
         for actions in _SAMPLED_SIZES:
             sampled = _sampled_maximum(context, actions)[index]
             ratio = 100 * float(extremes.compare(actions).gumbel[index]) / sampled.value
-            label = "Gumbel against sampled maxima" if actions == _SAMPLED_SIZES[0] else None
+            label = "Gumbel against sampled maxima" if actions == _SAMPLED_SIZES[0] else ""
             spread = 2 * ratio * sampled.error / sampled.value
             axes.errorbar(
                 np.log10(actions), ratio - 100, spread, fmt="o", color=plot_style.SIMULATED, label=label

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -51,7 +52,9 @@ def _pair_covariances(context: Context) -> dict[int, Estimate]:
     covariances = {}
     for states, mdps in _flat_ladder(context).items():
         sample = sample_mdps(context, ensembles.pair_statistics, mdps, states=states, **_SETTING)
-        covariances[states] = estimate_pairs(sample, lambda pairs, n=states: pairs.covariance(n * _ACTIONS))
+        covariances[states] = estimate_pairs(
+            sample, partial(PairStatistics.covariance, pairs=states * _ACTIONS)
+        )
     return covariances
 
 

@@ -64,8 +64,10 @@ def _numerical_checks(how: str, quantity: Quantity, *names: str) -> tuple[Refere
         def entries(moments: np.ndarray) -> Sequence[Any]:
             return quantity(evidence.sampled_map(moments, **parameters), **state)
 
-        count = len(entries(sample.rows[0]))
-        return [sample.estimate(lambda row, k=k: entries(row)[k]) for k in range(count)]
+        def entry(index: int) -> Estimate:
+            return sample.estimate(lambda moments: entries(moments)[index])
+
+        return [entry(index) for index in range(len(entries(sample.rows[0])))]
 
     points = _points(*names)
     return (
