@@ -65,7 +65,7 @@ class Cells:
 
     def split_at(self, threshold: float) -> tuple["Cells", "Cells"]:
         """The part strictly above `threshold`, and the rest."""
-        count = np.count_nonzero(self.table[:, HIGH] > threshold)
+        count = int(np.count_nonzero(self.table[:, HIGH] > threshold))
         if not count or self.table[count - 1, LOW] >= threshold:
             return Cells(self.table[:count], self.series), Cells(self.table[count:], self.series)
         return self._cut(count - 1, threshold)
@@ -89,7 +89,7 @@ class Cells:
         return sum(density(cell, self.series, reward - cell[START]) for cell in sides) / 2
 
     def _cut(self, index: int, threshold: float, masses: tuple[float, ...] = ()) -> tuple["Cells", "Cells"]:
-        """Cut one cell in two. The pieces are scaled to any given `masses`, which a rounded cut would miss."""
+        """Cut one cell in two. Scale the pieces to any given `masses`, which a rounded cut would miss."""
         upper, lower = self.table[: index + 1].copy(), self.table[index:].copy()
         upper[-1, LOW] = lower[0, HIGH] = threshold
         for piece, cell in enumerate((upper[-1], lower[0])):
@@ -154,7 +154,7 @@ def richest(
     """The cell and the reward at which the richest `mass` ends, and that part's moment."""
     if not len(table):
         return 0, 0.0, 0.0
-    index = min(max(np.searchsorted(running[0], mass) - 1, 0), len(table) - 1)
+    index = min(max(int(np.searchsorted(running[0], mass)) - 1, 0), len(table) - 1)
     cell, wanted = table[index], mass - running[0, index]
     low, high = cell[LOW], cell[HIGH]
     if low == high:

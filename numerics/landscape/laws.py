@@ -14,7 +14,7 @@ from derivata.numerics.meanfield.errors import ConvergenceError
 
 Rewards = Any
 
-_QUANTILES = np.array([1e-6, 1e-3, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1 - 1e-3, 1 - 1e-6])
+_QUANTILES = np.array([1e-3, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1 - 1e-3])
 _ATOMS_EACH_SIDE = 2**17
 
 
@@ -74,7 +74,7 @@ def _scipy_law(law: Any) -> RewardLaw:
 
 def _continuous(law: Any) -> Panels:
     quantiles = law.ppf(_QUANTILES)
-    median, spread = quantiles[5], quantiles[7] - quantiles[3]
+    median, spread = quantiles[4], quantiles[6] - quantiles[2]
     if not 0 < spread < np.inf:
         raise ConvergenceError("the quantiles of rewards cannot be told apart in double precision")
 
@@ -110,8 +110,11 @@ def _discrete(law: Any) -> Panels:
         x, (a, b, c, d) = places - first, (whole.pmf(first + k) for k in range(4))
         return a + x * (b - a + (x - 1) / 2 * (c - 2 * b + a + (x - 2) / 3 * (d - 3 * c + 3 * b - a)))
 
-    places = np.arange(max(low, median - _ATOMS_EACH_SIDE), min(high, median + _ATOMS_EACH_SIDE) + 1)
-    masses = whole.pmf(places)
+    for reach in (256, _ATOMS_EACH_SIDE):  # Most laws are narrow, and some are slow to evaluate.
+        places = np.arange(max(low, median - reach), min(high, median + reach) + 1)
+        masses = whole.pmf(places)
+        if whole.pmf([median - reach, median + reach]).max() <= NEGLIGIBLE and masses.sum() > 1 - 1e-14:
+            break
     tails = []
     for side, end in ((-1, low), (1, high)):
         last = 0 if side < 0 else -1

@@ -74,8 +74,10 @@ def fit(
         series = heights @ _TO_SERIES
         error, peak = np.abs(series[:, -3:]).max(axis=1), heights.max(axis=1)
         blur = 2 * _EPSILON * reach / width * np.ptp(heights, axis=1)
-        stalled = (error <= 1e-10 * peak) & (error > parents / 8)  # What is left is the density's own noise.
-        slight = error * width * np.maximum(reach / spread, 1) <= NEGLIGIBLE
+        effect = error * width * np.maximum(reach / spread, 1)  # On the mass and the mean.
+        # An error that halving no longer cuts is the density's own noise.
+        stalled = (error > parents / 8) & ((error <= 1e-10 * peak) | (effect <= 1e-24))
+        slight = effect <= NEGLIGIBLE
         smooth = np.isfinite(peak) & ((error <= 4e-15 * peak + blur) | stalled | slight)
         narrow = ~smooth & (width <= np.maximum(64 * _EPSILON * reach, 1e-22 * spread))
         doubtful = narrow | (smooth & (blur * width > 1e-15))

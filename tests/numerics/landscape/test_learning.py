@@ -38,7 +38,7 @@ def test_against_the_parametric_curve(phi, centre):
         (stats.norm(), 0.99, 1),
         (stats.t(3), 0.999, 1),
         (stats.bernoulli(0.01), 0.99, 1),
-        (stats.rv_discrete(values=([0, 1, 1.002], [0.9798, 0.02, 0.0002])), 1 - 1e-6, 2),
+        (stats.rv_discrete(values=([0, 1, 1.002], [0.9798, 0.02, 0.0002])), 1 - 1e-10, 2),
     ],
 )
 def test_no_return_beats_the_curve(rewards, gamma, jumps):

@@ -52,9 +52,9 @@ def _prefactor_cases(expr: sp.Expr) -> Iterator[Case]:
             100 * 2 ** np.arange(2),
         )
         ratios = landscape.entropy(best - losses, *given) / np.sqrt(losses)
-        yield tends_to({"law": law, "equation": 19}, of_entropy, 1 / losses, ratios)
+        yield tends_to({"law": law, "equation": 19}, of_entropy, list(1 / losses), ratios)
         ratios = alphas**2 * (best - landscape.learning_curve(alphas, *given))
-        yield tends_to({"law": law, "equation": 35}, of_learning, alphas**2, ratios)
+        yield tends_to({"law": law, "equation": 35}, of_learning, list(alphas**2), ratios)
         yield Case({"law": law}, landscape.entropy_prefactor(*given), "==", of_entropy, 1e-10)
         yield Case({"law": law}, landscape.learning_prefactor(*given), "==", of_learning, 1e-10)
 
