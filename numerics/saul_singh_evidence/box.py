@@ -7,10 +7,11 @@ return, which mines a state of reward r with probability 1 / (1 + exp(-phi (r - 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import mpmath as mp
 
-Real = mp.mpf
+Real: TypeAlias = mp.mpf
 
 
 def average(function: Callable[[Real], Real], low: Real = -1, high: Real = 1) -> Real:

@@ -79,7 +79,7 @@ def _solve(seed: int, states: int, gamma: float, count: int) -> np.ndarray:
         while True:
             total, staying_states = 0.0, 0
             for value in staying:
-                stays = value > gamma * mean_value
+                stays = int(value > gamma * mean_value)
                 total += value * stays
                 staying_states += stays
             if staying_states >= mined:  # Values only rise, so the mined set only shrinks.

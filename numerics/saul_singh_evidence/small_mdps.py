@@ -47,7 +47,7 @@ class Chain:
         if steps == 1:
             yield Fraction(1), self.rewards[start]
             return
-        for state in np.flatnonzero(self.transitions[start]):
+        for state in np.flatnonzero(self.transitions[start]).tolist():
             for chance, rest in self.paths(state, steps - 1):
                 yield self.transitions[start, state] * chance, self.rewards[start] + self.discount * rest
 
@@ -60,7 +60,7 @@ def jump_or_mine(rewards: Sequence[Fraction], policy: Policy, discount: Fraction
     """Action 0 jumps to a uniformly random state for nothing; action 1 stays and collects the reward."""
     states = len(policy)
     transitions, paid = np.full((states, states), Fraction(1, states)), np.full(states, Fraction(0))
-    for state in np.flatnonzero(policy):
+    for state in np.flatnonzero(policy).tolist():
         transitions[state] = [Fraction(int(other == state)) for other in range(states)]
         paid[state] = rewards[state]
     return Chain(transitions, paid, discount)

@@ -108,7 +108,8 @@ class Rate:
         last = f"{float(self.ladder[-1]):g}"
         detail = (
             f"{self.what}: {errors[-1]:.2g} at {self.variable} = {last}, "
-            f"of order {observed:.2f} in {self.variable} where {self.order:g}{' or faster' * self.or_faster} is claimed"
+            f"of order {observed:.2f} in {self.variable} "
+            f"where {self.order:g}{' or faster' * self.or_faster} is claimed"
         )
         strength = {"points": len(errors), "order": observed}
         shortfall = (self.order - observed) * math.copysign(1, self.order)

@@ -66,7 +66,7 @@ def _law(
 ) -> Claim:
     rate = Rate("the ratio less its limit", partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1, part="rate")
     reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
-    checks = (Equals(derive), reference, *simulations, rate)
+    checks: tuple[Check, ...] = (Equals(derive), reference, *simulations, rate)
     return Claim(
         f"saul-singh.{stem}",
         title,
