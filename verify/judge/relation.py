@@ -11,7 +11,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point, contains, lattice_points, sample_points, special_points
-from derivata.verify.judge.points.sampling import in_turn, lattice_size
+from derivata.verify.judge.points.sampling import in_turn, lattice_size, remote_points
 from derivata.verify.judge.proofs.identity import Identity
 from derivata.verify.judge.proofs.inequality import Inequality
 from derivata.verify.judge.search.diagnosis import refutation
@@ -42,7 +42,7 @@ class _Effort:
 # By how deeply integrals and infinite series are nested.
 _EFFORTS = (
     _Effort(256, 50, 3.0, 30, 240, 0.8, 0.3, 0.4),
-    _Effort(80, 12, 6.0, 8, 60, 1.5, 1.5, 1.2),
+    _Effort(80, 12, 6.0, 8, 60, 1.2, 1.2, 1.0),
     _Effort(50, 8, 12.0, 4, 16, 3.0, 2.5, 1.5),
 )
 
@@ -167,6 +167,8 @@ class _Trial:
         special = self._affordable(islice(special_points(marked, self._domains, self._seed), 2 * count))
         survey.sweep(in_turn(special, self._samples(count)), seconds)
         self._searched = True
+        if self._statement.relation != "==" and not self._depth and not self._counters:
+            survey.sweep(remote_points(self._domains), seconds / 4)
         size = lattice_size(self._domains)
         discrete = all(domain.kind == "integer" for domain in self._domains.values())
         most = int(self._scale * (6000 if discrete else 200))
@@ -185,7 +187,9 @@ class _Trial:
         inexact = [found for found in self._survey.held if found.digits < math.inf]
         chosen = inexact[:1] if self._depth else inexact[:2] + inexact[6:7]
         for found in chosen:
-            self._survey.deepen(found, 1000, self._effort.deep_seconds * self._scale / len(chosen))
+            self._survey.deepen(
+                found, 1000 if self._domains else 5000, self._effort.deep_seconds * self._scale / len(chosen)
+            )
 
     def evidence(self) -> Iterator[Evidence]:
         survey = self._survey

@@ -11,7 +11,8 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
@@ -30,6 +31,7 @@ class OutOfTime(BaseException):
 class _Active(threading.local):
     def __init__(self) -> None:
         self.limits: list[TimeLimit] = []
+        self.shielded = False
 
 
 _active = _Active()
@@ -79,6 +81,16 @@ def check() -> None:
             raise OutOfTime(limit)
 
 
+@contextmanager
+def shielded() -> Iterator[None]:
+    """Only `check` stops this block. It is for callbacks from C, which a stray exception would corrupt."""
+    before, _active.shielded = _active.shielded, True
+    try:
+        yield
+    finally:
+        _active.shielded = before
+
+
 def attempt(cpu: float, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result | None:
     """`function(*args, **kwargs)`, or None if it needs more than `cpu` CPU-seconds or raises.
 
@@ -95,7 +107,7 @@ def attempt(cpu: float, function: Callable[..., Result], /, *args: Any, **kwargs
 
 
 def _on_tick(number: int, frame: FrameType | None) -> None:
-    if remaining() > 0 or frame is None or frame.f_code.co_filename == __file__:
+    if _active.shielded or remaining() > 0 or frame is None or frame.f_code.co_filename == __file__:
         return
     # An import or a finaliser is left to finish; the next tick comes soon.
     while frame is not None and frame.f_code is not attempt.__code__:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import sympy as sp
-from flint import acb, ctx
+from flint import acb, ctx, fmpq
 
 from derivata.verify.judge.evaluate.tree import compile_tree
 from derivata.verify.judge.evaluate.values import Scope, Value, ball, error_log2, log2
@@ -35,6 +35,19 @@ class Curve:
     @property
     def is_nested(self) -> bool:
         return _is_nested(self.expr)
+
+    @property
+    def has_far_scale(self) -> bool:
+        """Whether a large, small or long number in it might change its behaviour far beyond the first terms."""
+        numbers = [fmpq(number.p, number.q) for number in self.expr.atoms(sp.Rational)]
+        values = [
+            self.scope[symbol] for symbol in self.expr.free_symbols - {self.variable} if symbol in self.scope
+        ]
+        towers = [part for part in self.expr.atoms(sp.Pow) if not part.free_symbols]
+        return any(
+            value.height_bits() > 7 if type(value) is fmpq else 7 < abs(log2(value)) < math.inf
+            for value in (*numbers, *values, *map(self.constant, towers))
+        )
 
     def sharp(self, place: Callable[[], Value], floor: float = -math.inf, most_bits: int = 9000) -> Value:
         """The value at `place()`, with the precision raised until cancellation no longer shows.

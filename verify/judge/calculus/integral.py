@@ -10,7 +10,14 @@ from flint import acb, arb, ctx, fmpq
 from derivata.verify.judge.calculus.acceleration import extrapolate
 from derivata.verify.judge.calculus.curve import Curve
 from derivata.verify.judge.calculus.rules import DoubleExponential, enclosed, gauss
-from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency, common_period, phases, slope
+from derivata.verify.judge.calculus.waves import (
+    amplitude_curve,
+    by_frequency,
+    common_period,
+    phases,
+    slope,
+    tidied,
+)
 from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, real_part, switches
 from derivata.verify.judge.evaluate.tree import is_holomorphic
 from derivata.verify.judge.evaluate.values import (
@@ -26,11 +33,13 @@ from derivata.verify.judge.evaluate.values import (
     log2,
     midpoint,
     mode,
+    to_sympy,
     widened,
 )
 
 END_PRECISION = 6  # Ends are computed to this multiple of the precision, so that nodes can crowd them.
 _MOST_HALVINGS = 9
+_MOST_KINKS = 20_000
 _NO_CONVERGENCE = "the quadrature does not converge"
 _POSITIVE = sp.Dummy("u", positive=True)
 
@@ -40,6 +49,9 @@ def integrate(curve: Curve, low: Value | None, high: Value | None, inner: bool =
 
     An `inner` integral is one of many, so it goes without the dearer rigorous rule.
     """
+    if low is not None and is_zero(low) and _straightened(curve.expr, curve.variable, -1) is not None:
+        rest = [partial(integrate, curve, ONE, None, inner)] if high is None else []
+        return total_of([partial(_piece, curve, ZERO, ONE if high is None else high, inner), *rest])
     marks = _landmarks(curve, low, high)
     ends = [*([] if low is None else [low]), *marks, *([] if high is None else [high])] or [ZERO]
     if mode.recut and not inner:
@@ -93,6 +105,8 @@ def _landmarks(curve: Curve, low: Value | None, high: Value | None) -> list[Valu
                 if switch == curve.variable
                 else algebraic_landmarks(switch, curve.variable, curve.scope, True)
             )
+            if marks is None and not endless:
+                marks = _regular_zeros(curve.like(switch), low, high) if breaks else None
             if marks is None and not (endless and phases(switch, curve.variable)):
                 marks = crossings(
                     switch, curve.variable, curve.scope, _grid(low, high, breaks), 400 if breaks else 8
@@ -101,6 +115,18 @@ def _landmarks(curve: Curve, low: Value | None, high: Value | None) -> list[Valu
     inside = [x for x in found if (low is None or _before(low, x)) and (high is None or _before(x, high))]
     inside.sort(key=lambda x: (ball(x).real.mid(), type(x) is not fmpq))
     return [x for place, x in enumerate(inside) if not place or _before(inside[place - 1], x)]
+
+
+def _regular_zeros(switch: Curve, low: Value, high: Value) -> list[Value] | None:
+    """The zeros of sin(a x + b) or cos(a x + b), which may be too many for a grid to find."""
+    if not isinstance(switch.expr, sp.sin | sp.cos) or slope(switch.expr.args[0], switch.variable) is None:
+        return None
+    angle = switch.like(switch.expr.args[0])
+    start, end = (ball(angle(x)) / acb.pi() + 0.5 * isinstance(switch.expr, sp.cos) for x in (low, high))
+    if not (is_real(start) and is_real(end) and 0 < abs(end - start) < _MOST_KINKS):
+        return None
+    first, last = sorted(int(midpoint(turns.real).floor()) for turns in (start, end))
+    return [low + (high - low) * (turns - start) / (end - start) for turns in range(first, last + 1)]
 
 
 def _before(one: Value, other: Value) -> bool:
@@ -130,12 +156,32 @@ def _piece(curve: Curve, low: Value, high: Value, inner: bool, depth: int = 0) -
     value = enclosed(curve, low, high) if smooth else gauss(curve, low, high)
     if value is None:
         value = DoubleExponential(curve, low, high).integral()
+    if value is None and depth <= 1 and not inner:
+        value = _from_both_ends(curve, low, high)
     if value is not None:
         return value
     if depth >= _MOST_HALVINGS:
         raise Unsupported(_NO_CONVERGENCE)
     ends = [low, *(_landmarks(curve, low, high) or [_middle(low, high)]), high]
     return total_of(partial(_piece, curve, a, b, inner, depth + 1) for a, b in pairwise(ends))
+
+
+def _from_both_ends(curve: Curve, low: Value, high: Value) -> Value | None:
+    """Measure each half from its own end, so that 1 - x is exact however close x comes to 1."""
+    if type(low) is not fmpq or type(high) is not fmpq or curve.is_nested:
+        return None
+    total: Value = ZERO
+    for end, way in ((high, -1), (low, 1)):
+        shifted = tidied(curve.expr).xreplace({curve.variable: to_sympy(end) + way * _POSITIVE})
+        shifted = shifted.replace(
+            lambda part: part.is_Add and part.is_polynomial(_POSITIVE),
+            lambda part: sp.expand_multinomial(part),
+        )
+        half = DoubleExponential(Curve(shifted, _POSITIVE, curve.scope), ZERO, (high - low) / 2).integral()
+        if half is None:
+            return None
+        total = total + half
+    return total
 
 
 def _middle(low: Value, high: Value) -> Value:
@@ -154,7 +200,11 @@ def _straightened(expr: sp.Expr, x: sp.Symbol, way: int) -> tuple[sp.Expr, fmpq]
     for phase in phases(expr, x):
         base, power = phase.as_independent(x, as_Add=True)[1].as_independent(x, as_Add=False)[1].as_base_exp()
         if base == x and power.is_Rational and power * way > 0 and power != 1:
-            turned = expr.xreplace({x: _POSITIVE ** (1 / power)}) * _POSITIVE ** (1 / power - 1) / abs(power)
+            turned = (
+                tidied(expr).xreplace({x: _POSITIVE ** (1 / power)})
+                * _POSITIVE ** (1 / power - 1)
+                / abs(power)
+            )
             if all(slope(angle, _POSITIVE) is not None for angle in phases(turned, _POSITIVE)):
                 return turned, fmpq(power.p, power.q)
     return None
@@ -236,6 +286,8 @@ def _wave_ray(curve: Curve, start: fmpq, omega: acb, amplitude: dict[sp.Expr, sp
             z = acb(0, -omega.real * start)
             return sum((c * ball(start) ** (power + 1) * z.expint(-power) for c, power in terms), acb(0))
     if persists(envelope):
+        if phases(envelope.expr, x):  # An ever faster oscillation converges without dying away.
+            raise Unsupported(_NO_CONVERGENCE)
         raise Divergent("the integrand oscillates without dying away")
     frequency = sp.Dummy("omega")
     wave = Curve(envelope.expr * sp.exp(sp.I * frequency * x), x, curve.scope | {frequency: omega})
@@ -285,7 +337,7 @@ def _periodic_ray(curve: Curve, start: Value, edge: fmpq, inner: bool) -> Value:
     value = None
     if heights[1] < heights[0]:
         value = extrapolate(panels[: len(panels) // 2]) if _alternates(panels) else None
-        if value is None:
+        if value is None and not curve.has_far_scale:
             value = extrapolate([one + other for one, other in zip(panels[::2], panels[1::2], strict=True)])
     if value is None or not curve.size(first + half * fmpq(7 * 10**12 + 2, 7)) < heights[0] - log2(half) - 3:
         raise Unsupported(_NO_CONVERGENCE)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import sympy as sp
-from flint import acb, ctx, fmpq
+from flint import ctx, fmpq
 
 from derivata.verify.judge.calculus.curve import Curve
 from derivata.verify.judge.calculus.derivative import differentiate
@@ -47,6 +47,9 @@ def compile_operator(expr: sp.Expr) -> Node:
         return partial(_derivative, operand, variable, compile_tree(ends[0]))
     if len(ends) != 2 or operand.has(sp.DiracDelta, sp.SingularityFunction):
         return _by_sympy(expr)
+    if variable != sp.Symbol(variable.name):  # Its assumptions need not hold on its range.
+        plain = sp.Dummy(variable.name)
+        operand, variable = operand.xreplace({variable: plain}), plain
     method = _integral if isinstance(expr, sp.Integral) else _sum if isinstance(expr, sp.Sum) else _product
     steady, varying = (sp.S.One, operand) if isinstance(expr, sp.Product) else _separated(operand, variable)
     symbols = (varying.free_symbols - {variable}) | sp.Tuple(*ends).free_symbols

@@ -21,20 +21,24 @@ from derivata.verify.judge.evaluate.values import (
     mode,
     widened,
 )
-from derivata.verify.judge.timer import check
+from derivata.verify.judge.timer import check, shielded
 
 _MOST_LEVELS = 7
+_RUNAWAY_BITS = 1e9  # A tail that has grown this far is not followed in the hope that it falls.
 _FARTHEST = 420  # Of the double-exponential variable, which is far enough for 1/(x log(x)^2).
 
 
 def enclosed(curve: Curve, low: Value, high: Value) -> acb | None:
     """Arb's adaptive Gauss-Legendre rule, whose error is a rigorous bound. The curve must track its cuts."""
     stopped: list[BaseException] = []
+    calls = count(1)
 
     def integrand(z: acb, holomorphic: bool) -> acb:
         if stopped:
             return UNKNOWN
         try:
+            if not next(calls) % 64:
+                check()
             mode.holomorphic = holomorphic
             return ball(curve(z))
         except NoValue:
@@ -53,7 +57,10 @@ def enclosed(curve: Curve, low: Value, high: Value) -> acb | None:
     if all(value.is_finite() for value in ends + samples):
         size = max(value.abs_upper() for value in samples) * abs(b - a)
         tolerance = (size * arb(2) ** -ctx.prec).abs_upper()
-        result = acb.integral(integrand, a, b, abs_tol=tolerance, eval_limit=150 * ctx.prec, depth_limit=80)
+        with shielded():
+            result = acb.integral(
+                integrand, a, b, abs_tol=tolerance, eval_limit=150 * ctx.prec, depth_limit=80
+            )
         if not result.is_finite() or error_log2(result) > max(log2(size), log2(result)) - 0.7 * ctx.prec:
             result = None
     if stopped:
@@ -176,7 +183,7 @@ class DoubleExponential:
                 break
             if distance >= 3 and self._negligible(t) and (self._negligible(t - way) or distance > 3):
                 return t, self._terms[t].abs_upper()
-            if distance == 40 and self._diverges(t, way):
+            if distance > 6 and log2(self._terms[t]) > _RUNAWAY_BITS:
                 break
         last = t - way
         if abs(last) >= 5 and self._diverges(last, way):
@@ -193,7 +200,7 @@ class DoubleExponential:
         if any(term is None or term.contains(0) for term in terms):
             return False
         # Close in, a growing weight could mask a power just short of 1/x, so the weight is taken out.
-        masks = [1 if abs(t) >= 40 else arb(t - way * step / 16).cosh() for step in range(24, -1, -1)]
+        masks = [1 if abs(t) >= _FARTHEST else arb(t - way * step / 16).cosh() for step in range(24, -1, -1)]
         heights = [term / mask for term, mask in zip(terms, masks, strict=True)]
         return all((later / first).real > 1 - 2.0**-36 for first, later in pairwise(heights))
 

@@ -9,7 +9,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.acceleration import extrapolate
-from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.integral import integrate, persists, ray, total_of
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
 from derivata.verify.judge.evaluate.elementary import exp
@@ -32,7 +32,8 @@ from derivata.verify.judge.evaluate.values import (
     midpoint,
     widened,
 )
-from derivata.verify.judge.timer import check
+from derivata.verify.judge.proofs.rebuilding import rebuild
+from derivata.verify.judge.timer import attempt, check
 
 _MOST_TERMS = 30_000  # Of an infinite series, or of a finite one before a quicker way is tried.
 _MOST_FINITE_TERMS = 2_000_000
@@ -107,7 +108,23 @@ def infinite_sum(curve: Curve, first: int) -> Value:
             return value
     if not curve.is_nested and (value := series.run(0, _MOST_TERMS) or series.roughly()) is not None:
         return value
+    if curve.is_nested and (closed := _closed_form(curve, first)) is not None:
+        return widened(infinite_sum(closed, first), ZERO)
     raise Unsupported(_NO_CONVERGENCE)
+
+
+def _closed_form(curve: Curve, first: int) -> Curve | None:
+    """SymPy's closed form for the sums inside a summand, if it reproduces the first terms."""
+    expr = attempt(1.0, lambda: rebuild(curve.expr, {curve.variable: _index(first)}).doit())
+    if expr is None or expr.has(*OPERATORS):
+        return None
+    closed = Curve(expr, _index(first), curve.scope)
+    pairs = [(ball(curve(fmpq(n))), ball(closed(fmpq(n)))) for n in range(first, first + 24)]
+    return closed if all(new.is_finite() and old.overlaps(new) for old, new in pairs) else None
+
+
+def _index(first: int) -> sp.Symbol:
+    return sp.Symbol("the index", positive=True) if first > 0 else sp.Symbol("the index")
 
 
 def _is_analytic(curve: Curve) -> bool:
@@ -213,6 +230,8 @@ class _Series:
 
     def extrapolated(self, skip: int) -> acb | None:
         """Levin's transform of the terms, taken in blocks long enough to cover any repeating pattern."""
+        if self._curve.has_far_scale:
+            return None
         blocks = min(ctx.prec // 3 + 24, 200)
         for length in (1, 2) if self._curve.is_nested else (1, 2, 12, 60):
             self._extend(skip + length * blocks)
@@ -235,7 +254,9 @@ class _Series:
             sum((abs(ball(term)) for term in self._terms[count >> k + 1 : count >> k]), arb(0))
             for k in range(4)
         ]
-        if not all(later < 0.72 * earlier for later, earlier in pairwise(masses)):
+        if self._curve.has_far_scale or not all(
+            later < 0.72 * earlier for later, earlier in pairwise(masses)
+        ):
             return None
         return widened(self._total(), 6 * masses[0])
 
@@ -292,7 +313,7 @@ def _tail(amplitude: Curve, omega: acb, start: int) -> Value:
         except Divergent as error:
             raise Divergent("the series diverges", error.sign) from None
     if persists(amplitude):
-        raise Divergent("the terms of the series do not tend to zero")
+        raise Unsupported(_NO_CONVERGENCE)
     bits, order = ctx.prec, ctx.prec // 3
     z = (acb(0, 1) * omega).exp()
     ratio = z / (1 - z)

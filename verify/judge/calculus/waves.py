@@ -16,6 +16,27 @@ _MOST_WAVES = 5000
 _CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc)
 _RINGING = (sp.besselj, sp.bessely, sp.jn, sp.yn, sp.hankel1, sp.hankel2, sp.Si, sp.Ci)
 _STAIRS = (sp.floor, sp.ceiling, sp.frac)
+_AIRY = (sp.airyai, sp.airybi, sp.airyaiprime, sp.airybiprime)
+_TURNING = (*_AIRY, *_CIRCULAR, *_RINGING, *_STAIRS, sp.Mod, sp.I)
+
+
+@lru_cache(maxsize=500)
+def tidied(expr: sp.Expr) -> sp.Expr:
+    """The expression with its sums, products and powers flattened, and short series written out."""
+    if isinstance(expr, sp.Sum | sp.Product) and len(expr.args) == 2:
+        index, first, last = expr.args[1]
+        if first.is_Integer and last.is_Integer and 0 <= last - first < 12:
+            parts = [tidied(expr.args[0].xreplace({index: sp.Integer(n)})) for n in range(first, last + 1)]
+            return sp.Add(*parts) if isinstance(expr, sp.Sum) else sp.Mul(*parts)
+    if expr.is_Pow and expr.base is sp.E:
+        return sp.exp(tidied(expr.exp), evaluate=False)
+    if expr.is_Add or expr.is_Mul or expr.is_Pow:
+        parts = [tidied(part) for part in expr.args]
+        towering = expr.is_Pow and parts[1].is_Rational and abs(parts[1]) > 1000
+        return expr.func(*parts, evaluate=not towering)
+    if isinstance(expr, (*_CIRCULAR, *_RINGING, *_STAIRS, sp.exp)):
+        return expr.func(*map(tidied, expr.args), evaluate=False)
+    return expr
 
 
 @lru_cache(maxsize=2000)
@@ -36,11 +57,13 @@ def slope(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
 def phases(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, ...]:
     """The angles through which the parts of the expression turn as x grows."""
     found = []
-    for part in sp.preorder_traversal(expr):
+    for part in sp.preorder_traversal(tidied(expr) if expr.has(*_TURNING) else sp.S.Zero):
         if not part.has(x):
             continue
         if isinstance(part, _CIRCULAR + _RINGING):
             found.append(part.args[-1])
+        elif isinstance(part, _AIRY):
+            found.append(2 * (-part.args[0]) ** sp.Rational(3, 2) / 3)
         elif isinstance(part, _STAIRS):
             found.append(2 * sp.pi * part.args[0])
         elif isinstance(part, sp.Mod):
@@ -53,7 +76,11 @@ def phases(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, ...]:
 def common_period(curve: Curve) -> acb | None:
     """The period that all the linear phases share, if their frequencies are in simple ratios."""
     slopes = [slope(phase, curve.variable) for phase in phases(curve.expr, curve.variable)]
-    speeds = [abs(ball(curve.constant(rate))) for rate in slopes if rate is not None]
+    speeds = [
+        abs(ball(curve.constant(rate)))
+        for rate in slopes
+        if rate is not None and rate.free_symbols <= curve.scope.keys()
+    ]
     speeds = [speed for speed in speeds if speed > 0]
     if not speeds:
         return None
@@ -160,7 +187,7 @@ def by_frequency(curve: Curve, wrap: bool) -> list[tuple[acb, dict[sp.Expr, sp.E
 
     With `wrap`, frequencies that differ by whole turns are one, as they are on the integers.
     """
-    waves = decompose(curve.expr, curve.variable)
+    waves = decompose(tidied(curve.expr), curve.variable)
     if waves is None:
         return None
     groups: dict[int, tuple[acb, dict[sp.Expr, sp.Expr]]] = {}

@@ -16,9 +16,35 @@ Point = dict[sp.Symbol, sp.Expr]
 
 _R = sp.Rational
 _REALS = [
-    *map(_R, "2 -1 1/2 0 1 -3/2 3 1/3 -1/4 7/10 -7 10 -2 5/2 -1/2 1/10 9/10 4 -3 -9/10 6 -13/3".split())
+    *map(
+        _R,
+        [
+            "2",
+            "-1",
+            "1/2",
+            "0",
+            "1",
+            "-3/2",
+            "3",
+            "1/3",
+            "-1/4",
+            "7/10",
+            "-7",
+            "10",
+            "-2",
+            "5/2",
+            "-1/2",
+            "1/10",
+            "9/10",
+            "4",
+            "-3",
+            "-9/10",
+            "6",
+            "-13/3",
+        ],
+    )
 ]
-_SHARES = [*map(_R, "1/2 1/3 3/4 1/10 9/10 2/7 3/5 1/100 99/100".split())]
+_SHARES = [*map(_R, ["1/2", "1/3", "3/4", "1/10", "9/10", "2/7", "3/5", "1/100", "99/100"])]
 _INTEGERS = [2, 3, 1, 0, -1, 5, 4, -2, 7, -3, 6, 8, -4, 9, 10, 12, -5]
 _SCALES = (2, 1, 3, 6, 4, 9, 15, 30, 100)
 # Dyadic, so that a point on a branch cut stays exactly on it in binary arithmetic.
@@ -57,9 +83,9 @@ def describe(point: Point) -> dict[str, str]:
 
 def _text(value: sp.Expr) -> str:
     """A long decimal fraction reads better as a decimal, which is exact too."""
-    if not value.is_Rational or max(abs(value.p), value.q) < 10_000 or pow(10, 400, value.q):
+    if not value.is_Rational or max(abs(value.p), value.q) < 10_000 or pow(10, 4096, value.q):
         return str(value)
-    places = next(count for count in range(401) if not pow(10, count, value.q))
+    places = next(count for count in range(4097) if not pow(10, count, value.q))
     digits = str(abs(value.p) * 10**places // value.q)
     sign, lead = "-" * (value.p < 0), digits.rstrip("0")
     exponent = len(digits) - 1 - places

@@ -34,6 +34,15 @@ def sample_points(domains: Domains, count: int, seed: int = 0) -> Iterator[Point
     return islice(distinct(chain(islice(staggered, 6), mixed)), count)
 
 
+def remote_points(domains: Domains) -> Iterator[Point]:
+    """One symbol at a time goes so far out, or so close to zero, that even a double logarithm shows it."""
+    base = next(_staggered(domains)) if domains else {}
+    for size in (sp.Integer(10**300), sp.Integer(10**1000), sp.Integer(10**4000)):
+        for symbol, domain in domains.items():
+            values = (size, -size, 1 / size, -1 / size)
+            yield from (base | {symbol: value} for value in values if contains(domain, value))
+
+
 def in_turn(*sources: Iterable[Point]) -> Iterator[Point]:
     """One point from each source, round and round."""
     return (point for points in zip_longest(*sources) for point in points if point is not None)

@@ -103,7 +103,7 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
                 break
             if (found.gap is None and not second_try) or 5 * (time.thread_time() - started) > remaining():
                 break
-            earlier, bits = found, min(most, bits * (2 if costly else 4))
+            earlier, bits = found, min(most, bits * (2 if costly or bits >= 4096 else 4))
     return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best
 
 
@@ -190,8 +190,14 @@ def _without_value(statement: Statement, found: Finding) -> Finding:
     named = statement.left.is_infinite or statement.right.is_infinite if 0 not in ranks else True
     if not named:
         return undefined
+    # Divergence is judged from far samples, which a parameter within a hair of its limit can fool.
+    numbers = [number for value in found.point.values() for number in value.atoms(sp.Rational)]
+    if any(max(abs(number.p), number.q) > 10**5 for number in numbers):
+        return replace(found, note=note)
     if ranks[0] is None or ranks[1] is None:
-        return replace(found, status="fails", note=note)
+        return replace(
+            found, status="fails" if statement.relation == "==" and 0 in ranks else "unknown", note=note
+        )
     if sp.Rel(ranks[0], ranks[1], statement.relation):
         return replace(found, status="holds", digits=math.inf)
     return replace(found, status="fails", note=note)

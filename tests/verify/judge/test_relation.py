@@ -1,0 +1,126 @@
+"""Statements whose truth is known, one or two of each kind."""
+
+import pytest
+import sympy as sp
+
+from derivata.derivations.domain import REAL
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.hearing import hear
+from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.verdict import decide
+from derivata.verify.reading.claims import read_statements
+
+CONTEXT = Context(seconds=600)
+
+
+def judge(line):
+    """A statement, then its domains, separated by semicolons."""
+    text, *declarations = line.split("; ")
+    pairs = [declaration.split(" in ") for declaration in declarations]
+    symbols = {name: domain for names, domain in pairs for name in names.split()}
+    (statement,) = read_statements(text, symbols)
+    return decide(list(hear(statement, CONTEXT)))
+
+
+PROVED = """
+sin(3*t) == 3*sin(t) - 4*sin(t)**3; t in complex
+sqrt(1 - t**2) == sqrt(1 - t)*sqrt(1 + t); t in (-1, 1)
+cos(pi/7) - cos(2*pi/7) + cos(3*pi/7) == 1/2
+(x**a)**b == x**(a*b); x in (0, oo); a b in real
+Derivative(x**x, x) == x**x*(log(x) + 1); x in (0, oo)
+x**4 - 4*x + 3 >= 0; x in real
+x**2 + y**2 >= 2*x*y; x y in real
+exp(x) >= 1 + x; x in real
+sin(x) < x; x in (0, oo)
+exp(pi) > pi**E
+"""
+
+TRUE = """
+loggamma(z + 1) == loggamma(z) + log(z); z in complex
+LambertW(x*exp(x), -1) == x; x in (-oo, -1]
+floor(log(8)/log(2)) == 3
+tanh(x) < 1; x in real
+Sum(1/n, (n, 1, oo)) == oo
+Sum(1/n**s, (n, 1, oo)) == zeta(s); s in (1, oo)
+Sum(cos(n*x)/n**2, (n, 1, oo)) == pi**2/6 - pi*x/2 + x**2/4; x in [0, 2*pi]
+Integral(exp(a*(x**2 + 2*x)), (x, -oo, oo)) == exp(-a)*sqrt(-pi/a); a in (-oo, 0)
+"""
+
+FALSE = """
+sqrt(1/z) == 1/sqrt(z); z in complex
+atanh(z) == log((1 + z)/(1 - z))/2; z in complex
+asin(sin(x)) == x; x in [0, 1.5708]
+atan(x) + atan(y) == atan((x + y)/(1 - x*y)); x y in (0, 1.01)
+sign(x - 0.123456)**2 == 1; x in real
+x + exp(-10**12*(x - 0.37)**2) == x; x in (0, 1)
+erf(100) == 1
+1 + exp(-10**6) == 1
+(-1)**(2*x) == 1; x in real
+totient(n**2 + n + 41) == n**2 + n + 40; n in integer [0, oo)
+tan(n) < n; n in integer [2, oo)
+x**x > exp(-1/E); x in (0, oo)
+gamma(x) >= 0.8856032; x in (0, oo)
+(x**2 - 2)**2 > 0; x in real
+log(log(log(x))) < 2; x in (20, oo)
+(1 - x)**2 + 100*(y - x**2 - 0.37)**2 > 10**(-10); x y in real
+sqrt(x) >= 0; x in real
+Sum((-1)**k*binomial(n, k), (k, 0, n)) == 0; n in integer [0, oo)
+Sum(x**n, (n, 0, oo)) == 1/(1 - x); x in [-1, 1)
+Sum(floor(n*tanh(pi))/10**n, (n, 1, oo)) == 1/81
+Integral(cos(n*x)*cos(m*x), (x, 0, 2*pi)) == 0; n m in integer [1, oo)
+Integral(x**(s - 1)*exp(-x), (x, 0, oo)) == gamma(s); s in (-1, oo)
+Integral(1/x, (x, -1, 1)) == 0
+Derivative(acosh(x), x) == 1/sqrt(x**2 - 1); x in real
+"""
+
+
+@pytest.mark.parametrize("line", PROVED.strip().splitlines())
+def test_proved(line):
+    assert judge(line).verdict == "proved"
+
+
+@pytest.mark.parametrize("line", TRUE.strip().splitlines())
+def test_true_statements_stand(line):
+    assert judge(line).verdict in ("proved", "supported")
+
+
+@pytest.mark.parametrize("line", FALSE.strip().splitlines())
+def test_false_statements_are_refuted(line):
+    assert judge(line).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("sin(x - y) == sin(y - x); x y in real", "differ by a sign"),
+        ("sin(2*x) == sin(x)*cos(x); x in real", "1/2 times the left"),
+        ("asin(x) == -acos(x); x in (0, 1)", "plus the constant -pi/2"),
+        ("Abs(x) == x; x in real", "part of the domain"),
+    ],
+)
+def test_a_refuted_identity_is_diagnosed(line, hint):
+    assert hint in judge(line).witness.diagnosis
+
+
+def test_a_removable_singularity_is_named_and_does_not_refute():
+    decision = judge("(x**2 - 1)/(x - 1) == x + 1; x in real")
+    assert decision.verdict == "proved"
+    assert "undefined at x = 1" in decision.reason
+
+
+def test_sides_that_are_nowhere_defined_are_not_equal():
+    assert judge("1/(x - x) == 1/(x - x); x in real").verdict == "undecided"
+
+
+def test_an_oscillation_that_cannot_be_integrated_refutes_nothing():
+    assert judge("Integral(cos(x**3/3 + x), (x, 0, oo)) == pi*airyai(1)").verdict != "refuted"
+
+
+def test_a_strict_inequality_that_grazes_zero_is_not_supported():
+    assert judge("(x - cos(x))**2 > 0; x in real").verdict == "undecided"
+
+
+def test_the_domain_overrules_a_symbols_assumptions():
+    x = sp.Symbol("x", positive=True)
+    statement = Statement(sp.Abs(x, evaluate=False), "==", x, {x: REAL})
+    assert decide(list(hear(statement, CONTEXT))).verdict == "refuted"
