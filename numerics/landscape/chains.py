@@ -12,6 +12,8 @@ _BLOCK = 1024  # Proposals drawn at once; their buffers stay in the first-level 
 _HALF_WORD = np.uint64(32)
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _FUSED = {"contract"}
+# Each quantity's place in one work array. Separate arrays would be tested for overlap at each step.
+_TOTAL, _MINED, _VALUE, _CHANGE, _REWARD, _GAPS, _SQUARES, _ACCEPTED = range(0, 8 * LANES, LANES)
 
 
 @kernel
@@ -51,10 +53,11 @@ def _draw(streams: np.ndarray, words: np.ndarray) -> None:
 @kernel(fastmath=_FUSED)
 def _propose(words: np.ndarray, states: int, picks: np.ndarray, allowances: np.ndarray) -> None:
     """The chance of a pick is within 2^-32 of 1 / N. Detailed balance holds for any fixed chances."""
+    halves = words[len(picks) :].view(np.uint32)
     for index in range(len(picks)):
-        picks[index] = ((words[index] >> _HALF_WORD) * np.uint64(states)) >> _HALF_WORD
+        picks[index] = (np.uint64(halves[index]) * np.uint64(np.uint32(states))) >> _HALF_WORD
     for index in range(len(picks)):
-        allowances[index] = -vector_log(unit(words[len(picks) + index]))
+        allowances[index] = -vector_log(unit(words[index]))
 
 
 @kernel(fastmath=_FUSED)
@@ -66,43 +69,41 @@ def advance(
     discount: float,
     strength: float,
     origin: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> np.ndarray:
     """Take `steps` steps. Gives each chain's sums of v - origin and of its square, and its accepted flips.
 
     `changes[chain, state]` is what a flip would add to the number of mined states: 1 or -1.
     """
-    lanes, states = changes.shape
+    lanes, states = min(len(changes), LANES), changes.shape[1]
     base = states * (1 - discount)
-    totals, mined, values = np.zeros(lanes), np.zeros(lanes), np.zeros(lanes)
+    work = np.zeros(_ACCEPTED + LANES)
     for lane in range(lanes):  # Summed afresh at each call, so that rounding cannot build up.
         for state in range(states):
-            totals[lane] += rewards[state] * (changes[lane, state] < 0)
-            mined[lane] += changes[lane, state] < 0
-        values[lane] = totals[lane] / (base + discount * mined[lane])
-    gaps, squares, accepted = np.zeros(lanes), np.zeros(lanes), np.zeros(lanes)
-    change, reward = np.empty(lanes), np.empty(lanes)
+            work[_TOTAL + lane] += rewards[state] * (changes[lane, state] < 0)
+            work[_MINED + lane] += changes[lane, state] < 0
+        work[_VALUE + lane] = work[_TOTAL + lane] / (base + discount * work[_MINED + lane])
     rows = _BLOCK // lanes
-    words, picks = np.empty((2 * rows, lanes), np.uint64), np.empty((rows, lanes), np.uint64)
+    words, picks = np.empty((rows + (rows + 1) // 2, lanes), np.uint64), np.empty((rows, lanes), np.uint32)
     allowances = np.empty((rows, lanes))
     for done in range(0, steps, rows):
         _draw(streams, words)
         _propose(words.ravel(), states, picks.ravel(), allowances.ravel())
         for row in range(min(rows, steps - done)):
             for lane in range(lanes):
-                change[lane], reward[lane] = changes[lane, picks[row, lane]], rewards[picks[row, lane]]
+                state = picks[row, lane]
+                work[_CHANGE + lane], work[_REWARD + lane] = changes[lane, state], rewards[state]
             for lane in range(lanes):
-                total, count = totals[lane] + change[lane] * reward[lane], mined[lane] + change[lane]
-                proposal = total / (base + discount * count)
+                total, mined, value = work[_TOTAL + lane], work[_MINED + lane], work[_VALUE + lane]
+                change, reward = work[_CHANGE + lane], work[_REWARD + lane]
+                proposal = (total + change * reward) / (base + discount * (mined + change))
                 # An exponential variable exceeds x with probability min(1, exp(-x)), as equation 28 asks.
-                moves = allowances[row, lane] > strength * (values[lane] - proposal)
-                value = proposal if moves else values[lane]
-                totals[lane] = total if moves else totals[lane]
-                mined[lane] = count if moves else mined[lane]
-                change[lane] = -change[lane] if moves else change[lane]
-                values[lane] = value
-                gaps[lane] += value - origin
-                squares[lane] += (value - origin) ** 2
-                accepted[lane] += 1.0 if moves else 0.0
+                moves = allowances[row, lane] > strength * (value - proposal)
+                moved, value = change if moves else 0.0, proposal if moves else value
+                work[_TOTAL + lane], work[_MINED + lane] = total + moved * reward, mined + moved
+                work[_VALUE + lane], work[_CHANGE + lane] = value, change - 2 * moved
+                work[_GAPS + lane] += value - origin
+                work[_SQUARES + lane] += (value - origin) ** 2
+                work[_ACCEPTED + lane] += moved * moved
             for lane in range(lanes):
-                changes[lane, picks[row, lane]] = change[lane]
-    return gaps, squares, accepted
+                changes[lane, picks[row, lane]] = work[_CHANGE + lane]
+    return work[_GAPS:].reshape(3, LANES)[:, :lanes]
