@@ -70,7 +70,7 @@ MOMENTS = Formula(
         ),
         Step(
             "Euler's integral gives the moments of E, and so the cumulant generating function of G.",
-            _cumulant_function,
+            _cumulant_function.replace(sp.loggamma, lambda z: sp.log(sp.gamma(z))),
         ),
         Step("Its first derivative at 0 is the mean.", MEAN),
         Step("Its second derivative at 0 is the variance, in which the scale is squared.", VARIANCE),

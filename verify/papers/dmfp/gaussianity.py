@@ -136,10 +136,10 @@ CLAIMS = (
         "that all pairs share, which vanishes in the limit.",
         erratum=Erratum(
             "result",
-            "With a total weight of 1, a few states carry nearly all of each row however large N is, so no "
-            "central limit theorem applies. The transition term keeps 94% of the values' skewness. A "
-            "Gaussian reward of large variance masks most of it, so a Q-value's own skewness is small, but "
-            "it does not vanish.",
+            "The limit is not Gaussian. With a total weight of 1, a few states carry nearly all of each row "
+            "however large N is, so no central limit theorem applies. The transition term keeps 94% of the "
+            "values' skewness. A Gaussian reward of large variance masks most of it, so a Q-value's own "
+            "skewness is small, but it does not vanish.",
             "dmfp.gaussianity.corrected",
         ),
     ),

@@ -108,8 +108,9 @@ CLAIMS = (
         note="The check asks whether one more action raises the scale.",
         erratum=Erratum(
             "contained",
-            "Only the location b rises throughout. The scale a peaks between 4 and 5 actions, then falls to "
-            "0. Nothing else in the paper rests on the remark.",
+            "Of the two Gumbel constants, only the location b always rises with the number of actions. The "
+            "scale a peaks between 4 and 5 actions, then falls to 0. Nothing else in the paper rests on the "
+            "remark.",
             "dmfp.constants-increase.corrected",
         ),
     ),

@@ -196,8 +196,9 @@ CLAIMS = (
         "to the next. The paper derives the flat case, and anticipates this one.",
         erratum=Erratum(
             "result",
-            "Two pairs that have been seen to reach the same state share the uncertainty in its value, "
-            "whatever the number of states. Independence needs rows that overlap little.",
+            "Independence fails after learning. Two pairs that have been seen to reach the same state share "
+            "the uncertainty in its value, whatever the number of states. Independence needs rows that "
+            "overlap little.",
             "dmfp.independence.corrected",
         ),
     ),

@@ -167,8 +167,9 @@ CLAIMS = (
         section="B.2.1",
         erratum=Erratum(
             "contained",
-            "Only the transitions' part vanishes. The reward's variance stays, so the remark holds for known "
-            "rewards only. Nothing else in the paper rests on it.",
+            "With large Dirichlet weights, only the transitions' part of a Q-value's variance vanishes. The "
+            "reward's variance stays, so the remark holds for known rewards only. Nothing else in the paper "
+            "rests on it.",
             "dmfp.vanishing-variance.corrected",
         ),
     ),
