@@ -43,7 +43,7 @@ def rows() -> Iterator[Row]:
         )
 
 
-def accuracy_table(samples: int = 20_000) -> Iterator[str]:
+def accuracy_table(samples: int = 10_000) -> Iterator[str]:
     """Markdown rows: the mean field's error over all pairs, and what its diagnostic says."""
     yield "| MDP | visits | mean error / sd | sd ratio, median | least | variance missing | diagnostic |"
     yield "|---" * 7 + "|"

@@ -80,7 +80,7 @@ class DirichletMean:
 
     def _matched(self, masses: Floats) -> Floats:
         """The shifted gamma law with M's first three cumulants; the fourth is of order 1/c^3."""
-        centres = np.arange(self._cells) + 0.5
+        centres = np.arange(0.5, self._cells, dtype=np.float64)
         variance, third, _ = mean_cumulants(centres, masses, self._concentration)
         sd = math.sqrt(max(variance, 1e-12))  # A millionth of a cell is as good as a point.
         return stats.pearson3.cdf(np.arange(1, self._cells), third / sd**3, masses @ centres, sd)

@@ -57,6 +57,8 @@ def solve_fixed_point(
             return fine
         else:
             coarse, spacing, thin = fine, spacing / 2, thin[::-1]
+    if start is not None and start.spill > tol / 10:
+        raise ConvergenceError(f"the limit law's tails are too long for {_MAX_CELLS:,} cells; raise tol")
     raise ConvergenceError(f"the limit law needs over {_MAX_CELLS:,} cells for tol = {tol:g}; raise tol")
 
 
@@ -120,4 +122,5 @@ def share(places: Floats, masses: Floats, origin: float, spacing: float, count: 
     position = np.clip((places - origin) / spacing, 0, count - 1)
     left = np.minimum(position.astype(np.int64), count - 2)
     right_masses = masses * (position - left)
-    return np.bincount(left, masses - right_masses, count) + np.bincount(left + 1, right_masses, count)
+    shared = np.bincount(left, masses - right_masses, count) + np.bincount(left + 1, right_masses, count)
+    return np.asarray(shared, np.float64)

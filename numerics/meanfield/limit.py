@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from derivata.numerics.meanfield.dirichlet_mean import mean_cumulants
 from derivata.numerics.meanfield.fixed_point import MAX_ACTIONS, TOLERANCE, solve_fixed_point
@@ -55,6 +56,15 @@ def limit_law(
         gain = mean - law.mean
         return LimitLaw(mean, law.sd**2, law.skew, law.excess_kurtosis, lambda x: law.cdf(x - gain))
 
+    if (power := law.tail_power()) is not None:
+        # Each step back multiplies the tail by A b^p E[B^p], with B ~ Beta(1, c). Past 1, the best path
+        # finds ever larger rewards, and a grid would return only an effect of where it ends.
+        growth = actions * discount**power * concentration * special.beta(power + 1, concentration)
+        if growth >= 1:
+            raise ValueError(
+                f"rewards has a tail like x^-{power:.2g}, so heavy that Q grows without bound with the "
+                "number of states at these actions, discount and concentration"
+            )
     fixed = solve_fixed_point(actions, discount, concentration, law, tol)
     mean += law.sd * discount * fixed.value_mean / (1 - discount)
     _, third, fourth = mean_cumulants(fixed.points, fixed.value_masses, concentration)

@@ -36,6 +36,13 @@ class RewardLaw:
             ends.append(float(scores[enough[0]]))
         return min(ends[0], 0.0), max(ends[1], 0.0)
 
+    def tail_power(self) -> float | None:
+        """The p of an upper tail that falls like x^-p, or None if it falls faster than any power."""
+        far = np.asarray(self.tails(np.array([1e-11, 1e-13, 1e-15]))[1]) - self.mean
+        growth = np.diff(np.log(far))
+        steady = growth[0] > 0.1 and abs(growth[1] / growth[0] - 1) < 0.05
+        return math.log(100) / float(growth[1]) if steady else None
+
     def masses(self, points: Floats) -> Floats:
         """The probability at each of evenly spaced standard scores; the two ends take the tails."""
         # Averaging the distribution function between two points shares an atom between them in

@@ -41,8 +41,8 @@ def mean_transitions(posterior: Posterior, shape: tuple[int, int]) -> MeanTransi
     pairs = shape[0] * shape[1]
     if posterior.concentration is not None:
         nothing = sparse.csr_array((pairs, shape[0]))
-        floor, total = np.full(shape, 1 / posterior.states), np.full(shape, posterior.concentration)
-        return MeanTransitions(floor, total, nothing, nothing, posterior.states // shape[0])
+        flat, weight = np.full(shape, 1 / posterior.states), np.full(shape, posterior.concentration)
+        return MeanTransitions(flat, weight, nothing, nothing, posterior.states // shape[0])
     alpha = np.ascontiguousarray(posterior.alpha).reshape(pairs, -1)
     floor, total, starts = np.empty(pairs), np.empty(pairs), np.zeros(pairs + 1, np.int64)
     columns, excess = _split(alpha, floor, total, starts)

@@ -55,6 +55,12 @@ def test_heavy_tails_keep_the_moments_that_they_have():
     assert law.var == pytest.approx(1.5 / (1 - 0.125), rel=1e-3)
 
 
+def test_a_tail_that_each_step_amplifies_has_no_limit():
+    with pytest.raises(ValueError, match=r"rewards has a tail like x\^-8"):
+        limit_law(30, 0.95, rewards=stats.t(8))
+    assert limit_law(3, 0.8, rewards=stats.t(8)).var > 4 / 3
+
+
 def test_no_discount_and_constant_rewards_are_exact():
     assert limit_law(4, 0, rewards=[1, 3]).cdf([0.9, 1, 3]).tolist() == [0, 0.5, 1]
     constant = limit_law(4, 0.5, rewards=[0.1] * 3)

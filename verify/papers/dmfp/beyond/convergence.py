@@ -80,8 +80,8 @@ _DEEP = [
         for concentration in (0.3, 1.0, 3.0)
     ),
     *(
-        Ensemble(states, actions, discount, 1.0, 512)
-        for states, discount in ((800, 0.95), (1250, 0.98))
+        Ensemble(states, actions, discount, 1.0, mdps)
+        for states, discount, mdps in ((800, 0.95, 2048), (1250, 0.98, 512))
         for actions in (2, 30)
     ),
 ]
