@@ -1,12 +1,43 @@
 """Every claim and figure, by topic, in the order of the report."""
 
 import importlib
-import pkgutil
 from dataclasses import dataclass
 from functools import cache
 
-from derivata.verify import papers
 from derivata.verify.claim import Claim, Plot
+
+_MODULES = (
+    "dmfp.bellman",
+    "dmfp.dirichlet",
+    "dmfp.propagation",
+    "dmfp.gumbel",
+    "dmfp.extremes",
+    "dmfp.maxima",
+    "dmfp.recursion",
+    "dmfp.gaussianity",
+    "dmfp.independence",
+    "dmfp.scaling",
+    "dmfp.simulations",
+    "dmfp.functional.path",
+    "dmfp.functional.disorder",
+    "dmfp.functional.saddle",
+    "dmfp.beyond.any_posterior",
+    "dmfp.beyond.true_law",
+    "dmfp.beyond.convergence",
+    "saul_singh.returns",
+    "saul_singh.saddle",
+    "saul_singh.entropy",
+    "saul_singh.optimum",
+    "saul_singh.sommerfeld",
+    "saul_singh.edge",
+    "saul_singh.shells",
+    "saul_singh.typical",
+    "saul_singh.learning",
+    "saul_singh.beyond.any_law",
+    "saul_singh.beyond.learning",
+    "saul_singh.beyond.undiscounted",
+    "saul_singh.beyond.counting",
+)
 
 
 @dataclass(frozen=True)
@@ -20,16 +51,8 @@ class Topic:
 
 @cache
 def topics() -> tuple[Topic, ...]:
-    found = []
-    for info in pkgutil.walk_packages(papers.__path__, f"{papers.__name__}."):
-        try:
-            module = importlib.import_module(info.name)
-        except Exception as error:
-            print("SKIPPED", info.name, error)
-            continue
-        if hasattr(module, "CLAIMS"):
-            found.append(Topic(module.TITLE, module.CLAIMS, getattr(module, "PLOTS", ())))
-    return tuple(found)
+    modules = [importlib.import_module(f"{__package__}.{name}") for name in _MODULES]
+    return tuple(Topic(module.TITLE, module.CLAIMS, getattr(module, "PLOTS", ())) for module in modules)
 
 
 def all_claims() -> list[Claim]:
