@@ -1,9 +1,11 @@
 """The ball evaluator, against SymPy's conventions and against known integrals and series."""
 
+from contextlib import suppress
+
 import pytest
 import sympy as sp
 
-from derivata.verify.judge.evaluate import Divergent, Undefined, enclose
+from derivata.verify.judge.evaluate import Divergent, Undefined, Unsupported, enclose
 from derivata.verify.reading.claims import read_statements
 
 z = sp.Symbol("z")
@@ -47,6 +49,7 @@ Sum(binomial(n, 100)/2**n, (n, 0, oo)) == 2
 Sum(1/n, (n, 1, 10**9)) == harmonic(10**9)
 Sum(k, (k, 5, 2)) == -7
 Product(4*n**2/(4*n**2 - 1), (n, 1, oo)) == pi/2
+Product(1 + 2**(-2**n), (n, 0, oo)) == 2
 Subs(Derivative(gamma(x), (x, 2)), x, 1) == EulerGamma**2 + pi**2/6
 """
 
@@ -83,3 +86,17 @@ def test_poles_are_undefined(text):
 def test_only_bounded_errors_count_as_rigorous():
     assert enclose(sides("Integral(exp(x**2), (x, 0, 1)) == 0")[0], {}, 80).rigorous
     assert not enclose(sides("Integral(log(x), (x, 0, 1)) == 0")[0], {}, 80).rigorous
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Integral(1 + 10**60*exp(-10**60*x), (x, 0, 1)) == 2 - exp(-10**60)",
+        "Integral(exp(-10**100*x)*sin(x), (x, 0, oo)) == 1/(1 + 10**200)",
+        "Sum(cos(n/10**9)/n**2, (n, 1, oo)) == pi**2/6 - pi/(2*10**9) + 1/(4*10**18)",
+    ],
+)
+def test_a_hidden_scale_is_found_or_declined_but_never_missed(text):
+    left, right = sides(text)
+    with suppress(Unsupported):
+        assert enclose(left, {}, 80).ball.overlaps(enclose(right, {}, 300).ball)

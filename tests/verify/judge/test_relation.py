@@ -40,6 +40,7 @@ loggamma(z + 1) == loggamma(z) + log(z); z in complex
 LambertW(x*exp(x), -1) == x; x in (-oo, -1]
 floor(log(8)/log(2)) == 3
 tanh(x) < 1; x in real
+x - floor(x) < 1; x in real
 Sum(1/n, (n, 1, oo)) == oo
 Sum(1/n**s, (n, 1, oo)) == zeta(s); s in (1, oo)
 Sum(cos(n*x)/n**2, (n, 1, oo)) == pi**2/6 - pi*x/2 + x**2/4; x in [0, 2*pi]

@@ -36,18 +36,18 @@ class Curve:
     def is_nested(self) -> bool:
         return _is_nested(self.expr)
 
+    @cached_property
+    def scale_bits(self) -> float:
+        """The length in bits of its longest, largest or smallest number, which may set a scale of its own."""
+        values = [self.constant(part) for part in _numbers(self.expr, self.variable) if not part.is_Symbol]
+        values += [self.scope[part] for part in _numbers(self.expr, self.variable) if part in self.scope]
+        sizes = [value.height_bits() if type(value) is fmpq else abs(log2(value)) for value in values]
+        return max((size for size in sizes if size < math.inf), default=0)
+
     @property
     def has_far_scale(self) -> bool:
-        """Whether a large, small or long number in it might change its behaviour far beyond the first terms."""
-        numbers = [fmpq(number.p, number.q) for number in self.expr.atoms(sp.Rational)]
-        values = [
-            self.scope[symbol] for symbol in self.expr.free_symbols - {self.variable} if symbol in self.scope
-        ]
-        towers = [part for part in self.expr.atoms(sp.Pow) if not part.free_symbols]
-        return any(
-            value.height_bits() > 7 if type(value) is fmpq else 7 < abs(log2(value)) < math.inf
-            for value in (*numbers, *values, *map(self.constant, towers))
-        )
+        """Whether it might change its behaviour far beyond its first hundred terms."""
+        return self.scale_bits > 7
 
     def sharp(self, place: Callable[[], Value], floor: float = -math.inf, most_bits: int = 9000) -> Value:
         """The value at `place()`, with the precision raised until cancellation no longer shows.
@@ -83,6 +83,15 @@ class Curve:
 @lru_cache(maxsize=2000)
 def _is_nested(expr: sp.Expr) -> bool:
     return any(part.free_symbols for part in expr.atoms(*OPERATORS))
+
+
+@lru_cache(maxsize=2000)
+def _numbers(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
+    """Its parameters, its rationals and their powers."""
+    powers = [
+        part for part in expr.atoms(sp.Pow) if part.base.is_Rational and part.base and part.exp.is_Rational
+    ]
+    return (*expr.atoms(sp.Rational), *powers, *(expr.free_symbols - {variable}))
 
 
 @lru_cache(maxsize=500)

@@ -1,4 +1,4 @@
-"""Definite integrals: cut the range at the integrand's landmarks, and give each piece to a rule that suits it."""
+"""Definite integrals: cut the range at the integrand's landmarks, and find a rule for each piece."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
@@ -236,7 +236,8 @@ def ray(curve: Curve, start: Value, inner: bool = False) -> Value:
 def _reach(curve: Curve, start: Value) -> tuple[Value, arb] | None:
     """A point past which an integrand that falls exponentially is negligible, and a size for the rest."""
     anchor = midpoint(ball(start).real)
-    largest, quiet = -float("inf"), []
+    largest = -float("inf")
+    quiet: list[tuple[fmpq, float]] = []
     try:
         for power in (*range(-6, 24), 30, 40):
             span = fmpq(2) ** power
@@ -298,7 +299,7 @@ def _wave_ray(curve: Curve, start: fmpq, omega: acb, amplitude: dict[sp.Expr, sp
 
 
 def persists(curve: Curve) -> bool:
-    """Whether the curve is no smaller at 10^300 and 10^600 than at 10^150, so that it does not tend to zero."""
+    """Whether the curve is no smaller at 10^300 and 10^600 than at 10^150, and so does not die away."""
     try:
         rows = [
             [ball(curve.sharp(partial(fmpq, 10**power + step))) for step in range(4)]

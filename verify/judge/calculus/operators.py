@@ -14,6 +14,7 @@ from derivata.verify.judge.evaluate.elementary import reciprocal
 from derivata.verify.judge.evaluate.tree import compile_tree
 from derivata.verify.judge.evaluate.values import (
     ONE,
+    UNKNOWN,
     ZERO,
     Divergent,
     Node,
@@ -69,7 +70,7 @@ def compile_operator(expr: sp.Expr) -> Node:
 
 
 def _separated(operand: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
-    """The factors that hold other symbols but not the variable, and the rest, which is then done less often."""
+    """The factors that hold other symbols but not the variable, and the rest."""
     factors: list[sp.Expr] = []
     for factor in sp.Mul.make_args(operand):
         if factor.is_Mul:
@@ -113,10 +114,10 @@ def _remembered(compute: Node, symbols: set[sp.Symbol]) -> Node:
     known: dict[tuple, tuple[Value, bool]] = {}
 
     def node(scope: Scope) -> Value:
-        values = [scope.get(symbol) for symbol in symbols]
+        values = [scope.get(symbol, UNKNOWN) for symbol in symbols]
         if not all(type(value) is fmpq for value in values):
             return compute(scope)
-        key = (ctx.prec, *((int(value.p), int(value.q)) for value in values))  # type: ignore[union-attr]
+        key = (ctx.prec, *((int(value.p), int(value.q)) for value in values))
         if key not in known:
             if len(known) >= _MOST_REMEMBERED:
                 known.clear()

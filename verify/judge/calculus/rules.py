@@ -1,4 +1,4 @@
-"""Three quadrature rules. Each gives a ball for the integral over one piece, or None if it cannot vouch for it."""
+"""Three quadrature rules. Each gives a ball for one piece of an integral, or None if it cannot vouch."""
 
 import math
 from functools import lru_cache
@@ -55,7 +55,7 @@ def enclosed(curve: Curve, low: Value, high: Value) -> acb | None:
     samples = [integrand(a + (b - a) * share, False) for share in (0, 0.01, 0.23, 0.47, 0.81, 0.99, 1)]
     result = None
     if all(value.is_finite() for value in ends + samples):
-        size = max(value.abs_upper() for value in samples) * abs(b - a)
+        size = max(value.abs_upper() for value in samples[1:-1]) * abs(b - a)
         tolerance = (size * arb(2) ** -ctx.prec).abs_upper()
         with shielded():
             result = acb.integral(
@@ -151,15 +151,16 @@ class DoubleExponential:
         for level in range(1, _MOST_LEVELS + 1 + (ctx.prec > 300) + (ctx.prec > 600)):
             step = 2.0**-level
             fresh = [self._term(start + step * odd) for odd in range(1, round((end - start) / step), 2)]
-            if any(term is None for term in fresh):
+            known = [term for term in fresh if term is not None]
+            if len(known) < len(fresh):
                 return None
-            earlier, total = total, total / 2 + sum(fresh, acb(0)) * step
+            earlier, total = total, total / 2 + sum(known, acb(0)) * step
             errors.append(log2((total - earlier).mid()))
             goal = max(self._size - 0.7 * ctx.prec, error_log2(total) + 2, log2(cut_low + cut_high))
             if level >= 2 and errors[-1] <= goal and errors[-2] <= 0.25 * goal + 0.75 * self._size:
                 rounding = max(term.abs_upper() for term in self._terms.values()) * arb(2) ** (8 - ctx.prec)
-                error = 4 * abs((total - earlier).mid()) + cut_low + cut_high + rounding
-                return widened(total * (self._span / self._width), error)
+                spread = 4 * abs((total - earlier).mid()) + cut_low + cut_high + rounding
+                return widened(total * (self._span / self._width), spread)
             if level >= 5 and errors[-1] > errors[-3] - 6:
                 return None
             start, end = self._trimmed(start, step), self._trimmed(end, -step)
@@ -173,15 +174,18 @@ class DoubleExponential:
         return end
 
     def _negligible(self, t: float) -> bool:
-        return t in self._terms and log2(self._terms[t]) <= self._size - ctx.prec
+        term = self._terms.get(t)
+        return term is not None and (term.is_zero() or log2(term) < self._size - ctx.prec)
 
     def _tail(self, way: int) -> tuple[float, arb] | None:
         """Where the range may stop on one side, and a bound on what that leaves out."""
+        # A large or small constant can hide a layer that thin at an end, or a feature that far out.
+        fewest = max(3, min(math.asinh(self._curve.scale_bits), 8))
         for distance in count(1):
             t = float(way * distance)
             if distance > _FARTHEST or self._term(t) is None:
                 break
-            if distance >= 3 and self._negligible(t) and (self._negligible(t - way) or distance > 3):
+            if distance >= fewest and self._negligible(t) and (self._negligible(t - way) or distance > 3):
                 return t, self._terms[t].abs_upper()
             if distance > 6 and log2(self._terms[t]) > _RUNAWAY_BITS:
                 break
@@ -189,6 +193,8 @@ class DoubleExponential:
         if abs(last) >= 5 and self._diverges(last, way):
             term = self._terms[last]
             raise Divergent("the integral diverges", 0 if not is_real(term) else 1 if term.real > 0 else -1)
+        if abs(last) >= 3 and self._negligible(last):
+            return last, self._terms[last].abs_upper()
         falling = abs(last) >= 2 and log2(self._terms[last]) < min(
             self._size - 30, log2(self._terms[last - way])
         )
@@ -196,8 +202,9 @@ class DoubleExponential:
 
     def _diverges(self, t: float, way: int) -> bool:
         """Whether the far terms keep one direction and do not fall, so that no oscillation can save them."""
-        terms = [self._term(t - way * step / 16) for step in range(24, -1, -1)]
-        if any(term is None or term.contains(0) for term in terms):
+        tried = [self._term(t - way * step / 16) for step in range(24, -1, -1)]
+        terms = [term for term in tried if term is not None and not term.contains(0)]
+        if len(terms) < len(tried):
             return False
         # Close in, a growing weight could mask a power just short of 1/x, so the weight is taken out.
         masks = [1 if abs(t) >= _FARTHEST else arb(t - way * step / 16).cosh() for step in range(24, -1, -1)]
@@ -213,7 +220,8 @@ class DoubleExponential:
         with ctx.extraprec(20):
             offset = (self._width * (-distance if from_high else distance)).mid()
         weight = weight * self._width
-        floor = self._size - ctx.prec - log2(weight)
+        # Floats cannot compare exponents beyond this, so such a node gets full relative accuracy.
+        floor = self._size - ctx.prec - log2(weight) if abs(log2(weight)) < 1e12 else -math.inf
         try:
             term = self._curve.sharp(lambda: end + offset, floor) * weight
         except Undefined:

@@ -75,7 +75,7 @@ def infinite_product(curve: Curve, first: int) -> Value:
     if is_zero(head):
         return ZERO
     try:
-        return head * exp(infinite_sum(curve.like(sp.log(curve.expr, evaluate=False)), start))
+        return head * exp(infinite_sum(curve.like(sp.log(curve.expr, evaluate=False)), start, size=0))
     except Divergent as error:
         if error.sign < 0:
             return widened(ZERO, ZERO)
@@ -86,9 +86,12 @@ def infinite_product(curve: Curve, first: int) -> Value:
         raise Unsupported("the product could not be formed") from None
 
 
-def infinite_sum(curve: Curve, first: int) -> Value:
-    """Add terms while they fall quickly; otherwise sum the tail by a formula, or extrapolate."""
-    series = _Series(curve, first)
+def infinite_sum(curve: Curve, first: int, size: float = -math.inf) -> Value:
+    """Add terms while they fall quickly; otherwise sum the tail by a formula, or extrapolate.
+
+    Accuracy is relative to the largest term, or to 2**size if that is larger.
+    """
+    series = _Series(curve, first, size)
     calm = _last_landmark(curve, first)
     if calm - first > _MOST_TERMS:
         raise Unsupported("the series changes its behaviour too far out")
@@ -145,11 +148,11 @@ def _last_landmark(curve: Curve, first: int) -> int:
 class _Series:
     """The terms of an infinite series so far."""
 
-    def __init__(self, curve: Curve, first: int) -> None:
+    def __init__(self, curve: Curve, first: int, size: float) -> None:
         self._curve, self._first = curve, first
         self._terms: list[Value] = []
         self._sizes: list[float] = []
-        self._largest = -math.inf
+        self._largest = size
 
     def _extend(self, count: int) -> None:
         for n in range(self._first + len(self._terms), self._first + count):

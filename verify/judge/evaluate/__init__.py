@@ -7,7 +7,7 @@
 
 `enclose` raises `Undefined` at a pole, `Divergent` for a sum or integral without a finite value, and
 `Unsupported` where it cannot compute. All three are kinds of `NoValue`. It sets no limit on time.
-For many evaluations, `compile_tree(expr)` is a function of `{symbol: fmpq or acb}` at flint's current precision.
+For many evaluations, `compile_tree(expr)` is a function of `{symbol: fmpq or acb}` at flint's precision.
 """
 
 from derivata.verify.judge.evaluate.enclosure import Enclosure, enclose, enclose_to

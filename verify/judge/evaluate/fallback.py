@@ -22,7 +22,7 @@ _MOST_BITS = 1200
 
 
 def borrowed(name: str, call: Callable[..., sp.Expr], values: Sequence[Value]) -> Value:
-    """`call(*values)`, with the gap between two precisions, and between two ends of the balls, as its error."""
+    """`call(*values)`, with its change over two precisions and across the balls as its error."""
     if mode.holomorphic or not all(ball(value).is_finite() for value in values):
         return UNKNOWN
     if any(log2(value) > 200 for value in values):

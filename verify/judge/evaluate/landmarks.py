@@ -1,8 +1,9 @@
-"""Where an expression may change its behaviour along one variable: kinks, jumps, poles, branch points, peaks."""
+"""Where an expression may change along one variable: kinks, jumps, poles, branch points and peaks."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations, pairwise
+from typing import TypeAlias
 
 import sympy as sp
 from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
@@ -20,7 +21,7 @@ from derivata.verify.judge.evaluate.values import (
     rational,
 )
 
-Polynomial = fmpq_poly | acb_poly
+Polynomial: TypeAlias = fmpq_poly | acb_poly
 
 _MOST_DEGREE = 40
 _KINKS = ("Abs", "sign", "Heaviside", "DiracDelta", "arg", "log")

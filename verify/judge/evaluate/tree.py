@@ -8,6 +8,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.evaluate import elementary
+from derivata.verify.judge.evaluate.arithmetic import ARITHMETIC
 from derivata.verify.judge.evaluate.fallback import borrowed
 from derivata.verify.judge.evaluate.special import POINTWISE, SPECIAL, hypergeometric, reciprocal_gamma
 from derivata.verify.judge.evaluate.values import (
@@ -30,7 +31,7 @@ from derivata.verify.judge.evaluate.values import (
 Test = Callable[[Scope], bool | None]  # None where the balls are too wide to tell.
 
 _HOLOMORPHIC = elementary.ELEMENTARY | SPECIAL
-_POINTWISE = elementary.NOT_HOLOMORPHIC | POINTWISE
+_POINTWISE = elementary.NOT_HOLOMORPHIC | POINTWISE | ARITHMETIC
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
     sp.pi: acb.pi,
@@ -65,7 +66,7 @@ def compile_tree(expr: sp.Basic) -> Node:
 
 @lru_cache(maxsize=5000)
 def is_holomorphic(expr: sp.Basic, variable: sp.Symbol) -> bool:
-    """Whether the compiled tree reports every break in holomorphy in the variable, under `mode.holomorphic`."""
+    """Whether the compiled tree reports every cut that the variable meets, under `mode.holomorphic`."""
     if not expr.has(variable) or expr == variable:
         return True
     plain = (sp.Add, sp.Mul, sp.Pow, sp.Tuple, sp.hyper)
@@ -295,7 +296,7 @@ def _hypergeometric(expr: sp.hyper | sp.meijerg) -> Node:
 
 def _piecewise(pieces: Sequence[tuple[Node, Test]]) -> Node:
     def node(scope: Scope) -> Value:
-        possible = []
+        possible: list[acb] = []
         for value, test in pieces:
             holds = test(scope)
             if holds and not possible:

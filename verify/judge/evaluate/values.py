@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-Value = fmpq | acb
+Value: TypeAlias = fmpq | acb
 Scope = dict[sp.Basic, Value]
 Node = Callable[[Scope], Value]
 

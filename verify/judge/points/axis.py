@@ -148,7 +148,7 @@ def _gaussian(re: float, im: float) -> sp.Expr:
 
 def _between(domain: Domain, share: sp.Rational) -> sp.Rational:
     """A short rational about `share` of the way through a bounded domain."""
-    low, high = rational_ends(domain)
+    low, high = map(sp.S, rational_ends(domain))
     target = low + (high - low) * share
     if domain.kind == "integer":
         return sp.floor(target)

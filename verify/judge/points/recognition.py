@@ -16,7 +16,7 @@ def recognise(value: Value, bits: int) -> sp.Expr | None:
     if type(value) is fmpq:
         return sp.Rational(int(value.p), int(value.q))
     parts = [sp.S.Zero if part.contains(0) else _real(part, bits) for part in (value.real, value.imag)]
-    return None if None in parts else parts[0] + sp.I * parts[1]  # type: ignore[operator]
+    return None if None in parts else parts[0] + sp.I * parts[1]
 
 
 def _real(x: arb, bits: int) -> sp.Expr | None:

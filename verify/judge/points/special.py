@@ -25,7 +25,7 @@ _CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc)
 
 
 def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) -> Iterator[Point]:
-    """Points on, beside and between the expressions' kinks, jumps, poles and peaks, and at their constants."""
+    """Points on, beside and between kinks, jumps, poles and peaks, and at the expressions' constants."""
     whole = sp.Tuple(*exprs)
     bases = list(sample_points(domains, 1 if len(domains) == 1 else 3, seed))
     return distinct(in_turn(*(_along(whole, symbol, domains, base) for base in bases for symbol in domains)))

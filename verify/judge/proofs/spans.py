@@ -101,9 +101,8 @@ def _exact(end: End) -> fmpq:
 
 def span_of(domain: Domain) -> Span:
     """A span that holds a real or integer domain."""
-    low, high = (float(end) if end.is_infinite else None for end in (domain.low, domain.high))
-    low = span(domain.low, {}).low if low is None else low
-    high = span(domain.high, {}).high if high is None else high
+    low: End = -_INF if domain.low.is_infinite else span(domain.low, {}).low
+    high: End = _INF if domain.high.is_infinite else span(domain.high, {}).high
     if domain.kind == "integer":
         low = low if low == -_INF else Fraction(math.floor(low) + 1 if domain.low_open else math.ceil(low))
         high = (
@@ -124,7 +123,7 @@ def span(expr: sp.Expr, box: Box) -> Span:
 
 
 def known_sign(expr: sp.Expr, box: Box) -> int:
-    """1 if the expression is never negative on the box, -1 if never positive, and 0 if that is not evident."""
+    """1 if the expression is never negative on the box, -1 if never positive, and 0 if unsure."""
     try:
         found = span(expr, box)
     except Unsure:

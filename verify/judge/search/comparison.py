@@ -30,6 +30,7 @@ Status = Literal["holds", "fails", "tied", "undefined", "disputed", "unknown"]
 
 FEWEST_DIGITS = 8  # Agreement in fewer says nothing.
 _DIGITS_PER_BIT = math.log10(2)
+_ESTIMATE_HEIGHT, _DIVERGENCE_HEIGHT = 10**18, 10**5  # Of points at which such findings may refute.
 _ESTIMATE_MARGIN = 8  # A gap counts only if it is 2**this times an estimated error.
 
 
@@ -104,7 +105,15 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
             if (found.gap is None and not second_try) or 5 * (time.thread_time() - started) > remaining():
                 break
             earlier, bits = found, min(most, bits * (2 if costly or bits >= 4096 else 4))
+    if best.status == "fails" and not best.rigorous and height(point) > _ESTIMATE_HEIGHT:
+        return replace(best, status="unknown", note="estimated errors are not trusted at so extreme a point")
     return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best
+
+
+def height(point: Point) -> int:
+    """The largest numerator or denominator in the coordinates."""
+    numbers = [number for value in point.values() for number in value.atoms(sp.Rational)]
+    return max((max(abs(number.p), number.q) for number in numbers), default=1)
 
 
 def _confirmed(statement: Statement, found: Finding, seconds: float) -> Finding:
@@ -191,8 +200,7 @@ def _without_value(statement: Statement, found: Finding) -> Finding:
     if not named:
         return undefined
     # Divergence is judged from far samples, which a parameter within a hair of its limit can fool.
-    numbers = [number for value in found.point.values() for number in value.atoms(sp.Rational)]
-    if any(max(abs(number.p), number.q) > 10**5 for number in numbers):
+    if height(found.point) > _DIVERGENCE_HEIGHT:
         return replace(found, note=note)
     if ranks[0] is None or ranks[1] is None:
         return replace(

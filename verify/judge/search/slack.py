@@ -103,7 +103,14 @@ class SlackSearch:
             if best[1].is_zero():
                 break
         self._offer(start, scope | {symbol: acb(best[0])})
-        self._survey.graze(start | {symbol: _decimal(best[0], 15)})
+        # At a jump one side stays high, and at a removable singularity the zero is never attained.
+        closes = best[1].is_zero() or low[1].max(high[1]) < 1e-12 * bracket[0][1].max(bracket[2][1])
+        undefined = any(
+            found.point[symbol].is_Rational and abs(found.point[symbol] - _decimal(best[0], 15)) < 1e-12
+            for found in self._survey.excused
+        )
+        if closes and not undefined:
+            self._survey.graze(start | {symbol: _decimal(best[0], 15)})
 
     def _descend(self, start: Point, relative: bool) -> None:
         """In several dimensions: Nelder and Mead's simplex, on the logarithm of the slack."""

@@ -12,7 +12,7 @@ from derivata.verify.judge.evaluate import Enclosure
 from derivata.verify.judge.evaluate.values import log2
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point, contains, describe
-from derivata.verify.judge.search.comparison import Finding, compare, side_at
+from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
 from derivata.verify.judge.search.ties import TieBreaker
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, check
@@ -193,9 +193,7 @@ class Survey:
 
 def is_tame(point: Point) -> bool:
     """Whether no coordinate is so large, small or long that it alone would explain a failure to compute."""
-    return all(
-        max(abs(number.p), number.q) <= 20 for value in point.values() for number in value.atoms(sp.Rational)
-    )
+    return height(point) <= 20
 
 
 def _place(point: Point) -> str:

@@ -10,7 +10,7 @@ from derivata.verify.judge.evaluate import Enclosure, show
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.points import Point
 from derivata.verify.judge.proofs.rebuilding import informed, rebuild
-from derivata.verify.judge.search.comparison import Finding, compare, side_at
+from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import attempt
 
@@ -44,10 +44,7 @@ class TieBreaker:
             found = self.residual(found)
         if found.status not in ("tied", "unknown") or (found.status == "tied" and not strict):
             return found
-        moderate = all(
-            abs(n.p) < 10**4 > n.q for value in found.point.values() for n in value.atoms(sp.Rational)
-        )
-        if not moderate or self._consultations >= _MOST_CONSULTATIONS:
+        if height(found.point) > 10**4 or self._consultations >= _MOST_CONSULTATIONS:
             return found
         self._consultations += 1
         if found.status == "unknown":
