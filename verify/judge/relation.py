@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import sympy as sp
 
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.evaluate import NoValue
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point, contains, lattice_points, sample_points, special_points
@@ -22,6 +24,8 @@ from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
 
 _WALL_SHARE = 0.8  # Of the time allowed; the rest is a margin for a call that cannot be interrupted.
+_MOST_INTEGERS = 6000
+_MEROMORPHIC = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
 _LONGEST_SUM = 300  # The largest sampled value of a symbol that sets how many terms a sum has.
 
 
@@ -60,6 +64,13 @@ def _nesting(expr: sp.Basic) -> int:
     if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
         own = sum(isinstance(expr, sp.Integral) or limit.has(sp.oo, -sp.oo) for limit in expr.limits)
     return own + max(map(_nesting, expr.args), default=0)
+
+
+def _is_plain(expr: sp.Basic) -> bool:
+    """Whether there is no cut, jump or series, on which SymPy's automatic rewriting could slip."""
+    whole_power = expr.is_Pow and (expr.exp.is_Integer or not expr.free_symbols)
+    allowed = not expr.args or whole_power or isinstance(expr, (sp.Tuple, sp.Add, sp.Mul, *_MEROMORPHIC))
+    return allowed and all(map(_is_plain, expr.args))
 
 
 def _differentiated(statement: Statement) -> tuple[Statement, str]:
@@ -117,26 +128,29 @@ class _Trial:
     def _hear_identity(self) -> None:
         survey, seconds = self._survey, self._effort.sympy_seconds * self._scale
         identity = attempt(2 * seconds, Identity, self._statement) if survey.held else None
-        self._proof = identity and attempt(2 * seconds, identity.by_algebra)
-        self._searched = self._proof is not None
-        if self._proof and not self._depth:
+        self._proof = attempt(2 * seconds, identity.by_algebra) if identity else None
+        if self._proof and _is_plain(self._sides):
+            self._searched = True
             return
         self._search_widely()
+        self._searched = True
         self._deepen()
         if identity and not (survey.failure or self._proof or survey.obstacle()):
             self._proof = attempt(seconds, identity.by_sympy)
+        self._count_further()
 
     def _hear_inequality(self) -> None:
         survey, seconds = self._survey, self._effort.sympy_seconds * self._scale
         inequality = attempt(seconds, Inequality, self._statement) if survey.held else None
-        self._proof = inequality and attempt(seconds, inequality.by_algebra)
-        self._searched = self._proof is not None
-        if self._proof:
+        self._proof = attempt(seconds, inequality.by_algebra) if inequality else None
+        if self._proof and _is_plain(self._sides):
+            self._searched = True
             return
         self._search_widely()
-        with TimeLimit(self._effort.sweep_seconds * max(self._scale, 1) * 2):
+        with TimeLimit(self._effort.sweep_seconds * max(self._scale, 1) * 2), suppress(NoValue):
             if not survey.failure:
                 SlackSearch(survey, int((12 if self._depth else 160) * max(self._scale, 0.6))).run()
+        self._searched = True
         if inequality and not (survey.failure or self._proof):
             touching = [
                 found.point for found in survey.held if found.gap is not None and found.gap.contains(0)
@@ -148,6 +162,7 @@ class _Trial:
                 survey.visit(survey.held[0].point | inequality.suspect)
         if not self._proof:
             self._deepen()
+        self._count_further()
 
     def _samples(self, count: int) -> Iterator[Point]:
         return self._affordable(sample_points(self._domains, count, self._seed))
@@ -166,17 +181,27 @@ class _Trial:
             marked.append(sp.Abs(minus(*self._sides), evaluate=False))
         special = self._affordable(islice(special_points(marked, self._domains, self._seed), 2 * count))
         survey.sweep(in_turn(special, self._samples(count)), seconds)
-        self._searched = True
         if self._statement.relation != "==" and not self._depth and not self._counters:
             survey.sweep(remote_points(self._domains), seconds / 4)
-        size = lattice_size(self._domains)
-        discrete = all(domain.kind == "integer" for domain in self._domains.values())
-        most = int(self._scale * (6000 if discrete else 200))
-        whole = survey.sweep(islice(lattice_points(self._domains), most), seconds * (1 if discrete else 0.3))
+        survey.sweep(islice(lattice_points(self._domains), int(count / 2)), seconds / 3)
+
+    def _count_further(self) -> None:
+        """Without a proof, go on through the integers; to reach the end of a finite domain is one."""
+        survey, size = self._survey, lattice_size(self._domains)
+        if (
+            survey.failure
+            or self._proof
+            or any(domain.kind != "integer" for domain in self._domains.values())
+        ):
+            return
+        most = int(self._scale * _MOST_INTEGERS)
+        whole = survey.sweep(
+            islice(lattice_points(self._domains), most), self._effort.sweep_seconds * self._scale
+        )
         certain = all(found.digits == math.inf and found.rigorous for found in survey.held)
-        if whole and size <= most and len(survey.held) == size and certain and not self._proof:
+        if whole and size <= most and len(survey.held) == size and certain:
             detail = (
-                f"all {size} points of the domain are settled exactly"
+                f"all {size:.0f} points of the domain are settled exactly"
                 if self._domains
                 else "rigorous enclosures settle it exactly"
             )
@@ -197,14 +222,14 @@ class _Trial:
             found = self._refutation or refutation(survey, survey.failure, 0.0)
             yield replace(found, detail=self._preface + found.detail)
             return
-        if self._proof and not survey.gaps:
+        if self._proof and survey.is_whole():
             survey.grazes.clear()
         summary = survey.summary()
         if summary.outcome == "agrees" and not self._searched and self._domains:
             summary = Evidence(
                 "precision", "inconclusive", "the time ran out before the search for a counterexample ended"
             )
-        if self._proof and summary.outcome == "agrees" and not survey.gaps:
+        if self._proof and summary.outcome == "agrees" and survey.is_whole():
             confirmed = self._proof.method == "symbolic" or self._opinion is not None
             yield replace(self._proof, proof=confirmed)
         elif summary.outcome == "agrees":

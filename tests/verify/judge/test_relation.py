@@ -55,6 +55,7 @@ atan(x) + atan(y) == atan((x + y)/(1 - x*y)); x y in (0, 1.01)
 sign(x - 0.123456)**2 == 1; x in real
 x + exp(-10**12*(x - 0.37)**2) == x; x in (0, 1)
 erf(100) == 1
+9**9**9 == 9**9**9 + 1
 1 + exp(-10**6) == 1
 (-1)**(2*x) == 1; x in real
 totient(n**2 + n + 41) == n**2 + n + 40; n in integer [0, oo)
@@ -125,3 +126,19 @@ def test_the_domain_overrules_a_symbols_assumptions():
     x = sp.Symbol("x", positive=True)
     statement = Statement(sp.Abs(x, evaluate=False), "==", x, {x: REAL})
     assert decide(list(hear(statement, CONTEXT))).verdict == "refuted"
+
+
+def test_a_sum_with_a_fractional_limit_is_not_proved():
+    assert judge("Sum(k, (k, 1, x)) == x*(x + 1)/2; x in (0, oo)").verdict != "proved"
+
+
+def test_an_antiderivative_is_known_only_up_to_a_constant():
+    x = sp.Symbol("x")
+
+    def verdict(right):
+        return decide(
+            list(hear(Statement(sp.Integral(sp.cos(x), x), "==", right, {x: REAL}), CONTEXT))
+        ).verdict
+
+    assert verdict(sp.sin(x) + 3) == "proved"
+    assert verdict(sp.sin(x) + x) == "refuted"

@@ -55,7 +55,9 @@ def enclosed(curve: Curve, low: Value, high: Value) -> acb | None:
     samples = [integrand(a + (b - a) * share, False) for share in (0, 0.01, 0.23, 0.47, 0.81, 0.99, 1)]
     result = None
     if all(value.is_finite() for value in ends + samples):
-        size = max(value.abs_upper() for value in samples[1:-1]) * abs(b - a)
+        # A peak at an end may be narrow, so its height counts for less.
+        heights = [samples[0] / 2**16, *samples[1:-1], samples[-1] / 2**16]
+        size = max(value.abs_upper() for value in heights) * abs(b - a)
         tolerance = (size * arb(2) ** -ctx.prec).abs_upper()
         with shielded():
             result = acb.integral(

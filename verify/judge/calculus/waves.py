@@ -106,7 +106,7 @@ def decompose(expr: sp.Expr, x: sp.Symbol) -> Waves | None:
         return {(sp.S.Zero, slow): coefficient}
     if expr.is_Add or expr.is_Mul:
         parts = [decompose(part, x) for part in expr.args]
-        return None if None in parts else reduce(_plus if expr.is_Add else _times, parts)
+        return reduce(_plus if expr.is_Add else _times, parts)
     if isinstance(expr, sp.sinc):
         return decompose(sp.sin(expr.args[0]) / expr.args[0], x)
     if isinstance(expr, sp.sin | sp.cos):
@@ -131,7 +131,8 @@ def decompose(expr: sp.Expr, x: sp.Symbol) -> Waves | None:
         return {(sp.im(growth, evaluate=False), sp.Mul(decay, base**rest, evaluate=False)): sp.S.One}
     if exponent.is_Integer and (inner := decompose(base, x)) is not None:
         if 0 < exponent <= 40:
-            return reduce(_times, [inner] * int(exponent))
+            factors: list[Waves | None] = [inner] * int(exponent)
+            return reduce(_times, factors)
         if len(inner) == 1:
             (((omega, slow), coefficient),) = inner.items()
             return {(exponent * omega, slow**exponent): coefficient**exponent}

@@ -61,7 +61,8 @@ def lattice_size(domains: Domains) -> float:
     ends = [
         rational_ends(domain) if domain.kind == "integer" else (None, None) for domain in domains.values()
     ]
-    return math.prod(math.inf if None in pair else int(pair[1] - pair[0]) + 1 for pair in ends)  # type: ignore[operator]
+    counts = [math.inf if low is None or high is None else float(high - low + 1) for low, high in ends]
+    return math.prod(counts)
 
 
 def lattice_points(domains: Domains) -> Iterator[Point]:

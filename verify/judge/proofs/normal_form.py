@@ -8,7 +8,7 @@ the domain. So True means zero wherever the expression is defined, and False mea
 
 import math
 from collections.abc import Callable, Hashable
-from functools import reduce
+from functools import cache, reduce
 
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_poly
@@ -73,8 +73,7 @@ class _Field:
 
     def recipe(self, expr: sp.Expr) -> Recipe:
         if expr not in self._recipes:
-            make, made = self._translate(expr), []
-            self._recipes[expr] = lambda: made[0] if made else (made.append(make()) or made[0])  # type: ignore[func-returns-value]
+            self._recipes[expr] = cache(self._translate(expr))
         return self._recipes[expr]
 
     def _translate(self, expr: sp.Expr) -> Recipe:

@@ -89,8 +89,9 @@ def _positive(expr: sp.Expr, box: Box, strict: bool, depth: int) -> bool:
         return whole is not None
     if not depth or whole.high < 0:
         return False
-    slopes = {symbol: _slope(expr, symbol) for symbol, side in box.items() if side.low < side.high}
-    if None in slopes.values():
+    found = {symbol: _slope(expr, symbol) for symbol, side in box.items() if side.low < side.high}
+    slopes = {symbol: slope for symbol, slope in found.items() if slope is not None}
+    if len(slopes) < len(found):
         return False
     if _by_mean_value(expr, box, slopes, strict):
         return True
@@ -121,7 +122,8 @@ def _is_continuous_up_to(expr: sp.Expr, box: Box, symbol: sp.Symbol, way: int) -
 def _by_mean_value(expr: sp.Expr, box: Box, slopes: Mapping[sp.Symbol, sp.Expr], strict: bool) -> bool:
     if any(side.high - side.low == math.inf for side in box.values()):
         return False
-    centre = {symbol: Span(*[(side.low + side.high) / 2] * 2) for symbol, side in box.items()}
+    middles = {symbol: (side.low + side.high) / 2 for symbol, side in box.items()}
+    centre = {symbol: Span(x, x) for symbol, x in middles.items()}
     try:
         total = span(expr, centre)
         for symbol, slope in slopes.items():

@@ -145,6 +145,10 @@ class Survey:
             )
         return moved
 
+    def is_whole(self) -> bool:
+        """Whether the sides seem to have values all over the domain, as a proof requires."""
+        return not self.gaps and 4 * sum(is_tame(found.point) for found in self.unknown) <= len(self.held)
+
     def obstacle(self) -> str:
         """Why the points tried fall short of support, or "" if they do not."""
         if self.doubts:

@@ -1,6 +1,8 @@
 """Points that balls alone do not settle: exact ties, values on a jump or a cut, and minute differences."""
 
 import math
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,7 +21,7 @@ _MOST_CONSULTATIONS = 12
 _JUMPS = (sp.floor, sp.ceiling, sp.frac, sp.sign, sp.Heaviside, sp.Mod, sp.arg, sp.log, sp.Rel)
 
 # Functions that approach a constant, written as that constant and what is left over.
-_SATURATING = {
+_SATURATING: dict[type, Callable[..., sp.Expr]] = {
     sp.erf: lambda x: 1 - sp.erfc(x),
     sp.tanh: lambda x: 1 - 2 / (sp.exp(2 * x) + 1),
     sp.coth: lambda x: 1 + 2 / (sp.exp(2 * x) - 1),
@@ -27,6 +29,10 @@ _SATURATING = {
     sp.cosh: lambda x: (sp.exp(x) + sp.exp(-x)) / 2,
     sp.zeta: lambda s, a=None: 1 + sp.zeta(s, 2, evaluate=False) if a is None else sp.zeta(s, a),
 }
+
+
+def _terms(expr: sp.Expr) -> list[sp.Expr]:
+    return [term for part in expr.args for term in _terms(part)] if expr.is_Add else [expr]
 
 
 class TieBreaker:
@@ -76,7 +82,15 @@ class TieBreaker:
 
     @cached_property
     def _remainder(self) -> sp.Expr | None:
-        return attempt(_SECONDS, self._cancel)
+        cancelled = attempt(_SECONDS, self._cancel)
+        return self._unshared_terms() if cancelled is None else cancelled
+
+    def _unshared_terms(self) -> sp.Expr | None:
+        """Where SymPy cannot cope, as with 9**9**9, terms written alike can still be struck out."""
+        left, right = (Counter(_terms(side)) for side in (self._statement.left, self._statement.right))
+        if not left & right or self._statement.domains:
+            return None
+        return minus(*(sp.Add(*terms.elements(), evaluate=False) for terms in (left - right, right - left)))
 
     def _cancel(self) -> sp.Expr | None:
         gap = rebuild(minus(self._statement.left, self._statement.right), self._symbols)
