@@ -1,5 +1,6 @@
 """Draw a figure into a file."""
 
+import logging
 from pathlib import Path
 
 from derivata.verify.claim import Plot
@@ -12,6 +13,7 @@ def save_plot(plot: Plot, context: Context, path: Path) -> None:
     import matplotlib  # Slow to import, and most commands draw nothing.
     from matplotlib.figure import Figure
 
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # It remarks on the dates in TeX's fonts.
     with matplotlib.rc_context(RC):
         figure = Figure(figsize=plot.size)
         plot.draw(figure, context)

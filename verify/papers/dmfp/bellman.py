@@ -67,6 +67,7 @@ CLAIMS = (
             "The sum must start at t = 0, or it leaves out the reward with which 3.1 begins. "
             "The rest of the paper works from 3.1 and is not affected.",
             "dmfp.q-value.corrected",
+            stops_at=("3.1",),
         ),
     ),
     Claim(

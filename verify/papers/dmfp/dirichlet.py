@@ -119,6 +119,7 @@ CLAIMS = (
             "The variance must be divided by one plus the total weight. A.2 has that factor, "
             "and the paper goes on from A.2.",
             "dmfp.dirichlet-variance.corrected",
+            stops_at=("A.2",),
         ),
     ),
     Claim(
@@ -143,6 +144,7 @@ CLAIMS = (
             "The covariance must be divided by one plus the total weight. A.2 has that factor, "
             "and the paper goes on from A.2.",
             "dmfp.dirichlet-covariance.corrected",
+            stops_at=("A.2",),
         ),
     ),
     Claim(
@@ -180,6 +182,7 @@ CLAIMS = (
             "The Kronecker delta must be multiplied by the mean probability, and the product of weights "
             "divided by the square of their total. B.28 follows from the right form, not from this one.",
             "dmfp.dirichlet-matrix.corrected",
+            stops_at=("B.27", "B.28"),
         ),
     ),
     Claim(

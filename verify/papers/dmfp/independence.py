@@ -157,6 +157,7 @@ CLAIMS = (
             "The two pairs must differ, since a Q-value contains its own reward. At infinite N and under the "
             "flat prior, the derivation needs no more than that.",
             "dmfp.independence.flat-prior",
+            stops_at=("A.8", "A.10", "A.11", "A.12"),
         ),
     ),
     Claim(

@@ -147,6 +147,7 @@ CLAIMS = (
             "been observed it is of order 1, and with known transitions it is all that the values "
             "contribute.",
             "dmfp.variance-update.corrected",
+            stops_at=("4.4", "A.12"),
         ),
     ),
     Claim(

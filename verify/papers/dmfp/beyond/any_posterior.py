@@ -21,7 +21,7 @@ from derivata.verify.judge.statistics import Estimate, Trial, weigh
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TITLE = "Beyond the paper: the recursion for any posterior"
+TITLE = "Past the paper: the recursion for any posterior"
 
 _MILD, _RANDOM, _RIVER = learning.SETTINGS
 _CHUNKS = 32

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-TITLE = "Beyond the paper: the approach to the limit"
+TITLE = "Past the paper: the approach to the limit"
 
 _CHUNKS = 32
 _MEAN_ERROR = 0.004

@@ -28,7 +28,7 @@ from derivata.verify.judge.statistics import Estimate, Trial, weigh
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TITLE = "Beyond the paper: the true law at infinite N"
+TITLE = "Past the paper: the true law at infinite N"
 
 _CHUNKS = 32
 
