@@ -49,7 +49,10 @@ class Estimate:
         return self.margin(level) + float(special.stdtrit(self.freedom, POWER)) * self.error + self.bias
 
     def __str__(self) -> str:
-        return f"{self.value:.8g} ± {self.error:.2g}"
+        if not 0 < self.error < abs(self.value) < np.inf:
+            return f"{self.value:.{2 if self.error else 10}g} ± {self.error:.2g}"
+        digits = 2 + int(np.floor(np.log10(abs(self.value))) - np.floor(np.log10(self.error)))
+        return f"{self.value:#.{min(digits, 16)}g} ± {self.error:.2g}"
 
 
 def extrapolate(sizes: Sequence[float], estimates: Sequence[Estimate]) -> Estimate:

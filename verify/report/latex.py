@@ -3,12 +3,16 @@
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 import jinja2
+import sympy as sp
 
+from derivata.derivations.notation import latex
 from derivata.verify.judge.context import RUN_FALSE_ALARM_RATE
+from derivata.verify.judge.evidence import Witness
 from derivata.verify.report import escape, summary
 from derivata.verify.report.versions import versions
 from derivata.verify.results import Results
@@ -35,6 +39,7 @@ def report_source(results: Results) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"text": escape.text, "prose": escape.prose, "display": escape.display}
+    environment.filters["typeset_names"] = _typeset_names
     values = {
         "results": results,
         "summary": summary,
@@ -48,6 +53,15 @@ def report_source(results: Results) -> str:
 
     topics = [(key, list(group)) for key, group in groupby(results.claims, lambda c: (c.paper, c.topic))]
     return environment.get_template("papers.tex.j2").render(values, sources=sources, topics=topics)
+
+
+def _typeset_names(witness: Witness) -> str:
+    """A witness of one of the papers' claims as prose, with its symbols as the formula shows them."""
+    point = {
+        f"${latex(sp.Symbol(name))}$" if name.isidentifier() else name: value
+        for name, value in witness.point.items()
+    }
+    return str(replace(witness, point=point)).replace("= oo", r"= $\infty$")
 
 
 def write_report(results: Results, folder: Path) -> bool:

@@ -56,7 +56,8 @@ def findings(claim: ClaimResult) -> list[tuple[str, str]]:
     parts: dict[tuple[str, str], list[str]] = {}
     for item in claim.evidence:
         method = "Monte Carlo" if item.method == "monte-carlo" else item.method.capitalize()
-        heading = f"{method}, {'proves it' if item.proof else item.outcome}"
+        proof = "proves it" if claim.decision.verdict == "proved" else "proves a part"
+        heading = f"{method}, {proof if item.proof else item.outcome}"
         parts.setdefault((heading, item.detail.rstrip(".")), []).append(item.part)
     every_part = {item.part for item in claim.evidence}
     return [
