@@ -114,8 +114,15 @@ def test_sides_that_are_nowhere_defined_are_not_equal():
     assert judge("1/(x - x) == 1/(x - x); x in real").verdict == "undecided"
 
 
-def test_an_oscillation_that_cannot_be_integrated_refutes_nothing():
-    assert judge("Integral(cos(x**3/3 + x), (x, 0, oo)) == pi*airyai(1)").verdict != "refuted"
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Integral(cos(x**3/3 + x), (x, 0, oo)) == pi*airyai(1)",
+        "Sum(1/(m*n*(m + n)), (m, 1, oo), (n, 1, oo)) == 2*zeta(3)",
+    ],
+)
+def test_a_method_that_fails_refutes_nothing(line):
+    assert judge(line).verdict != "refuted"
 
 
 def test_a_strict_inequality_that_grazes_zero_is_not_supported():

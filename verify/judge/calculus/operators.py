@@ -22,6 +22,7 @@ from derivata.verify.judge.evaluate.values import (
     Undefined,
     Unsupported,
     Value,
+    auxiliary,
     ball,
     integer,
     is_real,
@@ -153,6 +154,7 @@ class _Nesting:
     depth = 0
 
 
+@auxiliary()
 def _integral(curve: Curve, lower: sp.Expr, upper: sp.Expr) -> Value:
     with ctx.workprec(
         ctx.prec if lower.has(sp.Integral) or upper.has(sp.Integral) else END_PRECISION * ctx.prec

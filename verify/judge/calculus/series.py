@@ -24,6 +24,7 @@ from derivata.verify.judge.evaluate.values import (
     Undefined,
     Unsupported,
     Value,
+    auxiliary,
     ball,
     error_log2,
     is_real,
@@ -111,15 +112,16 @@ def infinite_sum(curve: Curve, first: int, size: float = -math.inf) -> Value:
             return value
     if not curve.is_nested and (value := series.run(0, _MOST_TERMS) or series.roughly()) is not None:
         return value
-    if curve.is_nested and (closed := _closed_form(curve, first)) is not None:
-        return widened(infinite_sum(closed, first), ZERO)
+    with auxiliary():
+        if curve.is_nested and (closed := _closed_form(curve, first)) is not None:
+            return widened(infinite_sum(closed, first), ZERO)
     raise Unsupported(_NO_CONVERGENCE)
 
 
 def _closed_form(curve: Curve, first: int) -> Curve | None:
     """SymPy's closed form for the sums inside a summand, if it reproduces the first terms."""
     expr = attempt(1.0, lambda: rebuild(curve.expr, {curve.variable: _index(first)}).doit())
-    if expr is None or expr.has(*OPERATORS):
+    if expr is None or expr.has(*OPERATORS, sp.zoo, sp.nan, sp.oo, -sp.oo):
         return None
     closed = Curve(expr, _index(first), curve.scope)
     pairs = [(ball(curve(fmpq(n))), ball(closed(fmpq(n)))) for n in range(first, first + 24)]
@@ -209,7 +211,8 @@ class _Series:
 
     def with_smooth_tail(self) -> Value | None:
         """Split the summand into waves, and sum each one's tail from its differences."""
-        groups = by_frequency(self._curve, wrap=True) if _is_analytic(self._curve) else None
+        with auxiliary():
+            groups = by_frequency(self._curve, wrap=True) if _is_analytic(self._curve) else None
         if groups is None:
             return None
         slowest = min(
@@ -226,7 +229,8 @@ class _Series:
             for omega, amplitude in groups
         ]
         try:
-            total = self._total() + total_of(tails)
+            with auxiliary():
+                total = self._total() + total_of(tails)
         except Unsupported:
             return None
         return real_part(total) if all(map(is_real, self._terms[-9:])) and total.imag.contains(0) else total

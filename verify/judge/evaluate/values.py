@@ -1,7 +1,8 @@
 """The evaluator's numbers: exact rationals for as long as they last, and complex balls after that."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -35,6 +36,17 @@ class Divergent(Undefined):
 
 class Unsupported(NoValue):
     """The value may well exist, but no method here reaches it."""
+
+
+@contextmanager
+def auxiliary() -> Iterator[None]:
+    """A pole met by a method, at a node or in a rewritten form, says nothing of the expression itself."""
+    try:
+        yield
+    except Divergent:
+        raise
+    except Undefined as error:
+        raise Unsupported(f"a method met a point where {error}") from None
 
 
 @dataclass
