@@ -1,3 +1,5 @@
+from .errors import ConvergenceError as ConvergenceError
+from .errors import MeanFieldWarning as MeanFieldWarning
 from .landscape.counting import count_policies as count_policies
 from .landscape.counting import policy_table as policy_table
 from .landscape.entropies import entropy as entropy
@@ -23,8 +25,6 @@ from .landscape.shells import sample_shell as sample_shell
 from .landscape.shells import shell_extremes as shell_extremes
 from .meanfield.dmfp import dmfp_iterates as dmfp_iterates
 from .meanfield.dmfp import solve_dmfp as solve_dmfp
-from .meanfield.errors import ConvergenceError as ConvergenceError
-from .meanfield.errors import MeanFieldWarning as MeanFieldWarning
 from .meanfield.finite_size import finite_size_covariance as finite_size_covariance
 from .meanfield.finite_size import finite_size_terms as finite_size_terms
 from .meanfield.finite_size import finite_size_variance as finite_size_variance

@@ -9,6 +9,8 @@ import numpy as np
 import psutil
 from numpy.typing import ArrayLike, NDArray
 
+Floats = NDArray[np.float64]
+
 
 def check_real(name: str, value: Any) -> float:
     """One finite real number."""
@@ -33,6 +35,8 @@ def check_discount(value: Any, name: str = "discount") -> float:
 
 def check_count(name: str, value: Any, minimum: int = 1, maximum: int = 2**63 - 1) -> int:
     """A whole number from `minimum` to `maximum`. 1e6 is one; 2.5 and True are not."""
+    if isinstance(value, np.ndarray) and not value.ndim:  # As np.load gives back a saved number.
+        value = value.item()
     whole = isinstance(value, numbers.Integral) or (
         isinstance(value, numbers.Real) and math.isfinite(value) and value == math.floor(value)
     )
@@ -64,11 +68,15 @@ def check_array(
     *,
     above: float | None = None,
     at_least: float | None = None,
-) -> NDArray[np.float64]:
+    infinite: bool = False,
+) -> Floats:
     """Finite real numbers as float64, copied only if they must be converted.
 
     With `shape`, the array must have it, or be one number, which is broadcast as a read-only view.
+    With `infinite`, only NaN is refused.
     """
+    if np.ma.is_masked(value):  # Converting it would bring back the hidden entries.
+        raise ValueError(f"{name} must have no masked entries")
     try:
         array = np.asarray(value)
         if array.dtype.kind not in "biufO" or value is None:
@@ -80,7 +88,9 @@ def check_array(
         raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
     if array.size:
         least, greatest = float(array.min()), float(array.max())  # Either is NaN if any entry is.
-        if not (math.isfinite(least) and math.isfinite(greatest)):
+        if infinite and math.isnan(least):
+            raise ValueError(f"{name} must not be NaN")
+        if not infinite and not (math.isfinite(least) and math.isfinite(greatest)):
             raise ValueError(f"{name} must be finite, not {greatest if math.isfinite(least) else least}")
         if above is not None and least <= above:
             raise ValueError(f"{name} must be greater than {above:g}, not {least!r}")

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.landscape.workers import spread
 from derivata.numerics.validation import check_array, check_memory, check_threads
+from derivata.numerics.workers import spread
 
 MOST_STATES = 30
 _LOW_BITS = 15

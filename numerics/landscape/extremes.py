@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from derivata.numerics.compiled import kernel
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.landscape.cells import Cells, richest
 from derivata.numerics.landscape.laws import RewardLaw
-from derivata.numerics.meanfield.errors import ConvergenceError
 
 _MOST_IMPROVEMENTS = 2000
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.landscape.cells import Cells
 from derivata.numerics.landscape.extremes import Extreme
 from derivata.numerics.landscape.saddle import minimise
-from derivata.numerics.meanfield.errors import ConvergenceError
 
 
 class Saddle(NamedTuple):

@@ -35,21 +35,10 @@ def tabulate(prepare: Callable[..., Any], last: str | None = None, **arguments: 
 
 
 def _checked(name: str, value: ArrayLike) -> np.ndarray:
-    if name in ("v", "alpha") and isinstance(value, float | np.ndarray | list | tuple):
-        return _checked_with_infinities(name, value)
-    array = check_array(name, value, at_least=None if name == "v" else 0)
+    # An infinite return is merely out of range, and an infinite alpha is the end of learning.
+    array = check_array(name, value, at_least=None if name == "v" else 0, infinite=name in ("v", "alpha"))
     if name == "discount":
         check_discount(array.max(initial=0))
     if name == "radius" and array.max(initial=0) > 1:
         raise ValueError(f"radius must lie in [0, 1], not {array.max()}")
     return array
-
-
-def _checked_with_infinities(name: str, value: Any) -> np.ndarray:
-    """An infinite return is merely out of range, and an infinite alpha is the end of learning."""
-    entries = np.array(value, dtype=object)
-    above, below = np.equal(entries, np.inf), np.equal(entries, -np.inf) & (name == "v")
-    finite = check_array(
-        name, np.where(above | below, 0.0, entries).tolist(), at_least=None if name == "v" else 0
-    )
-    return np.where(above, np.inf, np.where(below, -np.inf, finite.reshape(entries.shape)))

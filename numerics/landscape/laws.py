@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.landscape.cells import Cells
 from derivata.numerics.landscape.model import check_rewards
 from derivata.numerics.landscape.panels import NEGLIGIBLE, Panels, atoms, fit, follow_tail, join
-from derivata.numerics.meanfield.errors import ConvergenceError
+from derivata.numerics.rewards import frozen_law, is_law
 
 Rewards = Any
 
@@ -38,10 +39,8 @@ def read_law(rewards: Rewards) -> RewardLaw:
         return _uniform(-1.0, 1.0)
     if isinstance(rewards, RewardLaw):
         return rewards
-    if hasattr(rewards, "ppf"):
+    if is_law(rewards):
         return _scipy_law(rewards)
-    if hasattr(rewards, "pdf"):
-        raise ValueError(f"rewards must be a frozen law such as scipy.stats.norm(0, 1), not {rewards!r:.60}")
     places, counts = np.unique(check_rewards(rewards), return_counts=True)
     return RewardLaw(Cells.build(*atoms(places, counts / counts.sum(), 1)), places[0], places[-1])
 
@@ -54,15 +53,10 @@ def _uniform(low: float, high: float) -> RewardLaw:
 
 @lru_cache(maxsize=16)
 def _scipy_law(law: Any) -> RewardLaw:
-    if not hasattr(law, "dist"):
-        if law.numargs:
-            raise ValueError(f"rewards must be a frozen law: give {law.name} its parameters")
-        law = law.freeze()
+    law = frozen_law(law)
     # Densities are probed at their singularities and far out in their tails, where they may overflow.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         low, high = law.support()
-        if np.ndim(low) or not low <= high:
-            raise ValueError("rewards must be one law with valid parameters")
         if law.dist.name == "uniform":
             return _uniform(float(low), float(high))
         panels = _discrete(law) if hasattr(law.dist, "pmf") else _continuous(law)

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.landscape.extremes import optimum, typical
 from derivata.numerics.landscape.flank import Flank
 from derivata.numerics.landscape.grids import Values, tabulate
 from derivata.numerics.landscape.laws import RewardLaw, Rewards, read_law
-from derivata.numerics.meanfield.errors import ConvergenceError
 from derivata.numerics.validation import check_discount
 
 

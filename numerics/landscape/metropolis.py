@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from derivata.numerics.landscape.chains import LANES, advance, open_streams
 from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.landscape.workers import spread
 from derivata.numerics.validation import check_array, check_count, check_memory, check_real, check_seed
+from derivata.numerics.workers import spread
 
 _STEPS_PER_CALL = 2**16
 _FEWEST_CORRELATION_TIMES = 10

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from derivata.numerics.meanfield.errors import ConvergenceError
+from derivata.numerics.errors import ConvergenceError
 
 Density = Callable[[np.ndarray], np.ndarray]
 Panels = tuple[np.ndarray, np.ndarray, np.ndarray]  # The arguments of `Cells.build`.

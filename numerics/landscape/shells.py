@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.landscape.workers import spread
 from derivata.numerics.streams import integer, open_stream
 from derivata.numerics.validation import check_count, check_memory, check_seed
+from derivata.numerics.workers import spread
 
 _FLIPS_PER_BLOCK = 2**18
 

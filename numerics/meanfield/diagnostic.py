@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from derivata.numerics.meanfield.maximum import Floats
 from derivata.numerics.meanfield.transitions import MeanTransitions
+from derivata.numerics.validation import Floats
 
 _SPREAD_PROBES, _STICKY_PROBES = 12, 4
 _ACCURACY = 0.02

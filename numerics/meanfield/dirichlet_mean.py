@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, special, stats
 
-from derivata.numerics.meanfield.maximum import Floats
+from derivata.numerics.validation import Floats
 
 _BLOCK = 16  # Frequencies transformed together.
 _NEARLY_GAUSSIAN = 256.0  # Past this concentration the inversion needs too many frequencies.

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from derivata.numerics.errors import ConvergenceError, MeanFieldWarning
 from derivata.numerics.meanfield import diagnostic
-from derivata.numerics.meanfield.errors import ConvergenceError, MeanFieldWarning
-from derivata.numerics.meanfield.maximum import MAX_COPIES, Floats, Method, check_method, row_maxima
+from derivata.numerics.meanfield.maximum import MAX_COPIES, Method, check_method, row_maxima
 from derivata.numerics.meanfield.transitions import mean_transitions
 from derivata.numerics.posterior.model import Posterior, check_policy, check_posterior
-from derivata.numerics.validation import check_count, check_memory, check_positive
+from derivata.numerics.validation import Floats, check_count, check_memory, check_positive
 
 WARNING_SHARE = 0.1
 _ROUNDING = 1e-13  # The relative error of one update, below which changes mean nothing.

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
-from derivata.numerics.meanfield.errors import MeanFieldWarning
+from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield.fixed_point import MAX_ACTIONS
 from derivata.numerics.meanfield.linear_response import influence_moments
 from derivata.numerics.meanfield.rare_states import respond

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.meanfield.dirichlet_mean import DirichletMean
-from derivata.numerics.meanfield.errors import ConvergenceError
-from derivata.numerics.meanfield.maximum import Floats
 from derivata.numerics.meanfield.rewards import RewardLaw
+from derivata.numerics.validation import Floats
 
 MAX_ACTIONS = 10_000  # The maximum multiplies the rounding error in a tail by the number of actions.
 TOLERANCE = 2e-4

@@ -10,9 +10,8 @@ from scipy import special
 
 from derivata.numerics.meanfield.dirichlet_mean import mean_cumulants
 from derivata.numerics.meanfield.fixed_point import MAX_ACTIONS, TOLERANCE, solve_fixed_point
-from derivata.numerics.meanfield.maximum import Floats
 from derivata.numerics.meanfield.rewards import reward_law
-from derivata.numerics.validation import check_count, check_discount, check_positive
+from derivata.numerics.validation import Floats, check_array, check_count, check_discount, check_positive
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,7 @@ class LimitLaw:
 
     def cdf(self, x: ArrayLike) -> Floats:
         """P(Q <= x), element by element."""
-        try:
-            points = np.asarray(x, dtype=float)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"x must hold real numbers: {error}") from None
-        if np.isnan(points).any():
-            raise ValueError("x must not be NaN")
-        return self._cdf(points)
+        return self._cdf(check_array("x", x, infinite=True))
 
 
 def limit_law(

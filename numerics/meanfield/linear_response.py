@@ -12,8 +12,8 @@ import numpy as np
 
 from derivata.numerics.meanfield.dirichlet_mean import stick_rule
 from derivata.numerics.meanfield.fixed_point import TOLERANCE, FixedPoint, share, solve_fixed_point
-from derivata.numerics.meanfield.maximum import Floats
 from derivata.numerics.meanfield.rewards import reward_law
+from derivata.numerics.validation import Floats
 
 _KNOTS = 200  # Points that carry the slope of g, a smooth function.
 

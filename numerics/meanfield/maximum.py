@@ -5,14 +5,13 @@ from typing import Literal
 
 import numpy as np
 from numpy.polynomial import chebyshev
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.validation import check_array, check_count
+from derivata.numerics.validation import Floats, check_array, check_count
 
 Method = Literal["exact", "poisson", "gumbel"]
-Floats = NDArray[np.float64]
 
 MAX_COPIES = 10**6  # Past this, the tails that are dropped begin to add up.
 

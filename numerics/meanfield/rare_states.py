@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import interpolate, special
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.meanfield.dirichlet_mean import stick_rule
-from derivata.numerics.meanfield.errors import ConvergenceError
 from derivata.numerics.meanfield.fixed_point import FixedPoint, settle
 from derivata.numerics.meanfield.rewards import reward_law
 

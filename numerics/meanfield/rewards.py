@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from derivata.numerics.meanfield.maximum import Floats
-from derivata.numerics.validation import check_array
+from derivata.numerics.rewards import frozen_law, is_law
+from derivata.numerics.validation import Floats, check_array
 
 
 @dataclass(frozen=True)
@@ -54,18 +54,13 @@ class RewardLaw:
 
 def reward_law(rewards: Any) -> RewardLaw:
     """None is N(0, 1); an array is the uniform law on its entries."""
-    if rewards is None:
-        rewards = stats.norm()
-    if isinstance(rewards, stats.rv_continuous | stats.rv_discrete):
-        if rewards.numargs:
-            raise ValueError("rewards must be a frozen law: call it with its parameters, as in gamma(2)")
-        rewards = rewards()
-    if not isinstance(getattr(rewards, "dist", None), stats.rv_continuous | stats.rv_discrete):
+    if rewards is not None and not is_law(rewards):
         return _law_of_array(check_array("rewards", rewards))
+    rewards = frozen_law(stats.norm if rewards is None else rewards)
     with np.errstate(divide="ignore", invalid="ignore"):  # A constant has no skew.
         mean, var, skew, kurtosis = rewards.stats("mvsk")
-    if np.ndim(mean) or not (math.isfinite(mean) and math.isfinite(var)):
-        raise ValueError(f"rewards must be one law with a finite mean and variance, not {mean} and {var}")
+    if not (math.isfinite(mean) and math.isfinite(var)):
+        raise ValueError(f"rewards must have a finite mean and variance, not {mean} and {var}")
     return RewardLaw(
         float(mean),
         math.sqrt(var),

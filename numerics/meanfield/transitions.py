@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.meanfield.maximum import Floats
 from derivata.numerics.posterior.model import Posterior
+from derivata.numerics.validation import Floats
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
-from derivata.numerics.posterior.model import Floats, Posterior
+from derivata.numerics.posterior.model import Posterior
+from derivata.numerics.validation import Floats
 
 Environment = tuple[Floats, Floats]  # Transition probabilities (N, A, N) and mean rewards (N, A).
 

@@ -8,7 +8,7 @@ from scipy import signal, stats
 
 from derivata.numerics import streams
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
+from derivata.numerics.validation import Floats
 
 LEVELS = np.linspace(-3, 4, 15)  # Standard scores of the reward, about the mean of Q.
 

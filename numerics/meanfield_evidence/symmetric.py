@@ -8,7 +8,8 @@ from scipy import sparse, special
 
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.mdp import SparseMDP
-from derivata.numerics.posterior.model import Floats, Posterior
+from derivata.numerics.posterior.model import Posterior
+from derivata.numerics.validation import Floats
 
 _TOLERANCE = 1e-5  # Far below any standard error here.
 _PLANTED = 3  # Copies of each sampled MDP that are given a self-loop.

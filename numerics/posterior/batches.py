@@ -14,13 +14,20 @@ from scipy import sparse
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior import bellman
 from derivata.numerics.posterior.dirichlet import FINEST_CUT, Law, capacity, draw_rewards, draw_rows, lay_out
-from derivata.numerics.posterior.model import Floats, Posterior, check_policy, check_posterior
+from derivata.numerics.posterior.model import Posterior, check_policy, check_posterior
 from derivata.numerics.posterior.refinement import ToleranceError, refine
-from derivata.numerics.posterior.rows import Flag, Rows, as_matrix, empty_rows
+from derivata.numerics.posterior.rows import Rows, as_matrix, empty_rows
 from derivata.numerics.posterior.spans import limits
-from derivata.numerics.posterior.workers import run_in_order
 from derivata.numerics.streams import open_stream
-from derivata.numerics.validation import check_count, check_memory, check_positive, check_seed, check_threads
+from derivata.numerics.validation import (
+    Floats,
+    check_count,
+    check_memory,
+    check_positive,
+    check_seed,
+    check_threads,
+)
+from derivata.numerics.workers import Flag, run_in_order
 
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
 _VALUES_PER_BATCH = 250_000

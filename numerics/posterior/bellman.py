@@ -16,10 +16,11 @@ import numpy as np
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.dense import eliminate
-from derivata.numerics.posterior.model import Floats
 from derivata.numerics.posterior.policy import MOST_SWEEPS, evaluate, improve, pack_chain
-from derivata.numerics.posterior.rows import Flag, Rows, longest_row, sweep
+from derivata.numerics.posterior.rows import Rows, longest_row, sweep
 from derivata.numerics.posterior.spans import centre, limits, limits_of_change
+from derivata.numerics.validation import Floats
+from derivata.numerics.workers import Flag
 
 ROUNDOFF = 2.0**-53
 OPTIMAL = np.empty(0)

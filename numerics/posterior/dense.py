@@ -3,8 +3,8 @@
 import numpy as np
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
 from derivata.numerics.posterior.rows import Rows
+from derivata.numerics.validation import Floats
 
 
 @kernel

@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats, Posterior
-from derivata.numerics.posterior.rows import ONE, Flag, Rows, States
+from derivata.numerics.posterior.model import Posterior
+from derivata.numerics.posterior.rows import ONE, Rows, States
 from derivata.numerics.posterior.sticks import BLOCK, DRAWN, break_block, draw_pieces
 from derivata.numerics.streams import GOLDEN, Stream, bits, gamma, normal, scramble, unit
-from derivata.numerics.validation import check_memory
+from derivata.numerics.validation import Floats, check_memory
+from derivata.numerics.workers import Flag
 
 HEAVY = 0.1  # From this alpha up, one gamma variate costs less than its share of the pieces.
 FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. This cut defines the MDP of a sample.

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from derivata.numerics.posterior.batches import Ensemble
-from derivata.numerics.posterior.model import Floats, Posterior
+from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.moments import Moments, RunningMoments
-from derivata.numerics.posterior.workers import run_in_order
-from derivata.numerics.validation import check_count, check_memory
+from derivata.numerics.validation import Floats, check_count, check_memory
+from derivata.numerics.workers import run_in_order
 
 
 def sample_q(

@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from derivata.numerics.posterior import bellman
-from derivata.numerics.posterior.model import LARGEST, Floats, check_policy
+from derivata.numerics.posterior.model import LARGEST, check_policy
 from derivata.numerics.posterior.refinement import refine
-from derivata.numerics.posterior.rows import Flag, as_rows
-from derivata.numerics.posterior.workers import run_in_order
-from derivata.numerics.validation import check_array, check_discount, check_positive
+from derivata.numerics.posterior.rows import as_rows
+from derivata.numerics.validation import Floats, check_array, check_discount, check_positive
+from derivata.numerics.workers import Flag, run_in_order
 
 
 class SparseMDP:

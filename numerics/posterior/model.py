@@ -3,17 +3,16 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from derivata.numerics.validation import (
+    Floats,
     check_array,
     check_count,
     check_discount,
     check_memory,
     check_positive,
 )
-
-Floats = NDArray[np.float64]
 
 MOST_STATES = 2**31 - 1  # States are stored in 32 bits.
 LARGEST = 1e150  # Sums and squares of numbers up to this size do not overflow.

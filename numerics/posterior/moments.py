@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
+from derivata.numerics.validation import Floats
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.dense import dense_sweep, discounted_columns
-from derivata.numerics.posterior.model import Floats
-from derivata.numerics.posterior.rows import Flag, Rows, expect, prefetch_row, sweep
+from derivata.numerics.posterior.rows import Rows, expect, prefetch_row, sweep
 from derivata.numerics.posterior.spans import centre, limits_of_change
+from derivata.numerics.validation import Floats
+from derivata.numerics.workers import Flag
 
 Pairs = NDArray[np.int64]
 

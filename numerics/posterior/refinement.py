@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from derivata.numerics.posterior import bellman
-from derivata.numerics.posterior.model import Floats
-from derivata.numerics.posterior.rows import Flag, as_rows
-from derivata.numerics.validation import check_memory
+from derivata.numerics.posterior.rows import as_rows
+from derivata.numerics.validation import Floats, check_memory
+from derivata.numerics.workers import Flag
 
 _WIDE = np.longdouble
 _WIDE_ROUNDOFF = float(np.finfo(_WIDE).eps) / 2

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
+from derivata.numerics.validation import Floats
 
 States = NDArray[np.uint32]
-Flag = NDArray[np.bool_]  # One entry, which another thread sets to make a kernel give up at once.
 
 ONE = np.uint64(1)
 

@@ -1,7 +1,7 @@
 """Ranges of vectors: adding a constant to V only shifts Q, so the solvers measure V by its span."""
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
+from derivata.numerics.validation import Floats
 
 
 @kernel

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.model import Floats
 from derivata.numerics.posterior.rows import States
 from derivata.numerics.streams import GOLDEN, scramble, unit
+from derivata.numerics.validation import Floats
 
 DRAWN = 32  # Pieces whose randomness is drawn at once.
 BLOCK = 8  # Pieces broken off between looks at what is left. Few row lengths mean few mispredicted loops.

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.landscape import (
     Landscape,
     best_return,
@@ -14,7 +15,6 @@ from derivata.numerics.landscape import (
     undiscounted_best_return,
     worst_return,
 )
-from derivata.numerics.meanfield.errors import ConvergenceError
 
 # Each law with E max(r - c, 0) in closed form.
 EXCESS = [

@@ -3,8 +3,8 @@ import warnings
 import numpy as np
 import pytest
 
+from derivata.numerics.errors import ConvergenceError, MeanFieldWarning
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
-from derivata.numerics.meanfield.errors import ConvergenceError, MeanFieldWarning
 from derivata.numerics.meanfield.maximum import maximum_moments
 from derivata.numerics.meanfield_evidence.learning import posterior_after, river_swim
 from derivata.numerics.posterior.ensemble import q_moments

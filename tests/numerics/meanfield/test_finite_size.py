@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from derivata.numerics.meanfield.errors import MeanFieldWarning
+from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield.finite_size import (
     finite_size_covariance,
     finite_size_terms,

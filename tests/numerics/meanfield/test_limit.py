@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from derivata.numerics.meanfield.errors import ConvergenceError
+from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.meanfield.limit import limit_law
 from derivata.numerics.meanfield_evidence.population import named_rewards, population
 

@@ -1,4 +1,4 @@
-"""How the mean-field solvers say that they have no answer, or that theirs should not be trusted."""
+"""How the solvers say that they have no answer, or that theirs should not be trusted."""
 
 
 class ConvergenceError(RuntimeError):

@@ -6,9 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from derivata.numerics.posterior.rows import Flag
+from derivata.numerics.validation import check_threads
 
+Flag = NDArray[np.bool_]  # One entry, which another thread sets to make a kernel give up at once.
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -37,3 +39,15 @@ def run_in_order(
     finally:
         stop[0] = True
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def spread(work: Callable[[range], Iterable[object]], jobs: int, threads: int | None) -> None:
+    """Share jobs 0, ..., jobs - 1 among threads. `work(share)` yields between its short kernel calls."""
+    count = min(check_threads(threads), jobs)
+
+    def run(first: int, stop: Flag) -> None:
+        for _ in work(range(first, jobs, count)):
+            if stop[0]:
+                return
+
+    run_in_order(run, range(count), count, lambda _: None)
