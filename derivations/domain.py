@@ -28,7 +28,7 @@ class Domain:
 
     def assumptions(self) -> dict[str, bool]:
         """What SymPy may assume of a symbol that ranges over this domain."""
-        facts = {self.kind: True}
+        facts: dict[str, bool] = {self.kind: True}
         if self.kind == "complex":
             return facts
         if self.low >= 0:

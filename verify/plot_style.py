@@ -1,5 +1,7 @@
 """The look that all figures share."""
 
+from typing import Any
+
 # Colour-blind-safe colours with one meaning each, throughout the report.
 PRINTED = "#D55E00"
 CORRECTED = "#0072B2"
@@ -7,7 +9,7 @@ EXTENSION = "#009E73"
 SIMULATED = "#222222"
 SERIES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9")
 
-RC = {
+RC: dict[Any, Any] = {
     "font.size": 8.5,
     "font.family": "serif",
     "mathtext.fontset": "cm",

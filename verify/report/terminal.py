@@ -16,6 +16,7 @@ from derivata.verify.report.text import printable, prose_as_text
 from derivata.verify.results import ClaimResult, Coverage, Results
 
 _COLOURS = {"proved": "green", "supported": "cyan", "refuted": "red", "undecided": "yellow"}
+_ROOMY = 120  # Columns of a screen that has room for a whole table.
 _PIPED_WIDTH = 100_000  # Lines stay whole for grep.
 
 
@@ -49,8 +50,11 @@ def print_paper_results(results: Results) -> None:
         (Text(claim.id), Text(place(claim)), _verdict(claim), Text(_methods(claim)))
         for claim in results.claims
     ]
-    _print_table(("claim", "where", "verdict", "evidence"), rows)
     out = console()
+    columns = 4 if out.width >= _ROOMY else 3
+    _print_table(
+        ("claim", "where", "verdict", "evidence")[:columns], [row[:columns] for row in rows], ids=True
+    )
     for claim in results.claims:
         if not claim.as_expected:
             out.print(f"\n{claim.id}: {prose_as_text(claim.decision.reason)}")
@@ -82,7 +86,7 @@ def print_listing(claims: Sequence[Claim]) -> None:
         (Text(claim.id), Text(place(claim)), Text(claim.form), Text(prose_as_text(claim.title)))
         for claim in claims
     ]
-    _print_table(("claim", "where", "form", "title"), rows)
+    _print_table(("claim", "where", "form", "title"), rows, ids=console().width >= _ROOMY)
 
 
 def print_equation(row: Coverage) -> None:
@@ -132,8 +136,11 @@ def _methods(claim: ClaimResult) -> str:
     return ", ".join(dict.fromkeys(item.method for item in claim.evidence if item.outcome == wanted))
 
 
-def _print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> None:
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+def _print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]], ids: bool = False) -> None:
+    """Verdicts stay on one line, and so do the claims' ids if `ids` is set."""
+    whole = {"verdict", "claim"} if ids else {"verdict"}
+    columns = [Column(heading, overflow="fold", no_wrap=heading in whole) for heading in headings]
+    table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)
     _print_trimmed(table)

@@ -44,7 +44,9 @@ def run_jobs(
         context=multiprocessing.get_context("fork"),
     )
     try:
-        futures = {pool.schedule(_run, [index], timeout=seconds): index for index in range(len(jobs))}
+        futures: dict[Future, int] = {
+            pool.schedule(_run, [index], timeout=seconds): index for index in range(len(jobs))
+        }
         for future in as_completed(futures):
             on_done(futures[future])
         return [_outcome(future, seconds) for future in futures]
