@@ -99,7 +99,7 @@ def link(chains: Sequence[Sequence[Entry]], setting: Setting) -> Reading:
     links = [pair for entries in chains for pair in pairwise(entries)]
     if len(links) > MAX_STEPS:
         raise InputError(f"the chain is longer than the limit of {MAX_STEPS:,} steps")
-    if setting.limit and not any(side.limited for side in sides):
+    if setting.limit and not any(side.limited or side.expr.has(sp.Limit) for side in sides):
         raise InputError("limit only gives meaning to a term O(...); to claim a limit, use Limit(f, x, a)")
     statements, shown = [], []
     for (_, left), (sign, right) in links:

@@ -1,5 +1,6 @@
 """Read a claims file."""
 
+import codecs
 import re
 import tomllib
 from dataclasses import dataclass
@@ -61,8 +62,9 @@ def read_file(path: Path) -> ClaimsFile:
 
 def _text(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as stream:
-            text = stream.read(MAX_FILE_CHARACTERS + 1)
+        with path.open("rb") as stream:
+            data = stream.read(4 * MAX_FILE_CHARACTERS + 4)
+        text = re.sub("\r\n?", "\n", _decoded(data))
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -70,6 +72,18 @@ def _text(path: Path) -> str:
     if len(text) > MAX_FILE_CHARACTERS:
         raise InputError(f"it is longer than the limit of {MAX_FILE_CHARACTERS:,} characters")
     return text
+
+
+def _decoded(data: bytes) -> str:
+    """UTF-8, or what Windows programs save as "Unicode" and, in Western locales, as "ANSI"."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        if re.search(rb"[\xc2-\xef][\x80-\xbf]", data):  # Damaged UTF-8, whose signs would turn into others.
+            raise
+        return data.decode("cp1252")
 
 
 def _toml(source: str) -> dict[str, Any]:

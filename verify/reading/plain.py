@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     |(?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.(?![A-Za-z]{{2}})[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<raised>[⁺⁻]?[{SUPERSCRIPTS}]+|ⁿ)
     |(?P<name>{NAME})
-    |(?P<string>['"‘“][-+−]*['"’”])
+    |(?P<string>['"‘“][-+−0-9./e ]*['"’”])
     |(?P<sign>\*\*|//|==|<=|>=|!=(?!=)|!!|[-+*/^%<>=!&|~()\[\],.−–×·⋅∗÷≤≥⩽⩾≠∞√])""",
     re.VERBOSE,
 )
@@ -32,6 +32,10 @@ _WORDS = {"and": "&", "or": "|", "not": "~"}
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _CLOSERS = {"(": ")", "[": "]"}
 _KEYWORDS = {("Limit", "dir"), ("limit", "dir"), ("LambertW", "k"), ("root", "k"), ("log", "base")}
+_KEYWORDS |= {("Heaviside", "H0"), ("E", "condition"), ("P", "given_condition")}
+_SINGLETONS = {"Half": "1/2", "One": "1", "Zero": "0", "NegativeOne": "-1", "NegativeInfinity": "-oo"}
+_METHODS = {"diff": "Derivative", "subs": "Subs", "conjugate": "conjugate", "limit": "Limit"}
+_METHODS |= {"integrate": "Integral"}
 _HINTS = {
     "\\": "; LaTeX goes under the key latex",
     "{": "; group with round brackets, or put LaTeX under the key latex",
@@ -207,14 +211,12 @@ class _Parser:
         """The few attributes that belong to SymPy's spelling of a formula."""
         dot, word = self.last, self.take("name")
         if word and node == Node("name", "S"):
-            if word.text == "Half":
-                return operation("div", number(1), number(2), at=node.at)
-            spelling = {"One": "1", "Zero": "0"}.get(word.text)
-            return number(spelling, node.at) if spelling else Node("name", word.text, at=word.at)
-        if word and word.text in ("diff", "subs", "doit") and self.take("("):
+            spelling = _SINGLETONS.get(word.text)
+            return parse(" " * node.at + spelling) if spelling else Node("name", word.text, at=word.at)
+        if word and word.text in (*_METHODS, "doit") and self.take("("):
             args = self.listed()
             if word.text != "doit":
-                return call("Derivative" if word.text == "diff" else "Subs", node, *args, at=word.at)
+                return call(_METHODS[word.text], node, *args, at=word.at)
             if not args:
                 return node
         raise ReadingError("unexpected '.'; name functions alone, as in sin(x)", dot.at)
@@ -225,6 +227,8 @@ class _Parser:
             raise self.unexpected("a number, a name or a bracket")
         if token.kind == "number":
             return number(token.text.replace("_", "").lower(), token.at)
+        if token.kind == "string" and re.search("[0-9]", token.text):  # As in Rational("1/3").
+            return parse(" " * (token.at + 1) + token.text[1:-1])
         if token.kind == "string":
             return Node("string", token.text[1:-1], at=token.at)
         if token.kind == "∞":
@@ -253,7 +257,16 @@ class _Parser:
                 raise ReadingError(f"this {quoted(opener.text)} is never closed", opener.at)
             if (function, self.next.text) in _KEYWORDS and items and self.tokens[self.place + 1].text == "=":
                 self.place += 2
-            items.append(self.condition())
+            if items and [token.text for token in self.tokens[self.place : self.place + 2]] == [
+                "evaluate",
+                "=",
+            ]:
+                self.place += 2
+                self.condition()  # Nothing is evaluated, whatever it says.
+            elif function in ("Max", "Min", "max", "min") and self.take("*"):
+                items.append(self.atom())
+            else:
+                items.append(self.condition())
             if not self.take(",") and self.next.kind not in (_CLOSERS[opener.kind], "end"):
                 raise self.unexpected(f"an operator, ',' or {quoted(_CLOSERS[opener.kind])}")
         return tuple(items)

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from derivata.verify.reading import plain
 from derivata.verify.reading.names import LETTER_COMMANDS, suggestion
+from derivata.verify.reading.shorthands import PARAMETERS, SHORTHANDS, conditional, filled
 from derivata.verify.reading.tree import Node, ReadingError, call, chain, number, operation
 from derivata.verify.reading.vocabulary import (
     ALIASES,
@@ -40,6 +42,7 @@ class Scope:
 
     symbols: frozenset[str] = frozenset()
     random: Mapping[str, int | None] = field(default_factory=dict)  # The length, for a vector.
+    limit: tuple[Node, Node] | None = None  # The variable and the point.
     bound: frozenset[str] = frozenset()
     averaged: bool = False
     used: set[str] = field(default_factory=set)
@@ -131,6 +134,8 @@ def _index(node: Node, scope: Scope) -> Node:
         raise ReadingError(f"{name} takes no index; only a Dirichlet vector does", node.at)
     _use(node, scope)
     written = node.args[0].integer() if len(node.args) == 1 else -1
+    if len(node.args) == 1 and written is not None and -length <= written < 0:
+        return replace(node, args=(number(length + written, node.at),))
     if written is not None and not 0 <= written < length:
         raise ReadingError(f"{name} takes one index, from 0 to {length - 1}", node.at)
     return replace(node, args=(value(node.args[0], scope),))
@@ -157,7 +162,13 @@ def _call(node: Node, scope: Scope) -> Node:
         return _average(node, replace(scope, averaged=True))
     if name in _FORMS:
         return replace(node, args=_FORMS[name](node, scope))
+    if name == "Subs":
+        return _subs(node, scope)
     args = tuple([value(arg, scope) for arg in node.args])
+    if name in SHORTHANDS:
+        return filled(value(plain.parse(SHORTHANDS[name]), Scope(frozenset(PARAMETERS))), args, node.at)
+    if name in ("Add", "Mul"):
+        return operation("add" if name == "Add" else "mul", *args)
     if name in ("S", "Rational", "pow"):
         return args[0] if len(args) == 1 else operation("pow" if name == "pow" else "div", *args)
     return replace(node, args=args)
@@ -173,8 +184,7 @@ def _check_arity(node: Node, name: str) -> None:
 
 def _average(node: Node, scope: Scope) -> Node:
     if node.value in ("E", "P") and len(node.args) == 2:
-        cause = f"a second argument of {node.value} could be joint or conditional; write the quotient out"
-        raise ReadingError(cause, node.args[1].at)
+        return value(conditional(node.value, node.args[0], node.args[1], node.at), scope)
     if not scope.random:
         raise ReadingError(f"{node.value}(...) needs a random variable; declare one under random", node.at)
     read = condition if node.value == "P" else value
@@ -218,10 +228,24 @@ def _limit(node: Node, scope: Scope) -> tuple[Node, ...]:
     return value(body, scope.binding(variable.value)), variable, value(point, scope), side
 
 
-def _subs(node: Node, scope: Scope) -> tuple[Node, ...]:
-    body, variable, point = node.args
-    variable = _variable(variable)
-    return value(body, scope.binding(variable.value)), variable, value(point, scope)
+def _subs(node: Node, scope: Scope) -> Node:
+    """One substitution, or several, as two lists or as a list of pairs."""
+    body, *rest = node.args
+    if len(rest) == 2:
+        lists = [each.args if each.kind == "tuple" else (each,) for each in rest]
+        pairs = list(zip(*lists, strict=True)) if len(lists[0]) == len(lists[1]) else []
+    else:
+        listed = rest[0].args if all(each.kind == "tuple" for each in rest[0].args) else rest
+        pairs = [each.args for each in listed if each.kind == "tuple"]
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise ReadingError("Subs needs a point for each variable, as in Subs(f, x, a)", node.at)
+    names = [_variable(variable).value for variable, _ in pairs]
+    body = value(body, scope.binding(*names))
+    for place, (variable, point) in enumerate(pairs):
+        if any(part.kind in ("name", "symbol") and part.value in names[place + 1 :] for part in point.walk()):
+            raise ReadingError("this point holds a later variable; nest one Subs in another", point.at)
+        body = call("Subs", body, _variable(variable), value(point, scope), at=node.at)
+    return body
 
 
 def _derivative(node: Node, scope: Scope) -> tuple[Node, ...]:
@@ -234,6 +258,11 @@ def _derivative(node: Node, scope: Scope) -> tuple[Node, ...]:
             pairs[-1] = (before, arg)
         else:
             pairs.append((arg, number(1)))
+    if not pairs:
+        names = {part.value for part in node.args[0].walk() if part.kind == "name" and part.value in scope}
+        if len(names) != 1:
+            raise ReadingError("name the variable, as in Derivative(f, x)", node.at)
+        pairs.append((Node("symbol", names.pop(), at=node.at), number(1)))
     found = []
     for variable, order in pairs:
         if value(_variable(variable), scope).kind != "symbol":
@@ -273,11 +302,24 @@ def _bell(node: Node, scope: Scope) -> tuple[Node, ...]:
     return tuple([(_list if place == 2 else value)(arg, scope) for place, arg in enumerate(node.args)])
 
 
+def _extreme(node: Node, scope: Scope) -> tuple[Node, ...]:
+    """Max and Min, of numbers, of a list or of the entries of a Dirichlet vector."""
+    args = node.args
+    if len(args) == 1 and args[0].kind == "tuple" and args[0].args:
+        args = args[0].args
+    elif len(args) == 1 and args[0].kind in ("name", "symbol") and (size := scope.random.get(args[0].value)):
+        args = tuple(Node("index", args[0].value, (number(k),), args[0].at) for k in range(size))
+    return tuple([value(arg, scope) for arg in args])
+
+
 def _order(node: Node, scope: Scope) -> tuple[Node, ...]:
+    """SymPy's second argument, x or (x, a), may only repeat the claim's limit."""
     if len(node.args) == 2:
-        raise ReadingError(
-            'O takes one argument; state its limit apart, as limit = "x -> 0"', node.args[1].at
-        )
+        place = node.args[1].args if node.args[1].kind == "tuple" else (node.args[1], number(0))
+        if tuple([value(each, scope) for each in place]) != scope.limit:
+            raise ReadingError(
+                'this is not the claim\'s limit; state it as limit = "x -> 0"', node.args[1].at
+            )
     return (value(node.args[0], scope),)
 
 
@@ -285,7 +327,7 @@ _FORMS = {
     **dict.fromkeys(("Integral", "Sum", "Product"), _ranged),
     **dict.fromkeys(("hyper", "meijerg"), _hypergeometric),
     "Limit": _limit,
-    "Subs": _subs,
+    **dict.fromkeys(("Max", "Min"), _extreme),
     "Derivative": _derivative,
     "Piecewise": _piecewise,
     "bell": _bell,

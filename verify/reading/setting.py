@@ -83,7 +83,8 @@ class Setting:
 
     def scope(self) -> Scope:
         sizes = {name: len(law.args) if law.value == "Dirichlet" else None for name, law in self.laws.items()}
-        return Scope(frozenset(self.domains), sizes)
+        limit = (Node("symbol", self.limit[0]), self.limit[1]) if self.limit else None
+        return Scope(frozenset(self.domains), sizes, limit)
 
     def needed(self, used: Iterable[str], limited: bool) -> list[str]:
         """The declared names that a formula depends on, through laws and the limit too, as declared."""

@@ -6,6 +6,7 @@ from typing import Literal
 MAX_CHARACTERS = 20_000
 MAX_DEPTH = 100
 MAX_DIGITS = 2_000
+MAX_PARTS = 100_000  # Shorthands repeat their arguments, so a short text can stand for a huge tree.
 
 Kind = Literal[
     "number",  # The value is the literal, such as "0.5" or "1e-12".
@@ -48,11 +49,15 @@ class Node:
     at: int = field(default=0, compare=False)
     spelt_out: bool = field(default=False, compare=False)  # A call that no symbol can shadow, such as n!.
     depth: int = field(default=0, init=False, compare=False, repr=False)
+    size: int = field(default=0, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
         if self.depth > MAX_DEPTH:
             raise too_deep(self.at)
+        object.__setattr__(self, "size", 1 + sum(arg.size for arg in self.args))
+        if self.size > MAX_PARTS:
+            raise ReadingError(f"written out, the formula passes the limit of {MAX_PARTS:,} parts", self.at)
 
     def is_call(self, *functions: str) -> bool:
         return self.kind == "call" and self.value in functions

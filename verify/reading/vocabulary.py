@@ -1,11 +1,13 @@
 """The functions and constants that a formula may name."""
 
 import math
+import re
 from collections.abc import Collection
 
 import sympy as sp
 
 from derivata.verify.judge.statement import BigO, Cov, Expectation, Probability, Var
+from derivata.verify.reading.shorthands import PARAMETERS, SHORTHANDS
 
 
 class gcd(sp.Function):
@@ -37,7 +39,7 @@ CONSTANTS: dict[str, sp.Expr] = {
     for name in ("pi", "E", "I", "oo", "zoo", "EulerGamma", "Catalan", "GoldenRatio", "TribonacciConstant")
 }
 CONSTANT_ALIASES = {"inf": "oo", "infinity": "oo", "Infinity": "oo", "Pi": "pi", "true": "True"}
-CONSTANT_ALIASES |= {"false": "False"}
+CONSTANT_ALIASES |= {"false": "False", "Exp1": "E", "ImaginaryUnit": "I", "ComplexInfinity": "zoo"}
 TRUTHS = {"True": sp.true, "False": sp.false}
 
 _NOT_VALUES = {"exp_polar", "polar_lift", "periodic_argument", "principal_branch", "transpose", "adjoint"}
@@ -66,9 +68,13 @@ ARITY |= dict.fromkeys(
 )
 ARITY |= dict.fromkeys(("real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS), (2,))
 ARITY |= dict.fromkeys(("besselj", "bessely", "besseli", "besselk", "hankel1", "hankel2"), (2,))
-ARITY |= dict.fromkeys(("Integral", "Sum", "Product", "Derivative"), _MANY[1:])
+ARITY |= dict.fromkeys(("Integral", "Sum", "Product"), _MANY[1:])
 ARITY |= dict.fromkeys(("Rational", "O", "E", "P", "Heaviside"), (1, 2))
-ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (3,), "lerchphi": (3,), "hyper": (3,), "meijerg": (3, 5)}
+ARITY |= dict.fromkeys(("Add", "Mul", "Derivative"), _MANY)
+ARITY |= {
+    name: (len(set(re.findall(rf"\b[{PARAMETERS}]\b", formula))),) for name, formula in SHORTHANDS.items()
+}
+ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (2, 3), "lerchphi": (3,), "hyper": (3,), "meijerg": (3, 5)}
 
 ALIASES = {
     alias: name
@@ -88,14 +94,17 @@ ALIASES = {
         "loggamma": "lgamma gammaln",
         "binomial": "comb binom",
         "LambertW": "lambertw",
-        "RisingFactorial": "rf",
+        "RisingFactorial": "rf poch",
         "FallingFactorial": "ff",
         "Mod": "mod",
         "gcd": "igcd",
         "lcm": "ilcm",
         "pow": "Pow",
         "partition": "npartitions",
-        "S": "Integer",
+        "S": "Integer Float sympify UnevaluatedExpr",
+        "elliptic_k": "ellipk",
+        "elliptic_e": "ellipe",
+        "dirichlet_eta": "altzeta",
         "atan2": "arctan2",
         "Integral": "integrate integral",
         "Sum": "summation sum",

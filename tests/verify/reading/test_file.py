@@ -14,9 +14,10 @@ def read(tmp_path, content):
     return read_file(path)
 
 
-def test_a_file_saved_on_windows(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows(tmp_path, encoding):
     text = f"title = 'Équations'\n{HEAD}latex = '''\nx &= 1 \\\\\ne^x &= 2'''\nexpect = 'refuted'\n"
-    file = read(tmp_path, text.replace("\n", "\r\n").encode("utf-8-sig"))
+    file = read(tmp_path, text.replace("\n", "\r\n").encode(encoding))
     assert file.title == "Équations"
     assert [shown.text for shown in file.claims[0].reading.shown] == ["x == 1", "exp(x) == 2"]
     assert file.claims[0].expects_refutation
@@ -80,8 +81,8 @@ def test_an_error_gives_the_file_the_claim_and_the_cause(tmp_path, body, cause):
         ("[claim]", "double brackets"),
         ('[[claim]]\nstatement = "1 = 1"', "claim 1: the key id is missing"),
         ("a = " + "[" * 5000, "nests too deeply"),
-        (HEAD.encode("utf-16"), "not UTF-8"),
-        ("title = 'é'".encode("cp1252"), "not UTF-8"),
+        (HEAD.encode("utf-16")[:-1], "not UTF-8"),
+        ("title = 'γ".encode() + "é'".encode("cp1252"), "not UTF-8"),
     ],
     ids=range(7),
 )

@@ -74,6 +74,23 @@ u^2 \Big|_{u=1}^{u=3}                    :: 8
 \sin x \frac{d}{dx} x^2                  :: sin(x)*Derivative(x**2, x)
 \Gamma^{|x|}(y) + \zeta'(0)              :: Gamma(y)**Abs(x) + Subs(diff(zeta(t), t), t, 0)
 \Pr(X > 1, |Y| < 2)                      :: P((X > 1) & (Abs(Y) < 2))
+1{,}000{,}000 + 10,\!000 + 50\%          :: 1010000 + 1/2
+0.\overline{3} + 0.1\overline{6}         :: 1/2
+\log_28 + \exp{x+1} + \sin -x + \|x\|    :: log(8, 2) + exp(x + 1) + sin(-x) + Abs(x)
+\sin(x+y)t + sin(x) + rate               :: sin(x + y)*t + sin(x) + rate
+\Phi^{-1}(x) + \mathrm{erf}^{-1}(x)      :: -sqrt(2)*erfcinv(2*x) + erfinv(x)
+\Phi(x) + \gamma_{\text{EM}} + z^*       :: erfc(-x/sqrt(2))/2 + EulerGamma + conjugate(z)
+v^*{}^2 + v^{*} + (a)_n                  :: v_star**2 + v_star + rf(a, n)
+2\,_2F_1(a,b;c;x) + {{}_{1}F_{1}}({a \atop b};x) :: 2*hyp2f1(a, b, c, x) + hyper([a], [b], x)
+\sum_{k=1}^n k + k^2 + 1                 :: Sum(k + k**2, (k, 1, n)) + 1
+\sum_{j,k=1}^n jk                        :: Sum(j*k, (k, 1, n), (j, 1, n))
+\sum_{1 \le j \le k \le n} jk            :: Sum(j*k, (k, j, n), (j, 1, n))
+\int_{u=0}^1 {u du} + \int_{[a,b]} u \quad \mathop{du} :: Integral(u, (u, 0, 1)) + Integral(u, (u, a, b))
+\left[ a u^2 \right]_1^3                 :: 8*a
+\mathbb{E} X^2 - \langle X \rangle^2 + Var(X) :: E(X**2) - E(X)**2 + Var(X)
+\mathbb{E}[\mathbf{1}_{X>0}]             :: E(Piecewise((1, X > 0), (0, True)))
+P(X > 1 | X > 0)                         :: P(X > 1, X > 0)
+\left\{\begin{array}{ll} x & \text{if $x>0$} \end{array}\right. :: Piecewise((x, x > 0))
 P(X > 1 \mid X > 0)                      :: P(And(X > 1, X > 0))/P(X > 0)
 \begin{cases} x, & \text{if } x>0 \\ 0 & \text{otherwise.} \end{cases} :: Piecewise((x, x > 0), (0, True))
 """
@@ -101,7 +118,14 @@ x§2 = 1                        :: x_2
 §1e-3 = x                      :: power of ten
 0§,5 = x                       :: decimals
 §{a+b}^2 = 1                   :: braces do not print
-\sin§{a+b} = 1                 :: braces do not print
+\ln 2§\cosh x = 1              :: argument of log
+\mathbb{E}(X-a)§^2 = 1         :: ambiguous
+\mathbb{E}X§Y = 1              :: argument of E
+\sum_{i=1}^n i + §i^2 = 1      :: inside the sum
+§abs(x) = 1                    :: operatorname
+0§{,}500 = x                   :: decimals
+§\mathbf{x} = x                :: another symbol
+\int_{§y=0}^1 x\,dx = 1        :: differential is dx
 |2|x§|-1| = 1                  :: bars
 (a+b§] = 1                     :: does not close
 \frac{a}§{b = 1                :: never closed
@@ -188,6 +212,10 @@ def test_rows_and_relations_make_a_chain(latex, links):
         ("Gamma, x", r"\Gamma(x) = 1", "Gamma*x == 1"),
         ("c, d", r"\int_c^d d\, x \,\mathrm{d}x = \frac{d}{c}", "Integral(d*x, (x, c, d)) == d/c"),
         ("phi, varphi", r"\phi = \varphi", "phi == varphi"),
+        ("vhat, bar_r, mu_sa", r"\hat v \bar r = \mu_{s,a}", "vhat*bar_r == mu_sa"),
+        ("A, b_A", r"b_{|\mathcal{A}|} = \mathcal{A}", "b_A == A"),
+        ("v_pi, x, p", r"v^\pi = exp(x)", "v_pi == exp(x)"),
+        ("d, x", r"\frac{d+1}{d x} = 1", "(d + 1)/(d*x) == 1"),
         ("J_0, x", r"J_0(x+1) = 1", "J_0*(x + 1) == 1"),
     ],
 )

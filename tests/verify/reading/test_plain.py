@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 import sympy as sp
+from scipy import special
 
 from derivata.verify.errors import InputError
+from derivata.verify.judge.evaluate import enclose
 from derivata.verify.judge.statement import Approach, BigO, Expectation, Law, Probability
 from derivata.verify.reading.claims import read_latex, read_plain, read_statements, read_steps
 from derivata.verify.reading.setting import Setting, read_symbols
@@ -37,6 +40,12 @@ def left(text):
         ("sum(k, (k, 1, 4)) + integrate(x*y, (y, 0, x), (x, 0, 2)) + product(k, (k, 1, 3))", 18),
         ("diff(x**3, x, 2) + (x**2).diff(x).subs(x, 3) + limit(Abs(x)/x, x, 0, dir='-')", 6 * x + 5),
         ("Gamma(x) + LambertW(x, k=-1) + Heaviside(x)", sp.gamma(x) + sp.LambertW(x, -1) + sp.Heaviside(x)),
+        ("Rational('1/3') + Float(0.1) + S.NegativeOne + S.Exp1", sp.Rational(-17, 30) + sp.E),
+        ("Add(x, Mul(2, y, evaluate=False)) + max([1, 2]) + diff(x**2)", 3 * x + 2 * y + 2),
+        ("Subs(x - y, (x, y), (1, 3)) + (x*y).subs([(x, 2), (y, 5)])", 8),
+        ("E1(x) + stirling(5, 2) + primorial(3)", sp.expint(1, x) + 15 + 30),
+        ("Sum(stirling(j, 2), (j, 2, 4))", 1 + 3 + 7),
+        ("E(X, X > 0)", Expectation(sp.Piecewise((X, X > 0), (0, True))) / Probability(X > 0)),
         ("hyper([1, x], [], y)", sp.hyper([1, x], [], y)),
         ("meijerg([[], [1]], [[x], []], y)", sp.meijerg([[], [1]], [[x], []], y)),
         ("Piecewise((1, 0 < x <= 1), (x, True))", sp.Piecewise((1, (x > 0) & (x <= 1)), (x, True))),
@@ -45,6 +54,34 @@ def left(text):
 )
 def test_reads_what_people_type(typed, meant):
     assert left(typed).doit().doit() == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[f"{name}(0.3)" for name in ("exp2", "expit", "logit", "cosm1", "rgamma", "erfcx", "ndtr", "ndtri")],
+        *[f"{name}(0.3, 2)" for name in ("hypot", "logaddexp", "powm1", "hyp0f1")],
+        "hyp1f1(0.3, 2, 4)",
+        "hyp2f1(1, 2, 4, 0.3)",
+    ],
+)
+def test_shorthands_agree_with_their_namesakes(text):
+    name, arguments = text.rstrip(")").split("(")
+    function = getattr(special, name, None) or getattr(np, name)
+    found = float(enclose(left(text), {}).ball.real.mid())
+    assert found == pytest.approx(function(*map(float, arguments.split(","))), rel=1e-12)
+
+
+def test_repeated_arguments_cannot_blow_up():
+    with pytest.raises(InputError, match="limit of 100,000 parts"):
+        left("logit(" * 25 + "x" + ")" * 25)
+
+
+def test_a_vector_and_an_order_in_sympys_spelling():
+    assert left("E(Max(*p) + p[-1])") == left("E(Max(p[0], p[1]) + p[1])")
+    assert read_statements("x = O(x, (x, oo))", SYMBOLS, limit="x -> oo")[0].right == BigO(x)
+    with pytest.raises(InputError, match="not the claim's limit"):
+        read_statements("x = O(x, x)", SYMBOLS, limit="x -> oo")
 
 
 def test_every_function_of_sympy_is_known():

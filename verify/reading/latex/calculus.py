@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derivata.verify.reading.latex.cursor import Cursor, free_names
-from derivata.verify.reading.latex.items import Item, Items
+from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import is_name, read_variable
 from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
 from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
@@ -66,8 +66,14 @@ def _is_upright(cursor: Cursor, differential: _Differential) -> bool:
 def read_integral(cursor: Cursor) -> Node:
     head = cursor.advance()
     below, above = cursor.scripts()
+    _open_braces(cursor)
+    named = None
     if below and above:
-        ends = cursor.read(below), cursor.read(above)
+        runs = split(below.parts[0], lambda item: item.is_a("=="))[0]
+        named = lone_variable(cursor, runs.pop(0), head.at) if len(runs) == 2 else None
+        ends = cursor.over(runs[0] if named else below.parts[0], below.at).whole(), cursor.read(above)
+    elif below and [item.text for item in below.parts[0]] == ["["] and len(span := _ends(below)) == 2:
+        ends = cursor.over(span[0], head.at).whole(), cursor.over(span[1], head.at).whole()
     elif below and [(item.font, item.text) for item in below.parts[0]] == [("mathbb", "R")]:
         ends = operation("neg", INFINITY), INFINITY
     else:
@@ -76,6 +82,8 @@ def read_integral(cursor: Cursor) -> Node:
         )
     place, within, name = differential = _own_differential(cursor, head)
     variable = lone_variable(cursor, name, head.at)
+    if named and named != variable:
+        raise ReadingError(f"this names {named.value}, but the differential is d{variable.value}", named.at)
     with binding(cursor, variable.value):
         if within is None and place > cursor.place:
             integrand = list(cursor.items[cursor.place : place])
@@ -86,6 +94,22 @@ def read_integral(cursor: Cursor) -> Node:
         else:
             body = _rest_of_term(cursor, differential)
     return call("Integral", body, operation("tuple", variable, *ends), at=head.at)
+
+
+def _ends(interval: Item) -> list[list[Item]]:
+    return split(interval.parts[0][0].parts[0], lambda item: item.is_a(","))[0]
+
+
+def _open_braces(cursor: Cursor) -> None:
+    """Take the braces off {dx} and {f(x) dx}, so that the differential can be found."""
+    items = list(cursor.items[: cursor.place])
+    for item in cursor.items[cursor.place :]:
+        inside = item.parts[0] if item.kind == "group" else ()
+        closed = any(each.is_a(r"\int", r"\over") for each in inside)
+        ends = len(inside) > 1 and _variable_after(inside, len(inside) - 2)
+        first = len(items) == cursor.place
+        items += inside if ends and not closed and (first or len(inside) == 2) else [item]
+    cursor.items = tuple(items)
 
 
 def _rest_of_term(cursor: Cursor, differential: _Differential) -> Node:
@@ -134,7 +158,7 @@ def is_derivative(fraction: Item) -> bool:
     """Whether a fraction is Leibniz's notation: it has a d above, and below a d and a variable."""
     top, bottom = fraction.parts
     marked = [bool(part) and (_is_d(part[0]) or part[0].is_a(r"\partial")) for part in (top, bottom)]
-    plain = all(item.kind != "sign" for item in bottom)
+    plain = all(item.kind != "sign" for item in (*top[1:2], *bottom))
     return all(marked) and plain and len(bottom) > 1 and is_name(bottom[1])
 
 

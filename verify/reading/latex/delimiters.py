@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lark import Token
 from lark.lark import PostLex
@@ -10,9 +11,9 @@ from derivata.verify.reading.names import LETTER_COMMANDS, quoted
 from derivata.verify.reading.tree import MAX_DEPTH, ReadingError, too_deep
 
 _SPELLINGS = {r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
-_SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert"), "|")
+_SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert", r"\lVert", r"\rVert", r"\Vert", r"\|"), "|")
 _PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", ".": "|"}
-_PARTNERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+_PARTNERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
 _DISPLAYS = (
     "equation",
     "displaymath",
@@ -61,7 +62,7 @@ def _unsized(tokens: list[Token]) -> list[Token]:
             found.append(size)
             continue
         place, token = next(stream, (0, size))
-        if token.type not in ("OPEN", "CLOSE", "BAR") and token != ".":
+        if token.type not in ("OPEN", "CLOSE", "BAR") and token not in (".", "/"):
             raise _error(f"{size} must be followed by a bracket, a brace or a bar", size)
         if size.endswith("left"):
             lefts.append(len(found))
@@ -77,7 +78,28 @@ def _unsized(tokens: list[Token]) -> list[Token]:
             elif size == r"\middle":
                 token = token.update("COMMAND", r"\mid")
         found.append(token)
-    return [token for token in found if token.type != "INVISIBLE"]
+    return _with_cases(found)
+
+
+def _with_cases(tokens: list[Token]) -> list[Token]:
+    """Without invisible delimiters, and with an array after a lone brace as the cases that it prints."""
+    found: list[Token] = []
+    start, place = None, 0
+    while place < len(tokens):
+        token, place = tokens[place], place + 1
+        if token.type == "BEGIN" and _environment(token) == "array" and found[-1:] == [r"\{"]:
+            start = len(found) - 1
+            found.append(token)
+        elif start is not None and token.type == "END" and _environment(token) == "array":
+            if [each.type for each in tokens[place : place + 1]] == ["INVISIBLE"] and "}" in found[start:]:
+                columns = [each.value for each in found].index("}", start)
+                found[start : columns + 1] = [found[start + 1].update(value=r"\begin{cases}")]
+                token = token.update(value=r"\end{cases}")
+            found.append(token)
+            start = None
+        elif token.type != "INVISIBLE":
+            found.append(token)
+    return found
 
 
 def _paired(tokens: list[Token]) -> Iterator[Token]:
@@ -108,9 +130,21 @@ def _faced(tokens: list[Token], place: int, before: Token | None, closes: bool) 
         return bar.update("CLOSE")
     if following == ["_"]:
         return bar.update("MARK")
+    if _is_alone(tokens, place):
+        return bar.update("COMMAND", r"\mid")
     if following and following[0].type == "SIGN" and "|" in tokens[:place]:
         raise _error(r"ambiguous: these bars pair in two ways; use \left| and \right|", bar)
     return bar.update("OPEN")
+
+
+def _is_alone(tokens: list[Token], place: int) -> bool:
+    """Whether no other bar follows within the brackets around this one, as in P(A | B)."""
+    depth = 0
+    for token in islice(tokens, place + 1, None):
+        depth += (token.type in ("OPEN", "LBRACE")) - (token.type in ("CLOSE", "RBRACE"))
+        if token == "|" or depth < 0:
+            return token != "|"
+    return False
 
 
 def _ends_operand(token: Token) -> bool:

@@ -7,6 +7,7 @@ from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.items import INFIXED, Item, check_braces, parse_items, split
 from derivata.verify.reading.names import LETTER_COMMANDS, quoted, suggestion
 from derivata.verify.reading.setting import Setting
+from derivata.verify.reading.shorthands import indicator
 from derivata.verify.reading.tree import Node, ReadingError, call, chain, number, operation
 
 _OPERANDS = ("digit", "letter", "word", "group", "bracket", "fraction", "binomial", "root", "accent", "cases")
@@ -52,7 +53,7 @@ class _Reader(Cursor):
             raise self.unexpected()
         if len(terms) > 1 and (remainders := [item for item in self.items if item.is_a(r"\bmod")]):
             raise ReadingError(r"ambiguous: show with brackets how much \bmod takes", remainders[0].at)
-        return operation("add", *operators.extend_limits(terms, self))
+        return operation("add", *operators.extend_operators(terms, self))
 
     def relation(self) -> Node:
         runs, signs = split(self.items, lambda item: item.kind == "relation")
@@ -85,6 +86,7 @@ class _Reader(Cursor):
     def at_factor(self) -> bool:
         item = self.peek()
         command = item.kind == "command" and item.text not in _INFIXES and not item.is_a("'")
+        command = command or (item.kind == "subscript" and functions.at_hypergeometric(self))
         return item.kind in _OPERANDS or command or (item.is_a(".") and self.peek(1).kind == "digit")
 
     def term(self) -> Node:
@@ -151,13 +153,25 @@ class _Reader(Cursor):
                 if self.peek().is_a("!"):
                     raise self.unexpected()
                 powered = False
+            elif self.take(r"\%"):
+                node = operation("div", node, number(100))
+            elif (
+                item.kind == "group"
+                and not item.parts[0]
+                and self.peek(1).kind == "superscript"
+                and not powered
+            ):
+                self.advance()
             elif item.kind == "superscript":
                 if powered:
                     raise ReadingError("a double superscript is ambiguous; add braces", item.at)
                 node, powered = self.raised(node, self.advance()), True
             elif item.kind == "subscript":
-                cause = r"only a letter takes a subscript; (a)_n is \operatorname{rf}(a, n)"
-                raise ReadingError(cause, item.at)
+                if self.peek(1).text == "F" and self.is_spaced():
+                    return node
+                if self.peek(-1).kind != "bracket" or self.peek(-1).text != "(":
+                    raise ReadingError("only a letter takes a subscript, or the bracket of (a)_n", item.at)
+                node = call("RisingFactorial", node, self.read(self.advance()), at=node.at)
             else:
                 return node
 
@@ -172,7 +186,10 @@ class _Reader(Cursor):
         return operation("pow", base, self.read(script))
 
     def operand(self) -> Node:
+        letters.read_word(self)
         item = self.peek()
+        if item.kind == "word" and item.font in ("mathbb", "mathbf") and item.text == "1":
+            return self.indicator()
         if item.kind == "digit" or (item.is_a(".") and self.peek(1).kind == "digit"):
             return self.numeral()
         if name := functions.function_at(self):
@@ -183,13 +200,19 @@ class _Reader(Cursor):
             return calculus.read_derivative(self)
         if item.kind == "command" and item.text in _OPERATORS:
             return _OPERATORS[item.text](self)
-        if item.kind == "group" and not item.parts[0]:
+        if functions.at_hypergeometric(self):
             return functions.read_hypergeometric(self)
         if self.take(r"\infty"):
             return Node("constant", "oo", at=item.at)
         if item.kind not in _OPERANDS:
             raise self.unexpected()
         return self.enclosed(self.advance())
+
+    def indicator(self) -> Node:
+        head, event = self.advance(), self.advance()
+        if event.kind not in ("subscript", "bracket"):
+            raise ReadingError(r"an indicator is written \mathbf{1}_{x > 0}", head.at)
+        return indicator(self.over(event.parts[0], event.at).condition(), number(1))
 
     def enclosed(self, item: Item) -> Node:
         match item.kind:
@@ -213,6 +236,8 @@ class _Reader(Cursor):
         inside = self.read(item)
         if item.text in _ENCLOSING:
             return call(_ENCLOSING[item.text], inside, at=item.at)
+        if item.text == r"\langle":
+            return call("E", inside, at=item.at)
         if item.text == r"\{" and inside.kind not in ("add", "neg") and len(item.parts[0]) <= 3:
             raise ReadingError(r"ambiguous: write a fractional part as \operatorname{frac}(x)", item.at)
         alone = self.peek(-2).text in ("", "+") and self.peek().kind in ("end", "sign")
@@ -246,6 +271,8 @@ class _Reader(Cursor):
             if len(columns) != 2:
                 raise ReadingError("each row of cases is a value, & and a condition", row[0].at)
             value, test = columns
+            if len(test) == 1 and test[0].kind == "word" and "$" in test[0].text:
+                test = self.spoken(test[0])
             words = test[0].text.rstrip(".,") if test and test[0].kind == "word" else ""
             if words in ("otherwise", "else") and len(test) == 1:
                 condition = Node("constant", "True", at=test[0].at)
@@ -256,25 +283,48 @@ class _Reader(Cursor):
             pieces.append(operation("tuple", piece, condition))
         return call("Piecewise", *pieces, at=item.at)
 
+    def spoken(self, word: Item) -> list[Item]:
+        """The condition in a text such as "if $x > 0$"."""
+        found = re.fullmatch(
+            r"(.*?\{\s*(?:if|for|when)?\s*\$)([^$]+)\$[.,\s]*\}", self.text[word.at : word.end]
+        )
+        return list(parse_items(" " * (word.at + len(found[1])) + found[2])) if found else [word]
+
     def numeral(self) -> Node:
         first, before = self.peek(), self.peek(-1)
-        if self.is_touching() and self.text[first.at - 1].isdigit():
+        base = before.kind == "subscript" and self.peek(-2).is_a(r"\log")
+        if self.is_touching() and self.text[first.at - 1].isdigit() and not (base and first.text != "0"):
             raise ReadingError("ambiguous: x^23 prints as x squared, times 3; add braces", first.at)
-        if before.kind == "letter" and not self.is_spaced() and self.peek(1).kind != "superscript":
+        if before.kind == "letter" and self.is_touching() and self.peek(1).kind != "superscript":
             raise ReadingError(r"ambiguous: write x_2, x^2 or x \cdot 2", first.at)
         literal = self.advance().text
         while self.peek().kind == "digit" or (self.peek().is_a(".") and self.peek(1).kind == "digit"):
-            thousands = self.is_spaced() and re.match(
+            comma = self.text[self.peek(-1).end : self.peek().at] in ("{,}", r",\!")
+            if comma and (literal[0] == "0" or "." in literal):
+                raise ReadingError("decimals take a point, not a comma", self.peek(-1).end)
+            thousands = (comma or self.is_spaced()) and re.match(
                 "[0-9]{3}(?![0-9])", self.text[self.peek().at : self.peek().at + 4]
             )
             if not (self.is_touching() or thousands) or (self.peek().text == "." and "." in literal):
                 raise ReadingError(r"two numbers stand side by side; join them with \cdot", self.peek().at)
             literal += self.advance().text
+        if self.peek().is_a(".") and self.peek(1).text == r"\overline" and "." not in literal:
+            literal += self.advance().text
+        if "." in literal and self.peek().text == r"\overline" and (period := _digits(self.peek())):
+            self.advance()
+            nines = "9" * len(period) + "0" * len(literal.partition(".")[2])
+            tail = operation("div", number(period, first.at), number(nines, first.at))
+            return operation("add", number(literal.rstrip("."), first.at), tail)
         if (literal == "1" or "." in literal) and re.match(
             "[eE][-+]?[0-9]", self.text[self.peek(-1).end :][:3]
         ):
             raise ReadingError(r"in LaTeX, write a power of ten as 1 \cdot 10^{-3}", first.at)
         return number(literal, first.at)
+
+
+def _digits(item: Item) -> str:
+    """What an accent covers, if that is only digits."""
+    return "".join(each.text for each in item.parts[0]) * all(each.kind == "digit" for each in item.parts[0])
 
 
 _OPERATORS = {

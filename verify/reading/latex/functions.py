@@ -2,8 +2,9 @@
 
 from derivata.verify.reading.latex.calculus import is_derivative
 from derivata.verify.reading.latex.cursor import Cursor, free_names
-from derivata.verify.reading.latex.items import Item, Items, check_braces, split
+from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import is_name
+from derivata.verify.reading.shorthands import conditional
 from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.vocabulary import function_named
 
@@ -12,8 +13,14 @@ _TRIGONOMETRIC = (*_CIRCULAR, *[name + "h" for name in _CIRCULAR])
 _WITHOUT_BRACKETS = (*_TRIGONOMETRIC, *["a" + name for name in _TRIGONOMETRIC])
 _WITHOUT_BRACKETS += ("log", "exp", "re", "im", "arg", "sign", "erf", "erfc", "sinc")
 _WORDS = {"Ai": "airyai", "Bi": "airybi", "cosec": "csc", "tg": "tan", "B": "beta", "W": "LambertW"}
+_WORDS |= {"ph": "arg"}
+_INVERSES = {name: "a" + name for name in _TRIGONOMETRIC} | {
+    "erf": "erfinv",
+    "erfc": "erfcinv",
+    "ndtr": "ndtri",
+}
 # Letters that are functions before a bracket, unless they are declared.
-_LETTERS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta", "W": "LambertW", "Phi": "Phi"}
+_LETTERS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta", "W": "LambertW", "Phi": "ndtr"}
 _LETTERS |= {"E": "E", "P": "P", "O": "O"}
 _WITH_SUBSCRIPT = {"J": "besselj", "Y": "bessely", "I": "besseli", "K": "besselk", "E": "expint"}
 _WITH_SUBSCRIPT |= {"P": "legendre", "T": "chebyshevt", "U": "chebyshevu", "psi": "polygamma"}
@@ -32,7 +39,8 @@ def function_at(cursor: Cursor, ahead: int = 0) -> str | None:
     if head.kind not in ("letter", "word"):
         return None
     if head.font in ("mathbb", "mathbf", "mathcal", "cal"):
-        return {"E": "E", "P": "P", "O": "O", "V": "Var"}.get(head.text)
+        declared = head.font != "mathbb" and head.text in cursor.scope
+        return None if declared else {"E": "E", "P": "P", "O": "O", "V": "Var"}.get(head.text)
     if head.font != "operatorname" and head.text in cursor.scope:
         return None
     following, below = ahead + 1, None
@@ -67,6 +75,8 @@ def read_function(cursor: Cursor, name: str) -> Node:
     while cursor.take("'"):
         primes += 1
     below, above = cursor.scripts()
+    while not above and cursor.take("'"):
+        primes += 1
     if below and name != "log" and name not in _WITH_SUBSCRIPT.values():
         raise ReadingError(f"{name} takes no subscript; list its arguments in brackets", below.at)
     order = above.parts[0][0] if above and [item.text for item in above.parts[0]] == ["("] else None
@@ -76,20 +86,23 @@ def read_function(cursor: Cursor, name: str) -> Node:
     if above and labelled:
         raise ReadingError("ambiguous: this superscript could be a power or an order", above.at)
     if power and power.integer() == -1:
-        if name not in _TRIGONOMETRIC:
+        if name not in _INVERSES:
             raise ReadingError("ambiguous: the power -1 could be an inverse or a reciprocal", power.at)
-        name, power = "a" + name, None
+        name, power = _INVERSES[name], None
     args = _arguments(cursor, name, head)
-    if below:
-        args.insert(len(args) if name in ("log", "LambertW") else 0, cursor.read(below))
+    labels = [cursor.read(below)] if below else []
     if derivative is None:
-        node = _applied(name, args, head.at)
+        node = _applied(name, args, labels, head.at)
     elif name == "digamma":
         node = call("polygamma", derivative, *args, at=head.at)
-    elif len(args) == 1 and "t" not in free_names(derivative) and not (primes and above and not power):
+    elif (
+        len(args) == 1
+        and "t" not in free_names(operation("tuple", derivative, *labels))
+        and not (primes and above and not power)
+    ):
         t = Node("symbol", "t", at=head.at)
         slope = call(
-            "Derivative", _applied(name, [t], head.at), operation("tuple", t, derivative), at=head.at
+            "Derivative", _applied(name, [t], labels, head.at), operation("tuple", t, derivative), at=head.at
         )
         node = call("Subs", slope, t, *args, at=head.at)
     else:
@@ -99,27 +112,28 @@ def read_function(cursor: Cursor, name: str) -> Node:
     return operation("pow", node, power) if power else node
 
 
-def _applied(name: str, args: list[Node], at: int) -> Node:
-    if name == "Phi" and len(args) == 1:
-        scaled = operation("div", operation("neg", *args), call("sqrt", number(2), at=at))
-        return operation("div", call("erfc", scaled, at=at), number(2))
-    if name in ("E", "P") and args[-1].is_call("given"):
-        given = args.pop().args[0]
-        if name == "P":
-            joint = call("And", *args, given, at=at)
-        else:
-            otherwise = operation("tuple", number(0), Node("constant", "True"))
-            joint = call("Piecewise", operation("tuple", *args, given), otherwise, at=at)
-        return operation("div", call(name, joint, at=at), call("P", given, at=at))
-    return call(name, *args, at=at)
+def _applied(name: str, args: list[Node], labels: list[Node], at: int) -> Node:
+    """A function of its arguments and of its subscript, if it has one."""
+    if name in ("E", "P") and len(args) > 1:
+        if len(args) > 2 or not args[1].is_call("given"):
+            raise ReadingError(rf"{name} takes one argument, and a condition after \mid", args[1].at)
+        return conditional(name, args[0], args[1].args[0], at)
+    return call(name, *([*args, *labels] if name in ("log", "LambertW") else [*labels, *args]), at=at)
 
 
 def read_hypergeometric(cursor: Cursor) -> Node:
-    """{}_pF_q(a, b; c; z)."""
-    at = cursor.advance().at
-    upper, letter, lower, bracket = [cursor.advance() for _ in range(4)]
+    """{}_pF_q(a, b; c; z), with or without the empty group, and with or without braces around the name."""
+    at = cursor.peek().at
+    name = _unbraced([cursor.advance()])
+    while len(name) < 3 and cursor.peek().kind != "end":
+        name += _unbraced([cursor.advance()])
+    if len(name) != 3:
+        raise ReadingError("a hypergeometric function is written {}_2F_1(a, b; c; z)", at)
+    upper, letter, lower, bracket = *name, cursor.advance()
     shape = (upper.kind, letter.text, lower.kind, bracket.kind) == ("subscript", "F", "subscript", "bracket")
     runs = split(bracket.parts[0], lambda item: item.is_a(";"))[0] if shape else []
+    if len(runs) == 2 and len(runs[0]) == 1 and runs[0][0].kind == "group":
+        runs = [*split(runs[0][0].parts[0], lambda item: item.is_a(r"\atop"))[0], runs[1]]
     if len(runs) != 3:
         raise ReadingError("a hypergeometric function is written {}_2F_1(a, b; c; z)", at)
     lists = [
@@ -128,6 +142,19 @@ def read_hypergeometric(cursor: Cursor) -> Node:
     if [len(each) for each in lists] != [cursor.read(upper).integer(), cursor.read(lower).integer(), 1]:
         raise ReadingError("the subscripts of F do not count its parameters", at)
     return call("hyper", *[Node("tuple", "", tuple(each), at) for each in lists[:2]], *lists[2], at=at)
+
+
+def at_hypergeometric(cursor: Cursor) -> bool:
+    """Whether a name with a subscript before it comes next."""
+    item = cursor.peek()
+    if item.kind == "subscript":
+        return cursor.peek(1).text == "F"
+    name = _unbraced([item]) if item.kind == "group" else [item]
+    return not name or (len(name) == 3 and name[0].kind == "subscript")
+
+
+def _unbraced(items: Items) -> list[Item]:
+    return [each for item in items for each in (_unbraced(item.parts[0]) if item.kind == "group" else [item])]
 
 
 def _argument_bracket(item: Item) -> Item | None:
@@ -147,20 +174,37 @@ def _arguments(cursor: Cursor, name: str, head: Item) -> list[Node]:
         if len(given) > (name in ("E", "P")):
             raise ReadingError(r"only E and P take a condition, after one \mid", bars[-1].at)
         args = [cursor.over(items, head.at).condition()] if name == "P" else _listed(cursor, items, head.at)
-        if name in _TRIGONOMETRIC and args[0].kind == "add" and not closed and _may_extend(cursor):
+        if name in _TRIGONOMETRIC and _is_multiple(args[0]) and not closed and _may_extend(cursor):
             raise _unclear(name, cursor)  # Older books write \sin(n+1)x for sin((n+1)x).
+        if (
+            name == "E"
+            and bracket.text == "("
+            and args[0].kind == "add"
+            and cursor.peek().kind == "superscript"
+        ):
+            cause = r"ambiguous: write \mathbb{E}[(X - a)^2] or \mathbb{E}[X - a]^2"
+            raise ReadingError(cause, cursor.peek().at)
         return args + [call("given", cursor.over(run, head.at).condition(), at=head.at) for run in given]
-    if name == "E" and cursor.peek().kind == "bracket" and cursor.peek().text == "|":
-        return [cursor.factor()]
-    if name not in _WITHOUT_BRACKETS:
+    if name == "E" and cursor.at_factor():
+        subject = cursor.factor()
+        if cursor.peek().is_a("/") or (cursor.at_factor() and function_at(cursor) != "E"):
+            raise _unclear(name, cursor)
+        return [subject]
+    if name not in _WITHOUT_BRACKETS and not (head.kind == "command" and cursor.peek().kind == "group"):
         raise ReadingError(f"{head.text} needs its argument in brackets", head.at)
     if cursor.peek().kind == "group":
         group = cursor.advance()
         if cursor.peek().kind in ("superscript", "subscript") or cursor.peek().is_a("!"):
             raise _unclear(name, cursor)
-        check_braces(group)
-        return [cursor.read(group)]
+        return _listed(cursor, group.parts[0], group.at)
+    if sign := cursor.take("-"):
+        return [operation("neg", _bare_argument(cursor, name), at=sign.at)]
     return [_bare_argument(cursor, name)]
+
+
+def _is_multiple(angle: Node) -> bool:
+    """Whether a sum may be only the coefficient of an angle, since it holds no variable."""
+    return angle.kind == "add" and not free_names(angle) & _VARIABLES
 
 
 def _may_extend(cursor: Cursor) -> bool:
@@ -185,6 +229,8 @@ def _bare_argument(cursor: Cursor, name: str) -> Node:
             raise _unclear(name, cursor)
         factors.append(cursor.factor())
     argument = operation("mul", *factors)
+    if name == "log" and argument.kind == "number" and function_at(cursor) in _TRIGONOMETRIC:
+        raise _unclear(name, cursor)  # Physics writes \ln 2\cosh x for log(2 cosh x).
     if cursor.peek().is_a("/") and not _starts_function(cursor, 1):
         # Nobody means sin(x/x), but \sin x/2 is written for both of its readings.
         below = cursor.peek(1)

@@ -123,6 +123,9 @@ class _ToItems(Transformer):
             if item.kind == "word" and item.font in ("mathrm", "rm") and re.fullmatch("d ?[a-z]", item.text):
                 items.append(Item("word", "d", item.at, item.end - 2, font=item.font))
                 item = Item("letter", item.text[-1], item.end - 2, item.end)
+            elif item.kind == "word" and item.text[:2] == "d\\" and item.text[2:] in LETTER_COMMANDS:
+                items.append(Item("word", "d", item.at, item.end - 2, font=item.font))
+                item = Item("letter", item.text[2:], item.end - 2, item.end)
             items.append(item)
         return tuple(items)
 

@@ -7,26 +7,54 @@ from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items
 from derivata.verify.reading.names import VARIANTS, canonical
 from derivata.verify.reading.tree import Node, ReadingError, call
-from derivata.verify.reading.vocabulary import CONSTANTS
+from derivata.verify.reading.vocabulary import CONSTANTS, function_named
 
-_CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma"}
+_CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma", "gamma_EM": "EulerGamma"}
 _CONSTANTS |= {name: name for name in CONSTANTS if len(name) > 2}
 _MARKS = {"*": "star", "'": "prime"}
+_FONTS = ("mathbb", "mathbf", "textbf", "mathcal", "cal")
 _SEQUENCES = {"H": "harmonic", "F": "fibonacci", "B": "bernoulli"}
 
 
 def is_name(item: Item) -> bool:
     """Whether an item is a letter or a word, perhaps accented or in braces."""
     if item.kind in ("accent", "group"):
-        return len(item.parts[0]) == 1 and is_name(item.parts[0][0])
+        inside = item.parts[0]
+        labelled = item.kind == "accent" and [each.kind for each in inside] == ["letter", "subscript"]
+        return labelled or (len(inside) == 1 and is_name(inside[0]))
     return item.kind in ("letter", "word")
+
+
+def read_word(cursor: Cursor) -> None:
+    """Join letters that touch into one word, where they spell a function or a declared name.
+
+    So sin(x) and rate are read as meant, unless every letter is a symbol and they could be a product.
+    """
+    count = 0
+    while cursor.peek(count).kind == "letter" and cursor.peek(count).at == cursor.peek().at + count:
+        if len(cursor.peek(count).text) > 1:
+            break
+        count += 1
+    word = "".join(cursor.peek(ahead).text for ahead in range(count))
+    following = cursor.peek(count + (cursor.peek(count).kind in ("superscript", "subscript")))
+    applied = following.kind == "bracket" and len(word) > 1 and function_named(word)
+    undeclared = any(letter not in cursor.scope and letter not in _CONSTANTS for letter in word)
+    if applied and count > 2:  # Nobody multiplies s, i and n just before a bracket.
+        if all(letter in cursor.scope for letter in word):
+            raise ReadingError(
+                rf"ambiguous: write \operatorname{{{word}}}, or a product with \cdot", cursor.peek().at
+            )
+        undeclared = True
+    if count > 1 and undeclared and (applied or word in cursor.scope):
+        joined = Item("word", word, cursor.peek().at, cursor.peek(count - 1).end, font="mathit")
+        cursor.items = (*cursor.items[: cursor.place], joined, *cursor.items[cursor.place + count :])
 
 
 def read_variable(cursor: Cursor) -> str:
     """The name that an operator binds or differentiates by. A power after it is left in place."""
     if not is_name(cursor.peek()):
         raise ReadingError("expected a variable", cursor.peek().at)
-    base, accents = _base(cursor.advance())
+    base, accents = _base(cursor)
     below, marks = _decorations(cursor)
     names = _spellings(cursor, base, accents, below, marks)
     if not names:
@@ -37,7 +65,7 @@ def read_variable(cursor: Cursor) -> str:
 def read_name(cursor: Cursor) -> Node:
     """A symbol, a constant, an entry of a vector or a term of a well-known sequence."""
     start = cursor.peek().at
-    base, accents = _base(cursor.advance())
+    base, accents = _base(cursor)
     below, marks = _decorations(cursor)
     if base.font in ("mathrm", "rm") and base.text in ("e", "i") and not (accents or below or marks):
         return Node("constant", _CONSTANTS[base.text], at=start)
@@ -52,10 +80,17 @@ def read_name(cursor: Cursor) -> Node:
         raise ReadingError(cause, below.at)
     if declared:
         return Node("symbol", declared, at=start)
+    label = _label(cursor.peek().parts[0]) if cursor.peek().kind == "superscript" else None
+    if label and not label[0].isdigit() and names and names[0] not in _CONSTANTS:
+        # With v undeclared and v_pi declared, v^\pi cannot be a power.
+        raised = _spellings(cursor, base, accents, below, [*marks, "".join(label)])
+        if found := next((name for name in raised if name in cursor.scope), None):
+            cursor.advance()
+            return Node("symbol", found, at=start)
     if names and names[0] in _CONSTANTS:
         return Node("constant", _CONSTANTS[names[0]], at=start)
-    if accents == ["bar"] and not marks:
-        for name in _spellings(cursor, base, [], below, marks):
+    if (accents, marks) in ((["bar"], []), ([], ["star"])):
+        for name in _spellings(cursor, base, [], below, []):
             if name in cursor.domains and cursor.domains[name].kind == "complex":
                 return call("conjugate", Node("symbol", name, at=start), at=start)
     if below and not (accents or marks) and (term := _sequence_term(cursor, base, below)):
@@ -65,17 +100,27 @@ def read_name(cursor: Cursor) -> Node:
     return Node("symbol", names[0], at=start)
 
 
-def _base(item: Item) -> tuple[Item, list[str]]:
+def _base(cursor: Cursor) -> tuple[Item, list[str]]:
+    """The letter and its accents. A subscript under an accent is put back after it."""
+    item = cursor.advance()
     accents: list[str] = []
     while item.kind in ("accent", "group"):
         if item.kind == "accent":
             accents.insert(0, item.text[1:].removeprefix("wide").replace("overline", "bar"))
-        item = item.parts[0][0]
-    if item.font in ("mathbb", "mathbf", "mathcal", "cal"):
-        raise ReadingError(f"a symbol is one number, and is not set in \\{item.font}", item.at)
+        item, *below = item.parts[0]
+        cursor.items = (*cursor.items[: cursor.place], *below, *cursor.items[cursor.place :])
+    if item.font in _FONTS and (item.font == "mathbb" or _is_also_plain(item.text, cursor.text)):
+        raise ReadingError(f"a font such as \\{item.font} does not make another symbol; rename it", item.at)
     if item.kind == "word" and not re.fullmatch(r"\w+", item.text):
         raise ReadingError("words are not read; conditions go under symbols, and remarks under note", item.at)
     return item, accents
+
+
+def _is_also_plain(letter: str, text: str) -> bool:
+    """Whether a letter that is set in one of the special fonts also occurs in another way."""
+    uses = re.findall(rf"\\({'|'.join(_FONTS)})[\s{{]*\\?{re.escape(letter)}", text)
+    names = re.findall(r"\\[A-Za-z]+|[A-Za-z]", text)
+    return len(set(uses)) > 1 or sum(name.lstrip("\\") == letter for name in names) > len(uses)
 
 
 def _decorations(cursor: Cursor) -> tuple[Item | None, list[str]]:
@@ -99,9 +144,13 @@ def _decorations(cursor: Cursor) -> tuple[Item | None, list[str]]:
 
 def _label(items: Items) -> list[str] | None:
     """The pieces of a subscript that only labels, or None if it computes."""
+    if len(items) == 1 and items[0].kind == "sign":
+        return ["plus" if items[0].text == "+" else "minus"]
     pieces = []
     for item in items:
-        if item.kind == "group" and (inner := _label(item.parts[0])):
+        if (item.kind == "group" or (item.kind, item.text) == ("bracket", "|")) and (
+            inner := _label(item.parts[0])
+        ):
             pieces += inner
         elif item.kind in ("letter", "digit") or (item.kind == "word" and item.text.isalnum()):
             pieces.append(item.text)
@@ -124,12 +173,22 @@ def _spellings(
     # \varepsilon stands for a declared epsilon, unless the formula has both.
     if base.text in VARIANTS and "\\" + VARIANTS[base.text] not in cursor.text:
         letters.append(VARIANTS[base.text])
+    if (variant := "var" + base.text) in VARIANTS and "\\" + variant not in cursor.text and base.text != "pi":
+        letters.append(variant)
     names = []
     for letter in letters:
         for parts in ([*accents, label, *marks], [*accents, *marks, label], [label, *accents, *marks]):
             names.append("_".join(filter(None, [letter, *parts])))
         if label.isdigit() and not (accents or marks):
             names.append(letter + label)
+        for short in dict.fromkeys([label, label.replace("_", "")]):
+            for stem in (
+                "_".join([letter, *accents]),
+                "".join([letter, *accents]),
+                "_".join([*accents, letter]),
+            ):
+                names.append("_".join(filter(None, [stem, short, *marks])))
+                names.append("_".join(filter(None, [stem + "".join(marks), short])))
     return names
 
 

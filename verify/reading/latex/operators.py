@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from derivata.verify.reading.declarations import sides_within, small_constant
 from derivata.verify.reading.latex.cursor import Cursor, free_names
@@ -10,6 +11,7 @@ from derivata.verify.reading.latex.letters import read_variable
 from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
 
 INFINITY = Node("constant", "oo")
+_LETTERS = {"i": Node("constant", "I"), "e": Node("constant", "E")}
 _ARROWS = {r"\to": "+-", r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 
 
@@ -33,7 +35,7 @@ def lone_variable(cursor: Cursor, items: Items, near: int) -> Node:
 def read_series(cursor: Cursor) -> Node:
     """\\sum or \\prod."""
     head = cursor.advance()
-    variable, low, high = _range(cursor, head, *cursor.scripts())
+    variable, low, high = _range(cursor, head, *_first_index(cursor, head, *cursor.scripts()))
     operators = {item.at for item in cursor.items[cursor.place :] if item.is_a(r"\sum", r"\prod", r"\int")}
     with binding(cursor, variable.value):
         body = cursor.term()
@@ -46,6 +48,25 @@ def read_series(cursor: Cursor) -> Node:
         inside = call("Product", operation("mul", *body.args[:-1]), span, at=head.at)
         return operation(body.kind, inside, last)
     return call("Product", body, span, at=head.at)
+
+
+def _first_index(
+    cursor: Cursor, head: Item, below: Item | None, above: Item | None
+) -> tuple[Item | None, Item | None]:
+    """Split _{i,j=1}^n or _{1 \\le i < j \\le n} in two, and put the inner operator back to be read next."""
+    items = below.parts[0] if below else ()
+    marks = [place for place, item in enumerate(items) if item.kind == "relation" or item.is_a(",")]
+    texts = [items[place].text for place in marks]
+    if texts[:1] == [","] and texts[-1] == "==" and above:
+        outer, inner = (*items[: marks[0]], *items[marks[-1] :]), items[marks[0] + 1 :]
+    elif len(texts) == 3 and set(texts) <= {"<", "<="} and not above:
+        outer, inner = (*items[: marks[1]], *items[marks[2] :]), items[marks[0] + 1 :]
+    else:
+        return below, above
+    assert below is not None
+    again = [head, replace(below, parts=(inner,)), *filter(None, [above])]
+    cursor.items = (*cursor.items[: cursor.place], *again, *cursor.items[cursor.place :])
+    return replace(below, parts=(outer,)), above
 
 
 def _range(cursor: Cursor, head: Item, below: Item | None, above: Item | None) -> tuple[Node, Node, Node]:
@@ -96,32 +117,45 @@ def read_limit(cursor: Cursor) -> Node:
         return call("Limit", cursor.term(), variable, point, Node("string", side), at=head.at)
 
 
-def extend_limits(terms: list[Node], cursor: Cursor) -> list[Node]:
-    """Let a limit take in later terms that hold its variable, since outside it they would mean nothing."""
-    bare = {item.at for item in cursor.items if item.is_a(r"\lim")}
+def extend_operators(terms: list[Node], cursor: Cursor) -> list[Node]:
+    """Let a limit or a sum take in later terms that hold its variable, which outside would mean nothing."""
+    bare = {item.at for item in cursor.items if item.is_a(r"\lim", r"\sum", r"\prod")}
     for place, term in enumerate(terms if bare else ()):
-        for limit in [node for node in term.walk() if node.is_call("Limit") and node.at in bare]:
-            name = limit.args[1].value
-            later = [index for index in range(place + 1, len(terms)) if name in free_names(terms[index])]
-            if later and (name in cursor.scope or limit is not term):
-                cause = "ambiguous: this may or may not be inside the limit; add brackets"
+        for node in [each for each in term.walk() if each.is_call("Limit", "Sum", "Product")]:
+            name = (node.args[1] if node.value == "Limit" else node.args[1].args[0]).value
+            if node.at not in bare or (node.value != "Limit" and name in cursor.scope):
+                continue
+            later = [index for index in range(place + 1, len(terms)) if _holds(terms[index], name)]
+            if later and (name in _LETTERS or name in cursor.scope or node is not term):
+                cause = f"ambiguous: this may or may not be inside the {node.value.lower()}; add brackets"
                 raise ReadingError(cause, terms[later[0]].at)
             if later:
-                body = operation("add", limit.args[0], *terms[place + 1 : later[-1] + 1])
-                rest = extend_limits(terms[later[-1] + 1 :], cursor)
-                return [*terms[:place], call("Limit", body, *limit.args[1:], at=limit.at), *rest]
+                body = operation("add", node.args[0], *terms[place + 1 : later[-1] + 1])
+                rest = extend_operators(terms[later[-1] + 1 :], cursor)
+                return [*terms[:place], call(node.value, body, *node.args[1:], at=node.at), *rest]
     return terms
+
+
+def _holds(term: Node, name: str) -> bool:
+    """Whether a term has this letter, which outside its operator may have been read as a constant."""
+    return name in free_names(term) or (name in _LETTERS and _LETTERS[name] in term.walk())
 
 
 def read_evaluated(cursor: Cursor, body: Items, at: int) -> Node:
     """f|_{x=a}, or the difference f|_{x=a}^{b}. The cursor stands at the scripts."""
     below, above = cursor.scripts()
     runs, signs = split(below.parts[0] if below else (), lambda item: item.kind == "relation")
-    if [sign.text for sign in signs] != ["=="]:
+    function = None
+    if below and above and not signs:  # The variable is the one undeclared symbol, or else the only one.
+        function = cursor.over(body, at).whole()
+        names = free_names(function)
+        if len(names := {name for name in names if name not in cursor.scope} or names) == 1:
+            runs.insert(0, [Item("word", names.pop(), below.at, below.at)])
+    if len(runs) != 2 or any(sign.text != "==" for sign in signs):
         raise ReadingError("name the variable of an evaluation, as in _{x=0}^{1}", below.at if below else at)
     variable = lone_variable(cursor, runs[0], at)
     with binding(cursor, variable.value):
-        function = cursor.over(body, at).whole()
+        function = function or cursor.over(body, at).whole()
     low = call("Subs", function, variable, cursor.over(runs[1], at).whole(), at=at)
     if not above:
         return low

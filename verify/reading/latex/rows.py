@@ -47,7 +47,7 @@ def without_layout(items: Items) -> Iterator[Item]:
         if _is_layout(item) and not _is_prescript(items, place):
             gap = gap if item.kind == "group" else item
             continue
-        if gap and before and not _is_infix(before) and not _is_infix(item):
+        if gap and before and not _is_infix(before) and not _is_infix(item) and not _is_d(items, place):
             cause = "a wide gap parts two things here; conditions go under symbols, and remarks under note"
             raise ReadingError(cause, gap.at)
         if item.kind != "cases":
@@ -61,8 +61,17 @@ def _is_layout(item: Item) -> bool:
 
 
 def _is_prescript(items: Items, place: int) -> bool:
-    """Whether this is the empty group of {}_2F_1."""
-    return [item.kind for item in items[place : place + 2]] == ["group", "subscript"]
+    """Whether this is the empty group of {}_2F_1 or of v^*{}^2."""
+    kinds = [item.kind for item in items[place : place + 2]]
+    return kinds == ["group", "subscript"] or (kinds == ["group", "superscript"] and place > 0)
+
+
+def _is_d(items: Items, place: int) -> bool:
+    """Whether this is the d of a differential, which a wide gap often comes before."""
+    first = (
+        items[place].parts[0][0] if items[place].kind == "group" and items[place].parts[0] else items[place]
+    )
+    return first.text == "d" and any(item.is_a(r"\int") for item in items[:place])
 
 
 def _is_infix(item: Item) -> bool:
