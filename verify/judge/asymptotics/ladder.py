@@ -15,6 +15,7 @@ from flint import acb, arb, ctx, fmpq
 from derivata.verify.judge.evaluate import NoValue, Value, compile_tree
 from derivata.verify.judge.evaluate.enclosure import scope_of
 from derivata.verify.judge.evaluate.values import ball, mode
+from derivata.verify.judge.proofs.rebuilding import rebuild
 
 Depth = Literal["shallow", "middle", "deep"]
 
@@ -113,6 +114,29 @@ def frozen_phases(expr: sp.Expr, path: Path, point: Mapping[sp.Symbol, sp.Expr])
         return []
     phases = (0, sp.pi / 2, sp.pi, 3 * sp.pi / 2, sp.Rational(7, 10), sp.Rational(23, 10))
     return [expr.xreplace({wave: wave.func(phase) for wave in runaway}) for phase in phases]
+
+
+def in_tails(expr: sp.Expr, path: Path, point: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """`expr` with error functions written by their small tail, which cancellation takes from 1 - erf(u)."""
+    forms = {}
+    for node in expr.atoms(sp.erf, sp.erfc, sp.erfinv, sp.erfcinv):
+        (y,) = node.args
+        if not y.has(path.symbol) or not y.free_symbols <= {path.symbol, *point} or y.has(*OPERATORS):
+            continue
+        far = _evaluate(y, path, point, _sizer(fmpq(1), 64, 0), 256, 256, 0)[0].real
+        sign = 1 if far > 0 else -1
+        if isinstance(node, sp.erf) and abs(far) > 2:
+            forms[node] = sign - sign * sp.erfc(sign * y, evaluate=False)
+        elif isinstance(node, sp.erfc) and far < -2:
+            forms[node] = 2 - sp.erfc(-y, evaluate=False)
+        elif isinstance(node, sp.erfinv) and abs(far) > 0.9:
+            forms[node] = sign * sp.erfcinv(1 - sign * rebuild(y, {}), evaluate=False)
+        elif isinstance(node, sp.erfcinv) and far > 1.9:
+            forms[node] = -sp.erfcinv(2 - rebuild(y, {}), evaluate=False)
+    # Stand-ins keep SymPy from turning the tails back while it cancels the constants.
+    names = {tail: sp.Dummy() for form in forms.values() for tail in form.atoms(sp.erfc, sp.erfcinv)}
+    masked = {node: form.xreplace(names) for node, form in forms.items()}
+    return rebuild(expr, masked).xreplace({name: tail for tail, name in names.items()}) if forms else expr
 
 
 def _sizer(multiple: fmpq, exponent: int, offset: int) -> Callable[[], Value]:

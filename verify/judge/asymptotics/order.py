@@ -34,7 +34,7 @@ def hear_order(statement: Statement, context: Context, hear: Hear) -> Iterator[E
     """
     approach, ratio = statement.limit, _ratio(statement)
     if approach is None or ratio is None:
-        cause = "needs a limit" if approach is None else "must be a term, alone or times a factor"
+        cause = "needs a limit" if approach is None else "must be a term, times a factor or in an exponent"
         yield Evidence("symbolic", "inconclusive", f"O(...) {cause}")
         return
     target = rebuild(approach.point, {})
@@ -66,6 +66,8 @@ def hear_order(statement: Statement, context: Context, hear: Hear) -> Iterator[E
 def _ratio(statement: Statement) -> sp.Expr | None:
     """The remainder over the bound claimed for it. With O on both sides, the left one is remainder."""
     first, second = _split(statement.left), _split(statement.right)
+    if second is None and statement.relation == "==" and not statement.left.has(BigO):
+        return _logarithmic_ratio(statement.left, statement.right)
     if first is None or second is None:
         return None
     (left, own), (right, bounds) = first, second
@@ -78,6 +80,22 @@ def _ratio(statement: Statement) -> sp.Expr | None:
         gap = sp.Add(*map(sp.Abs, (gap, *own)))
     bound = bounds[0] if len(bounds) == 1 else sp.Add(*map(sp.Abs, bounds))
     return sp.Mul(gap, sp.Pow(bound, -1, evaluate=False), evaluate=False)
+
+
+def _logarithmic_ratio(left: sp.Expr, right: sp.Expr) -> sp.Expr | None:
+    """f = a b^(g + O(h)) says that log(f/(a b^g)) = O(h log b)."""
+    powers = [each for each in right.atoms(sp.exp, sp.Pow) if each.exp.has(BigO)]
+    if len(powers) != 1 or not _is_factor(powers[0], right):
+        return None
+    base, parts = powers[0].base, _split(powers[0].exp)
+    if parts is None or (main := right.xreplace({powers[0]: base ** parts[0]})).has(BigO):
+        return None
+    return sp.log(left / main, evaluate=False) / (sp.Add(*map(sp.Abs, parts[1])) * sp.log(base))
+
+
+def _is_factor(part: sp.Expr, whole: sp.Expr) -> bool:
+    holders = [each for each in whole.args if each.has(BigO)]
+    return part == whole or (whole.is_Mul and len(holders) == 1 and _is_factor(part, holders[0]))
 
 
 def _split(expr: sp.Expr) -> tuple[sp.Expr, list[sp.Expr]] | None:

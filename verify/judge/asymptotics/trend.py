@@ -11,7 +11,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from derivata.verify.judge.asymptotics.extrapolate import extrapolate, hull, widen
-from derivata.verify.judge.asymptotics.ladder import OPERATORS, Depth, Path, Rung, climb
+from derivata.verify.judge.asymptotics.ladder import OPERATORS, Depth, Path, Rung, climb, in_tails
 from derivata.verify.judge.evaluate import NoValue, enclose, show
 from derivata.verify.judge.evaluate.values import log2
 from derivata.verify.judge.timer import TimeLimit, attempt
@@ -25,6 +25,8 @@ _FIRM_DIGITS = 25
 _MOST_DIGITS = 60
 _FAR_EXPONENT = 2048
 _LONGEST_SUM_EXPONENT = 13
+_FARTHEST_HORIZON = 4096
+_SATURATING = (sp.exp, sp.erf, sp.erfc, sp.tanh, sp.coth, sp.zeta, sp.lowergamma, sp.uppergamma)
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,10 @@ class Trend:
 
 def follow(expr: sp.Expr, path: Path, point: Point, cpu: float) -> Trend:
     """The trend of `expr` along a path, with its other symbols at `point`, in about `cpu` CPU-seconds."""
-    expr = _without_operators(expr, path, point)
+    expr = in_tails(_without_operators(expr, path, point), path, point)
     horizon = _horizon(expr, point)
+    if point and horizon > _FARTHEST_HORIZON:
+        return Trend()  # These parameters put the asymptotic range out of reach; others will serve.
     if expr.has(*OPERATORS):
         return _climbed(expr, path, point, "shallow", cpu, horizon)
     middle = _climbed(expr, path, point, "middle", cpu / 2, horizon)
@@ -113,7 +117,8 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
     last = hull([value for rung in rungs[-2:] for value in rung.values])
     columns = list(zip(*(rung.values for rung in rungs), strict=True))
     steps = [[b - a for a, b in pairwise(column)] for column in columns]
-    smooth = _width(rungs[-1:]) < min(abs(each[-1]).lower() for each in steps)
+    # The probes of an oscillation can fall close together on one rung by chance, but hardly on three.
+    smooth = all(_width([rungs[-k]]) < min(abs(each[-k]).lower() for each in steps) for k in (1, 2, 3))
     runaway = [_runs_away(each[-3 if smooth else -6 :]) for each in steps]
     shallow = rungs[-1].exponent == rungs[-2].exponent + 1
     paces = [_pace(each, rungs[-1].exponent) for each in steps] if shallow else []
@@ -185,10 +190,19 @@ def _horizon(expr: sp.Expr, point: Point) -> float:
     for node in nodes:
         if isinstance(node, sp.Expr) and node.free_symbols <= point.keys() and not node.has(*OPERATORS):
             nodes.skip()
-            value = attempt(1, enclose, node, point)
-            if value is not None and value.ball.is_finite() and not value.ball.contains(0):
-                sizes.append(abs(log2(value.ball)))
+            sizes.append(_magnitude(node, point))
     return max(sizes)
+
+
+def _magnitude(constant: sp.Expr, point: Point) -> float:
+    """|log2| of a constant. One such as log(erf(100)) is not zero, though a modest precision cannot tell."""
+    for bits in (128, 2048, 2 * _FARTHEST_HORIZON):
+        value = attempt(1, enclose, constant, point, bits)
+        if value is None or not value.ball.is_finite() or value.ball.is_zero():
+            return 0.0 if bits == 128 or value is not None else math.inf
+        if not value.ball.contains(0):
+            return abs(log2(value.ball))
+    return math.inf if constant.has(*_SATURATING) and not constant.has(sp.I) else 0.0
 
 
 def _without_operators(expr: sp.Expr, path: Path, point: Point) -> sp.Expr:
@@ -206,7 +220,11 @@ def _closed_form(
 ) -> sp.Expr | None:
     stand_in = sp.Dummy(positive=True, integer=True) if integer else sp.Dummy(real=True, nonzero=True)
     closed = attempt(1, lambda: operator.subs({**dict(point), symbol: stand_in}).doit())
-    return None if closed is None or closed.has(*OPERATORS) else closed.xreplace({stand_in: symbol})
+    if closed is None or closed.has(*OPERATORS):
+        return None
+    # SymPy writes the tail of a zeta series as a Lerch function, which is far slower to evaluate.
+    hurwitz = {each: sp.zeta(*each.args[1:]) for each in closed.atoms(sp.lerchphi) if each.args[0] == 1}
+    return closed.xreplace(hurwitz).xreplace({stand_in: symbol})
 
 
 def _same_near(operator: sp.Expr, closed: sp.Expr, path: Path, point: Point) -> bool:

@@ -8,7 +8,7 @@ import sympy as sp
 from flint import acb, ctx
 
 from derivata.numerics.laws.sampling import BLOCK
-from derivata.verify.judge.asymptotics.comparison import Comparison, Hear, compare, labels
+from derivata.verify.judge.asymptotics.comparison import Comparison, Hear, compare, labels, point_of
 from derivata.verify.judge.asymptotics.parameters import Point, sample_points
 from derivata.verify.judge.chance.exact import Exact, exact_values, missing_moment, positive_everywhere
 from derivata.verify.judge.chance.model import OutOfReach, positive_parameters
@@ -66,7 +66,7 @@ def hear_random(statement: Statement, context: Context, hear: Hear) -> Iterator[
     certain = exact is not None and exact.exists
     integrated, obstacle = _readings(problem, points, by_quadrature, certain, context.seconds / 15)
     quadrature = _weigh("precision", integrated, obstacle, statement, "quadrature with two rules")
-    argument = _argue(exact, integrated, context, hear)
+    argument = _argue(problem, exact, integrated, context, hear)
     refuted = any(each.outcome == "disagrees" for each in argument)
     if refuted and quadrature.outcome != "inconclusive":
         yield from (*argument, quadrature)
@@ -159,7 +159,7 @@ def _weigh(
 
 
 def _argue(
-    exact: Exact | None, integrated: Sequence[_Reading], context: Context, hear: Hear
+    problem: Problem, exact: Exact | None, integrated: Sequence[_Reading], context: Context, hear: Hear
 ) -> list[Evidence]:
     """The evidence on the statement with its operators replaced by their exact values."""
     if exact is None:
@@ -168,7 +168,12 @@ def _argue(
         return [Evidence("symbolic", "failed", "methods disagree: quadrature contradicts the exact value")]
     share = context.seconds / (6 if integrated and exact.has_integrals else 3)
     found = list(hear(exact.statement, replace(context, seconds=share)))
-    verdict = decide(found).verdict
+    verdict, witness = decide(found).verdict, decide(found).witness
+    if witness and exact.has_integrals and (point := point_of(witness, exact.statement)):
+        # The witness may be an extreme point, far from those at which the integral has been checked.
+        there = _readings(problem, [point], by_quadrature, exact.exists, context.seconds / 15)[0]
+        if not all(exact.matches(each.point, each.values) for each in there):
+            return [Evidence("symbolic", "inconclusive", "the exact form could not be evaluated everywhere")]
     if verdict == "undecided" or (verdict != "refuted" and not exact.exists):
         return [
             Evidence("symbolic", "inconclusive", f"the exact form was not settled: {decide(found).reason}")

@@ -23,7 +23,7 @@ class Reduction:
 
     def mean(self, expr: sp.Expr) -> sp.Expr:
         """E(expr), by linearity, independence and the laws' transforms."""
-        expr = self._merge_normals(self._unfold_pairs(expr))
+        expr = self._merge_normals(self._unfold_pairs(self._share_gammas(self._compare_gammas(expr))))
         before = set(self.conditions)
         single = len(sources_of(expr, self.sources)) == 1
         try:
@@ -158,6 +158,7 @@ class Reduction:
             expr, used = expr.xreplace({second: 1 - first}), [Source((first,), "Beta", used[0].parameters)]
         if any(source.law == "Dirichlet" for source in used) or len({each.support() for each in used}) != 1:
             raise OutOfReach("the expectation has no exact form")
+        expr, used = _standardised(expr, used)
         x = used[0].symbols[0]
         if len(used) == 1:
             return _split_integral(expr, x, used[0].support(), _density(used[0], x), _cdf(used[0], x))
@@ -169,6 +170,39 @@ class Reduction:
                 cdf = sp.Mul(*cdfs) if kind is sp.Max else 1 - sp.Mul(*(1 - each for each in cdfs))
                 return _split_integral(inner.xreplace({extreme: x}), x, used[0].support(), cdf.diff(x), cdf)
         raise OutOfReach("the expectation has no exact form")
+
+    def _compare_gammas(self, expr: sp.Expr) -> sp.Expr:
+        """Two Gammas of one scale, or two parts of a Dirichlet, compare as a Beta and its complement do."""
+        pair = [x for x in symbols_of(self.sources) if expr.has(x)]
+        used, tests = sources_of(expr, self.sources), expr.atoms(sp.core.relational.Relational)
+        laws = [source.law for source in used]
+        gammas = laws == ["Gamma", "Gamma"] and used[0].parameters[1] == used[1].parameters[1]
+        if len(pair) != 2 or not (gammas or laws == ["Dirichlet"]):
+            return expr
+        forms = [(each.lhs - each.rhs).as_poly(*pair) for each in tests if each.has(*pair)]
+        outside = expr.xreplace({each: sp.Dummy() > 0 for each in tests}).has(*pair)
+        if outside or not all(form is not None and form.is_homogeneous for form in forms):
+            return expr
+        shapes = tuple(each.parameters[0] for each in used) if gammas else used[0].parameters[:2]
+        share = sp.Dummy(positive=True)
+        self.sources = [*self.sources, Source((share,), "Beta", shapes)]
+        return expr.xreplace({pair[0]: share, pair[1]: 1 - share})
+
+    def _share_gammas(self, expr: sp.Expr) -> sp.Expr:
+        """Gammas of one scale are their sum times an independent Dirichlet, which undoes a division by it."""
+        gammas = {source.symbols[0]: source for source in self.sources if source.law == "Gamma"}
+        divisors = [each.base for each in expr.atoms(sp.Pow) if each.base.is_Add and each.exp.is_negative]
+        for total in sorted(divisors, key=sp.default_sort_key):
+            if not set(total.args) <= gammas.keys():
+                continue
+            shapes, scales = zip(*(gammas[x].parameters for x in total.args), strict=True)
+            if len(set(scales)) == 1:
+                size, *shares = (sp.Dummy(positive=True) for _ in range(len(shapes) + 1))
+                parts = Source((size,), "Gamma", (sp.Add(*shapes), scales[0]))
+                self.sources = [*self.sources, parts, Source(tuple(shares), "Dirichlet", shapes)]
+                split = {x: size * share for x, share in zip(total.args, shares, strict=True)}
+                return expr.xreplace({total: size, **split})
+        return expr
 
     def _unfold_pairs(self, expr: sp.Expr) -> sp.Expr:
         """Max(a, b) = (a + b + |a - b|)/2 where a - b is normal, since E|a - b| is then tabulated."""
@@ -210,6 +244,20 @@ class Reduction:
                 self.sources = [*self.sources, Source((merged,), "Normal", (mean, sp.sqrt(variance)))]
                 return self._merge_normals(rewritten)
         return expr
+
+
+def _standardised(expr: sp.Expr, sources: list[Source]) -> tuple[sp.Expr, list[Source]]:
+    """In units of the first law's location and scale, so that its peak is never narrow or far away."""
+    if any(source.law not in ("Normal", "Gumbel") for source in sources):
+        return expr, sources
+    centre, scale = sources[0].parameters
+    variables = symbols_of(sources)
+    extremes = [kind(*variables) for kind in (sp.Max, sp.Min)]
+    moved = [
+        Source(each.symbols, each.law, ((each.parameters[0] - centre) / scale, each.parameters[1] / scale))
+        for each in sources
+    ]
+    return expr.xreplace({each: centre + scale * each for each in (*variables, *extremes)}), moved
 
 
 def _split_integral(

@@ -27,10 +27,16 @@ def judged(text, **symbols):
         ("Limit(exp(x)*(exp(1/x - exp(-x)) - exp(1/x)), x, oo) == -1", {}),
         ("Limit(sin(pi*n), n, oo) == 0", {"n": "integer"}),
         ("Limit((-1)**n/n, n, oo) == 0", {}),
+        ("Limit(sqrt(2*pi)*x*exp(x**2/2)*(1 - (1 + erf(x/sqrt(2)))/2), x, oo) == 1", {}),
     ],
 )
 def test_true_limits_are_proved(text, symbols):
     assert judged(text, **symbols).verdict == "proved"
+
+
+def test_a_base_within_rounding_of_one_is_not_one():
+    assert judged("Limit(((1 + erf(x))/2)**n, n, oo) == 0", x="real").verdict in ("supported", "proved")
+    assert judged("Limit(tanh(10000)**n, n, oo) == 0").verdict != "refuted"
 
 
 @pytest.mark.parametrize(

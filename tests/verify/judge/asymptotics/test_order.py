@@ -25,6 +25,9 @@ def verdict(text, limit):
         ("sin(x) + 1e-9*log(x) == O({})", "x -> oo", "log(x)", "1"),
         ("cosh(x) == exp(x)/2 + O({})", "x -> oo", "exp(-x)", "exp(-2*x)"),
         ("log(x) == O({})", "x -> oo", "x**a", "x**b"),
+        ("gamma(x + 1) == exp(x*log(x) - x + O({}))", "x -> oo", "log(x)", "1"),
+        ("airyai(-x) == sin(2*x**1.5/3 + pi/4)/(sqrt(pi)*x**0.25) + O({})", "x -> oo", "x**-1.75", "x**-2"),
+        ("Sum(1/k**2, (k, n, oo)) == 1/n + O({})", "n -> oo", "1/n**2", "1/n**3"),
         ("exp(x + 1/x) == exp(x)*(1 + O({}))", "x -> oo", "1/x", "1/x**2"),
     ],
 )

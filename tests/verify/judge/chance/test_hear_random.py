@@ -22,6 +22,7 @@ RANDOM = {
     "G": "Gamma(a, b)",
     "H": "Gumbel(m, b)",
     "J": "Gamma(0.0001, 1)",
+    "L": "Gamma(0.0002, 1)",
     "K": "Normal(0, m)",
     "p": "Dirichlet(1, 2, 3)",
     "q": "Dirichlet(1e-8, 1e-8)",
@@ -62,6 +63,10 @@ def test_exact_moments_are_proved(text):
         "E(J**0.0001) == gamma(0.0002)/gamma(0.0001)",
         "E(p[0]/(p[0] + p[1])) == 1/3",
         "E((1 - exp(-C))/C) == log(2)",
+        "E(1/(1 + exp(m - S))) == 1/2",
+        "E(J/(J + L)) == 1/3",
+        "P(p[0] > p[1]) == 1/4",
+        "P(J > L) == betainc_regularized(0.0001, 0.0002, 1/2, 1)",
     ],
 )
 def test_true_claims_hold(text):
