@@ -8,6 +8,7 @@ from typing import Any
 import mpmath as mp
 import sympy as sp
 
+from derivata.derivations.domain import Domains
 from derivata.derivations.formula import Formula
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
@@ -42,18 +43,20 @@ class Holds:
 class Equals:
     """The formula equals what `derive` reaches from earlier results, over the formula's domain.
 
-    Matrices are compared entry by entry, and are proved only if every entry is.
+    Matrices are compared entry by entry, and are proved only if every entry is. Where symbols constrain each
+    other, a wrong form takes narrower `domains` that keep them consistent, so that its witness is real.
     """
 
     derive: Callable[[], sp.Expr]
     part: str = ""
+    domains: Domains | None = None
 
     def __call__(self, formula: Formula, context: Context) -> Iterator[Evidence]:
         pairs = list(zip(_entries(self.derive()), _entries(formula.expr), strict=True))
         for number, (derived, claimed) in enumerate(pairs, start=1):
             # The first entry keeps the claim's own part, where its other checks report.
             part = self.part if number == 1 else f"{self.part} entry {number}".strip()
-            for evidence in hear(Statement(derived, "==", claimed, formula.domains), context):
+            for evidence in hear(Statement(derived, "==", claimed, self.domains or formula.domains), context):
                 yield replace(evidence, part=part)
 
 
@@ -183,4 +186,6 @@ def _labels(point: Point) -> dict[str, str]:
 
 
 def _count(points: Sequence[Point]) -> str:
+    if not points:
+        raise ValueError("points is empty, so the check could not fail")
     return "1 point" if len(points) == 1 else f"{len(points)} points"

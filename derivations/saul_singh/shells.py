@@ -119,6 +119,10 @@ PEAK_LOCATION = Formula(
             r"w_1 = \int_{r > \gamma v^*} \rho(r) \, r \, dr, \qquad "
             r"w_0 = \int_{r < \gamma v^*} \rho(r) \, r \, dr",
         ),
+        Step(
+            r"No peak is higher: at these multipliers the bracket is free of $v$, and (25) is a minimum.",
+            r"s_f(v) \le -f \ln f - (1 - f) \ln(1 - f)",
+        ),
     ),
 )
 

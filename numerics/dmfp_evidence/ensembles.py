@@ -40,6 +40,11 @@ class PairStatistics(NamedTuple):
         """The posterior variance of one Q-value."""
         return self.second + self.between
 
+    @property
+    def reward_second(self) -> float:
+        """The variance of one MDP's sampled rewards, which are its Q-values less their transition terms."""
+        return 2 * self.with_reward + self.term_second - self.second
+
     def covariance(self, pairs: int) -> float:
         """The mean posterior covariance of two different Q-values, out of `pairs`."""
         return self.between - self.second / (pairs - 1)

@@ -1,11 +1,11 @@
 """The generating functional's quantities by quadrature, differentiation and enumeration."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from itertools import product
 from typing import Any
 
 import mpmath as mp
+
+from derivata.numerics.dmfp_evidence.backup import urn_moment
 
 Real = Any  # An mpf, a Fraction or an int.
 
@@ -92,17 +92,9 @@ def conjugate_fields(j: Real, beta: Real, A: int, Theta_5: Real) -> tuple[Real, 
 
 def urn_moments(weights: Sequence[Real], one: Sequence[Real], other: Sequence[Real]) -> tuple[Real, Real]:
     """The mean of P.one and its covariance with P.other for Dirichlet P, from two draws of a Polya urn."""
-    total, states = Fraction(sum(weights)), range(len(weights))
-    chances = {
-        (first, second): weights[first] / total * (weights[second] + (first == second)) / (total + 1)
-        for first, second in product(states, states)
-    }
-
-    def average(left: Sequence[Real], right: Sequence[Real]) -> Real:
-        return sum(chance * left[first] * right[second] for (first, second), chance in chances.items())
-
-    ones = [1] * len(weights)
-    return average(one, ones), average(one, other) - average(one, ones) * average(ones, other)
+    mean, other_mean = (urn_moment(weights, values, 1) for values in (one, other))
+    total, gap = ([a + sign * b for a, b in zip(one, other, strict=True)] for sign in (1, -1))
+    return mean, (urn_moment(weights, total, 2) - urn_moment(weights, gap, 2)) / 4 - mean * other_mean
 
 
 def _over_reals(integrand: Callable[[Real], Real], scale: Real) -> Real:

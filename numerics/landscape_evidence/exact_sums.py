@@ -9,6 +9,8 @@ from scipy import optimize, special
 from derivata.numerics.compiled import kernel
 from derivata.numerics.landscape import Landscape, count_policies
 
+MOST_STATES = 1000  # The chances below are at least 2^-N, which must not underflow.
+
 
 def enumerated_count(states: int, gamma: Fraction, above: Fraction) -> int:
     """Policies with return strictly above a level, for evenly spaced rewards, one by one in integers."""
@@ -26,12 +28,26 @@ def counted_entropy(states: int, gamma: Fraction, v: Fraction) -> float:
 
 
 def gibbs_mean(landscape: Landscape, alpha: float) -> float:
-    """The mean return under P(policy) ~ exp(N alpha v), for any rewards, in O(N^3) for N up to 1,000.
+    """The mean return under P(policy) ~ exp(N alpha v), for any rewards."""
+    log_weights, means = _by_number_mined(landscape, alpha)
+    return float(special.softmax(log_weights) @ means)
+
+
+def free_energy(landscape: Landscape, alpha: float) -> float:
+    """ln(sum over policies of exp(N alpha v)) / N, for any rewards."""
+    return float(special.logsumexp(_by_number_mined(landscape, alpha)[0]) / len(landscape.rewards))
+
+
+def _by_number_mined(landscape: Landscape, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each k, the logarithm of the weight of the policies that mine k states, and their mean return.
 
     Policies that mine k states share a denominator, so their weights add up to an elementary symmetric
     polynomial. It is found as the chance of k heads among N coins, biased so that it cannot underflow.
+    The cost is O(N^3).
     """
     rewards = np.sort(landscape.rewards)[::-1].copy()
+    if len(rewards) > MOST_STATES:
+        raise ValueError(f"rewards must have at most {MOST_STATES} entries, not {len(rewards)}")
     log_weights, means = np.zeros(len(rewards) + 1), np.zeros(len(rewards) + 1)
     for mined, threshold in enumerate(rewards, start=1):
         rate = len(rewards) * alpha * landscape.scales[mined]
@@ -39,7 +55,7 @@ def gibbs_mean(landscape: Landscape, alpha: float) -> float:
         chance, total = _heads(special.expit(log_odds), special.expit(-log_odds), rewards, mined)
         log_weights[mined] = math.log(chance) + np.logaddexp(0, log_odds).sum() + rate * threshold * mined
         means[mined] = total * landscape.scales[mined]
-    return float(special.softmax(log_weights) @ means)
+    return log_weights, means
 
 
 def crossing_alpha(landscape: Landscape, level: float, low: float, high: float) -> float:

@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from derivata.numerics.landscape import Landscape, metropolis, sample_shell
 from derivata.numerics.landscape.chains import LANES
 from derivata.numerics.landscape_evidence.examples import named_law, stratified_rewards
+from derivata.numerics.landscape_evidence.proposal import proposal
 
 EVENLY_SPACED = "evenly spaced"
 _BATCH = 2**16  # Numbers held at once.
@@ -66,12 +67,4 @@ def tail_count(
 
 @lru_cache(maxsize=64)
 def _proposal(law: str, states: int, gamma: float, v: float, distance: int | None) -> tuple[np.ndarray, ...]:
-    """Sums over the mined states, their values at a policy that just counts, and odds that centre them."""
-    landscape = finite_landscape(law, states, gamma)
-    rows, goals = [landscape.rewards - gamma * v], [states * (1 - gamma) * v]
-    if distance is not None:
-        rows.append(np.where(landscape.optimal_policy, -1.0, 1.0))
-        goals.append(distance - landscape.optimal_policy.sum())
-    features, targets = np.array(rows), np.array(goals)
-    tilt = optimize.root(lambda tilt: features @ special.expit(tilt @ features) - targets, 0 * targets).x
-    return features, targets, tilt
+    return proposal(finite_landscape(law, states, gamma), v, distance)

@@ -1,16 +1,17 @@
 """Count the policies near a given return by importance sampling, at sizes far past enumeration.
 
 Actions are drawn independently with odds that make the wanted return typical, and each hit is weighted
-by the inverse of its probability. The count is unbiased whatever the odds; they only set its variance.
+by the inverse of its probability.
 """
 
 from functools import lru_cache
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.landscape.model import Landscape
+from derivata.numerics.landscape_evidence.proposal import proposal
 from derivata.numerics.saul_singh_evidence.simulations import midpoints
 from derivata.numerics.streams import open_stream, uniform
 
@@ -30,20 +31,7 @@ def census(seed: int, states: int, gamma: float, v: float, distance: int | None,
 
 @lru_cache(maxsize=64)
 def _proposal(states: int, gamma: float, v: float, distance: int | None) -> tuple[np.ndarray, ...]:
-    """Two sums over mined states, the values they take at a wanted policy, and odds that centre them."""
-    rewards = midpoints(states)
-    features, targets = np.zeros((2, states)), np.zeros(2)
-    features[0], targets[0] = rewards - gamma * v, states * (1 - gamma) * v
-    if distance is not None:
-        best = Landscape(rewards, gamma).optimal_policy
-        features[1], targets[1] = np.where(best, -1, 1), distance - best.sum()
-
-    def spread(tilt: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds = tilt @ features
-        value = np.logaddexp(0, log_odds).sum() - tilt @ targets
-        return value, features @ special.expit(log_odds) - targets
-
-    return features, targets, optimize.minimize(spread, np.zeros(2), jac=True).x
+    return proposal(Landscape(midpoints(states), gamma), v, distance)
 
 
 @kernel
@@ -60,13 +48,14 @@ def _hits(
     stream = open_stream(seed, 0)
     states = len(chances)
     actions = np.zeros(states)
-    gap, off_shell, total = -targets[0], -targets[1], 0.0
+    on_shell = len(targets) - 1  # 1 if a second sum fixes the shell, and otherwise 0.
+    gap, off_shell, total = -targets[0], -on_shell * targets[-1], 0.0
     for sweep in range(sweeps + 1):
         for state in range(states):
             change = (uniform(stream) < chances[state]) - actions[state]
             actions[state] += change
             gap += change * features[0, state]
-            off_shell += change * features[1, state]
+            off_shell += on_shell * change * features[-1, state]
             if sweep > 0 and off_shell == 0 and abs(gap) < width:
                 total += np.exp(-phi * gap) * (1 - abs(gap) / width)
     return total / (sweeps * states)

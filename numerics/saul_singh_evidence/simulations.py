@@ -92,19 +92,19 @@ def _solve(seed: int, states: int, gamma: float, count: int) -> np.ndarray:
     return sums / count
 
 
-def soft_threshold(seed: int, reach: float, phi: float, count: int) -> np.ndarray:
-    """The mean of x (action - step(x)), for x uniform within `reach` of 0 and a logistic random action."""
-    return np.array(_soft_threshold(seed, reach, phi, count))
+def soft_threshold(seed: int, reach: float, phi: float, power: int, count: int) -> np.ndarray:
+    """The mean of x^power (action - step(x)), for a logistic action and x uniform within `reach` of 0."""
+    return np.array(_soft_threshold(seed, reach, phi, power, count))
 
 
 @kernel
-def _soft_threshold(seed: int, reach: float, phi: float, count: int) -> float:
+def _soft_threshold(seed: int, reach: float, phi: float, power: int, count: int) -> float:
     stream = open_stream(seed, 0)
     total = 0.0
     for _ in range(count):
         x = reach * (2 * uniform(stream) - 1)
         mines = uniform(stream) * (1 + np.exp(-phi * x)) < 1
-        total += x * (int(mines) - int(x > 0))
+        total += x**power * (int(mines) - int(x > 0))
     return total / count
 
 

@@ -20,7 +20,7 @@ _covariance = sp.Add(
 )
 
 COVARIANCE = Formula(
-    r"\operatorname{Cov}[Q, Q']",
+    r"\operatorname{Cov}[Q, Q'] + o(1/N)",
     _covariance,
     {beta: DISCOUNT, N: integers(1), S: NONNEGATIVE, C: REAL},
     (

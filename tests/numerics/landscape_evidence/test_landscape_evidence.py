@@ -3,7 +3,7 @@ import pytest
 from scipy import special, stats
 
 from derivata.numerics.landscape import all_returns
-from derivata.numerics.landscape_evidence.exact_sums import gibbs_mean
+from derivata.numerics.landscape_evidence.exact_sums import free_energy, gibbs_mean
 from derivata.numerics.landscape_evidence.examples import (
     MINED,
     matched_discount,
@@ -22,10 +22,16 @@ def test_stand_ins_hold_cell_means_and_mine_a_quarter(law):
 
 
 @pytest.mark.parametrize("alpha", [0, 0.5, 40])
-def test_gibbs_mean_matches_enumeration(alpha):
+def test_gibbs_sums_match_enumeration(alpha):
     mdp = finite_landscape("normal", 12, 0.99)
     returns = all_returns(mdp)
     assert gibbs_mean(mdp, alpha) == pytest.approx(special.softmax(12 * alpha * returns) @ returns, abs=1e-11)
+    assert free_energy(mdp, alpha) == pytest.approx(special.logsumexp(12 * alpha * returns) / 12, rel=1e-13)
+
+
+def test_gibbs_sums_refuse_sizes_at_which_they_would_underflow():
+    with pytest.raises(ValueError, match="rewards"):
+        free_energy(finite_landscape("normal", 1001, 0.9), 1.0)
 
 
 @pytest.mark.parametrize("distance", [None, 3])

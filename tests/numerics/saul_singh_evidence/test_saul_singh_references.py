@@ -9,7 +9,6 @@ from derivata.numerics.landscape.enumeration import all_returns
 from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.saul_singh_evidence import box, branches
 from derivata.numerics.saul_singh_evidence.census import census
-from derivata.numerics.saul_singh_evidence.free_energy import free_energy
 from derivata.numerics.saul_singh_evidence.simulations import midpoints
 from derivata.numerics.saul_singh_evidence.small_mdps import hamming_distance, jump_or_mine, policies
 
@@ -26,17 +25,6 @@ from derivata.numerics.saul_singh_evidence.small_mdps import hamming_distance, j
 def test_the_box_references_reach_known_values(compute, point, known):
     with mp.workdps(35):
         assert abs(compute(*map(mp.mpf, point)) - mp.mpf(known)) < mp.mpf(10) ** (2 - len(known))
-
-
-def test_the_free_energy_is_the_sum_over_all_policies():
-    rewards = np.random.default_rng(0).normal(size=12)
-    expected = special.logsumexp(12 * 1.5 * all_returns(Landscape(rewards, 0.9))) / 12
-    assert free_energy(rewards, 0.9, 1.5) == pytest.approx(expected, rel=1e-13)
-
-
-def test_the_free_energy_refuses_sizes_at_which_it_would_underflow():
-    with pytest.raises(ValueError, match="rewards"):
-        free_energy(np.zeros(1001), 0.9, 1.0)
 
 
 def test_the_best_root_for_normal_rewards_jumps_near_0_452():

@@ -2,13 +2,17 @@
 
 import json
 import pkgutil
+import re
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+import sympy as sp
 
+from derivata.derivations.dmfp import gaussianity, recursion
 from derivata.verify import papers
+from derivata.verify.checks import formula_at
 from derivata.verify.papers.catalog import all_claims, topics
 from derivata.verify.papers.coverage import coverage, reach
 from derivata.verify.papers.sources import SOURCES
@@ -16,6 +20,7 @@ from derivata.verify.report.errata import errata_page
 
 CLAIMS = {claim.id: claim for claim in all_claims()}
 ERRATA = [claim for claim in CLAIMS.values() if claim.erratum]
+FIGURE_SETTING = {"beta": "0.9", "A": 20, "mu_rho": 0, "nu_rho": 1}
 
 
 def test_every_claim_ends_as_expected_in_the_quick_profile(derivata, tmp_path):
@@ -57,6 +62,26 @@ def test_an_erratum_has_its_correction_and_a_fair_class(claim):
     assert not CLAIMS[claim.erratum.corrected_by].erratum
     results = {equation.label for equation in SOURCES[claim.paper].equations if equation.is_result}
     assert claim.erratum.severity == "result" or not results.intersection(reach(claim))
+
+
+def test_sections_are_written_alike():
+    number = r"[A-C\d](\.\d)*"
+    for claim in CLAIMS.values():
+        assert re.fullmatch(rf"|{number}(, {number})*|footnote \d|appendix", claim.section), claim.id
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "point", "templates"),
+    [
+        ("variance-recursion", recursion.FIXED_POINT_PRINTED, FIGURE_SETTING, ("{:.2f}", "{:.3f}")),
+        ("variance-recursion", recursion.FIXED_POINT, FIGURE_SETTING, ("{:.2f}", "{:.3f}")),
+        ("gaussianity", gaussianity.SKEWNESS_SHARE, {"N": 50, "alpha": "1/50"}, ("{:.0%}",)),
+    ],
+)
+def test_the_numbers_in_an_erratum_are_those_of_its_formula(name, formula, point, templates):
+    values = sp.Matrix([formula_at(formula, point)])
+    for template, value in zip(templates, values, strict=True):
+        assert template.format(float(value)) in CLAIMS[f"dmfp.{name}.printed"].erratum.text
 
 
 def test_an_error_reaches_what_follows_until_the_paper_mends_it():

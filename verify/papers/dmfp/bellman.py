@@ -11,7 +11,7 @@ from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.measuring import sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 
 TITLE = "Q-values and the Bellman equation"
 

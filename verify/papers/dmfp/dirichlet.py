@@ -10,7 +10,7 @@ from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.measuring import equal_within, sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 
 TITLE = "Moments of the Dirichlet distribution"
 
@@ -137,7 +137,7 @@ CLAIMS = (
         "dmfp",
         ("A.1",),
         "printed",
-        (equal_within(dirichlet.covariance_from_gammas, _CONSISTENT), *_COVARIANCE_CHECKS),
+        (Equals(dirichlet.covariance_from_gammas, domains=_CONSISTENT), *_COVARIANCE_CHECKS),
         dirichlet.COVARIANCE_PRINTED,
         erratum=Erratum(
             "contained",
@@ -175,7 +175,7 @@ CLAIMS = (
         "dmfp",
         ("B.26",),
         "printed",
-        (equal_within(dirichlet.covariance_matrix_from_gammas, _CONSISTENT_ENTRY), *_MATRIX_CHECKS),
+        (Equals(dirichlet.covariance_matrix_from_gammas, domains=_CONSISTENT_ENTRY), *_MATRIX_CHECKS),
         dirichlet.COVARIANCE_MATRIX_PRINTED,
         erratum=Erratum(
             "contained",

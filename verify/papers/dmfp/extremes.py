@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import sympy as sp
 
 from derivata.derivations.dmfp import gumbel_error
 from derivata.derivations.formula import Formula
@@ -15,7 +16,8 @@ from derivata.verify.claim import Check, Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.statistics import Estimate, Trial
-from derivata.verify.papers.dmfp.measuring import Bound, Bounded, Tested, sample_scalars
+from derivata.verify.papers.common.comparisons import Case, Cases, within
+from derivata.verify.papers.common.sampling import Trials, sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,27 +36,27 @@ def _error(law: str, moment: str, actions: int) -> float:
     return float(getattr(laws, law)[index] / laws.exact[index] - 1)
 
 
-def _errors_fall() -> Iterator[Bound]:
+def _errors_fall(_: sp.Expr) -> Iterator[Case]:
     for moment, start in (("mean", 2), ("variance", 100)):
         for fewer, more in pairwise(size for size in _SIZES if size >= start):
             point = {"moment": moment, "A": more, "against A": fewer}
-            yield Bound(point, _error("gumbel", moment, more), 0, _error("gumbel", moment, fewer))
+            yield from within(point, _error("gumbel", moment, more), 0, _error("gumbel", moment, fewer))
 
 
-def _quoted_errors() -> Iterator[Bound]:
+def _quoted_errors(_: sp.Expr) -> Iterator[Case]:
     quoted = {"mean": {2: 61, 20: 7}, "variance": {2: -50, 20: 11, 100: 14, 10**12: 4}}
     for moment, percents in quoted.items():
         for actions, percent in percents.items():
             error = 100 * _error("gumbel", moment, actions)
-            yield Bound({"moment": moment, "A": actions}, error, percent - 0.5, percent + 0.5)
+            yield from within({"moment": moment, "A": actions}, error, percent - 0.5, percent + 0.5)
 
 
-def _weibull_against_gumbel() -> Iterator[Bound]:
+def _weibull_against_gumbel(_: sp.Expr) -> Iterator[Case]:
     for moment, closer_from in (("mean", 5), ("variance", 40)):
         for actions in _SIZES:
             ratio = abs(_error("weibull", moment, actions) / _error("gumbel", moment, actions))
             point = {"moment": moment, "A": actions}
-            yield Bound(point, ratio, high=1) if actions >= closer_from else Bound(point, ratio, low=1)
+            yield Case(point, ratio, "<" if actions >= closer_from else ">", 1)
 
 
 def _sampled_maximum(context: Context, actions: int) -> tuple[Estimate, Estimate]:
@@ -114,9 +116,9 @@ CLAIMS = (
         ("4.3", "A.11"),
         "printed",
         (
-            Bounded(f"errors against {_QUADRATURE}, from 2 actions to 1e12", _errors_fall),
-            Bounded("the percentages quoted", _quoted_errors),
-            Tested("the exact moments, against sampled maxima of normals", _exact_moments_trials),
+            Cases(f"errors against {_QUADRATURE}, from 2 actions to 1e12", _errors_fall, "precision"),
+            Cases("the percentages quoted", _quoted_errors, "precision"),
+            Trials("the exact moments, against sampled maxima of normals", _exact_moments_trials),
         ),
         prose="The Gumbel mean is too high by 61% at 2 actions and 7% at 20, and its error keeps falling. "
         "The variance is 50% too low at 2 actions, 11% too high at 20 and 14% at 100. Only then does its "
@@ -141,7 +143,7 @@ CLAIMS = (
         "dmfp",
         (),
         "printed",
-        (Bounded(f"both laws' errors against {_QUADRATURE}", _weibull_against_gumbel),),
+        (Cases(f"both laws' errors against {_QUADRATURE}", _weibull_against_gumbel, "precision"),),
         prose="Among 2, 5, 20, 30, 40, 100, $10^4$ and $10^{12}$ actions, the penultimate Weibull law has "
         "the closer mean from 5 on and the closer variance from 40 on. Below those sizes the Gumbel law is "
         "closer: at the paper's own 20 or 30 actions the Weibull law betters the mean and worsens the "
@@ -159,8 +161,8 @@ CLAIMS = (
         (_limit(extremes.weibull_gain),),
         gumbel_error.WEIBULL_GAIN,
         section="4.2",
-        note="The variance's error drops by an order. The mean's is only halved, because A.13 keeps just the "
-        "leading term of the normal tail.",
+        note="The variance's error drops by an order. The mean's is only about halved, because A.13 keeps "
+        "just the leading term of the normal tail.",
     ),
 )
 

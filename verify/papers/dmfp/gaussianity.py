@@ -15,7 +15,8 @@ from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
-from derivata.verify.papers.dmfp.measuring import Tested, at_infinite_size, sample_scalars
+from derivata.verify.papers.common.sampling import Trials, sample_scalars
+from derivata.verify.papers.dmfp.ensembles import at_infinite_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 TITLE = "Are the Q-values Gaussian?"
 
 
-def _no_skew(part: str, skewness: Callable[[PairStatistics], float], horizon: int | None = None) -> Tested:
+def _no_skew(part: str, skewness: Callable[[PairStatistics], float], horizon: int | None = None) -> Trials:
     """The test that a skewness vanishes at infinite N.
 
     Nearer a discount of 1, the rare state that loops to itself would dominate the noise of a third moment.
@@ -36,7 +37,7 @@ def _no_skew(part: str, skewness: Callable[[PairStatistics], float], horizon: in
         estimate = at_infinite_size(context, {largest // 20: 1, largest: 1}, skewness, **setting)
         return [Trial({"N": "oo", "A": 20, "beta": 0.8, "skewness of": part}, 0.0, estimate)]
 
-    return Tested(f"the skewness of {part} in solved MDPs, extrapolated in 1/N", trials, part)
+    return Trials(f"the skewness of {part} in solved MDPs, extrapolated in 1/N", trials, part)
 
 
 def _term_skewness(pairs: PairStatistics) -> float:
@@ -136,9 +137,9 @@ CLAIMS = (
         "that all pairs share, which vanishes in the limit.",
         erratum=Erratum(
             "result",
-            "The limit is not Gaussian. With a total weight of 1, a few states carry nearly all of each row "
-            "however large N is, so no central limit theorem applies. The transition term keeps 94% of the "
-            "values' skewness. A Gaussian reward of large variance masks most of it, so a Q-value's own "
+            "Q-values do not become Gaussian. With a total weight of 1, a few states carry nearly all of "
+            "each row however large N is, so no central limit theorem applies. The transition term keeps 94% "
+            "of the values' skewness. A Gaussian reward masks most of it, so an optimal Q-value's own "
             "skewness is small, but it does not vanish.",
             "dmfp.gaussianity.corrected",
         ),

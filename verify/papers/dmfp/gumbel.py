@@ -14,7 +14,7 @@ from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.measuring import sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 
 TITLE = "The Gumbel constants"
 

@@ -12,13 +12,8 @@ from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
-from derivata.verify.papers.dmfp.measuring import (
-    Tested,
-    at_infinite_size,
-    between,
-    estimate_pairs,
-    sample_mdps,
-)
+from derivata.verify.papers.common.sampling import Trials, between, exponent
+from derivata.verify.papers.dmfp.ensembles import at_infinite_size, estimate_pairs, sample_mdps
 
 TITLE = "Are the Q-values independent?"
 
@@ -64,11 +59,8 @@ def _covariance_vanishes(context: Context) -> Iterator[Trial]:
 
 
 def _covariance_exponent(context: Context) -> Iterator[Trial]:
-    (few, first), *_, (many, last) = _pair_covariances(context).items()
-    span = math.log(many / few)
-    error = math.hypot(first.error / first.value, last.error / last.value) / span
-    slope = Estimate(math.log(last.value / first.value) / span, error, last.samples, last.freedom)
-    yield between({"N": f"{few} to {many}"}, slope, -1.1, -0.9)
+    covariances = _pair_covariances(context)
+    yield between({"N": f"{min(covariances)} to {max(covariances)}"}, exponent(covariances), -1.1, -0.9)
 
 
 def _siblings_unrelated(context: Context) -> Iterator[Trial]:
@@ -150,12 +142,13 @@ CLAIMS = (
         "dmfp",
         ("A.3", "A.6"),
         "printed",
-        (Tested(f"a Q-value's covariances at its own pair, {_EXTRAPOLATED}", _own_pair_trials),),
-        prose="A.3 and A.6 are stated for all pairs of state-action pairs, a pair with itself included.",
+        (Trials(f"a Q-value's covariances at its own pair, {_EXTRAPOLATED}", _own_pair_trials),),
+        prose="A Q-value is independent of the reward and of the Q-value at every state-action pair, its own "
+        "included, as the quantifiers of A.3 and A.6 have it.",
         erratum=Erratum(
             "slip",
-            "The two pairs must differ, since a Q-value contains its own reward. At infinite N and under the "
-            "flat prior, the derivation needs no more than that.",
+            "The two pairs must differ, since a Q-value contains its own reward; A.5 needs the same proviso. "
+            "At infinite N and under the flat prior, the derivation needs no more than that.",
             "dmfp.independence.flat-prior",
             stops_at=("A.8", "A.10", "A.11", "A.12"),
         ),
@@ -167,9 +160,9 @@ CLAIMS = (
         ("A.6",),
         "printed",
         (
-            Tested(f"the covariance of two Q-values {_EXTRAPOLATED}", _covariance_vanishes),
-            Tested("the exponent of N in that covariance", _covariance_exponent),
-            Tested(f"covariances between two actions of one state, {_EXTRAPOLATED}", _siblings_unrelated),
+            Trials(f"the covariance of two Q-values {_EXTRAPOLATED}", _covariance_vanishes),
+            Trials("the exponent of N in that covariance", _covariance_exponent),
+            Trials(f"covariances between two actions of one state, {_EXTRAPOLATED}", _siblings_unrelated),
         ),
         prose="With weights of 1/N and a fixed discount, the covariance of two different Q-values vanishes, "
         "as a power of N between -1.1 and -0.9. Two actions of one state are uncorrelated in the limit, "
@@ -185,7 +178,7 @@ CLAIMS = (
         (),
         "printed",
         (
-            Tested(
+            Trials(
                 f"the covariance of a state's two Q-values {_EXTRAPOLATED}",
                 _after_learning(lambda p: p.sibling),
             ),
@@ -194,12 +187,13 @@ CLAIMS = (
         "general.",
         section="1.1, B.2",
         note="In the test the states form a ring, and both actions of each have been seen 4 times to lead "
-        "to the next. The paper derives the flat case, and anticipates this one.",
+        "to the next.",
         erratum=Erratum(
             "result",
             "Independence fails after learning. Two pairs that have been seen to reach the same state share "
             "the uncertainty in its value, whatever the number of states. Independence needs rows that "
-            "overlap little.",
+            "overlap little. The paper derives it for the flat prior, where it holds, and only anticipates "
+            "it beyond.",
             "dmfp.independence.corrected",
         ),
     ),
@@ -210,7 +204,7 @@ CLAIMS = (
         (),
         "corrected",
         (
-            Tested(
+            Trials(
                 f"that covariance less the prediction, {_EXTRAPOLATED}",
                 _after_learning(_unexplained_covariance),
             ),
@@ -227,9 +221,9 @@ CLAIMS = (
         (),
         "printed",
         (
-            Tested("the correlation of a Q-value's second and fourth iterates", _own_correlation),
-            Tested("the covariance of those iterates between two actions", _others_uncorrelated),
-            Tested(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
+            Trials("the correlation of a Q-value's second and fourth iterates", _own_correlation),
+            Trials("the covariance of those iterates between two actions", _others_uncorrelated),
+            Trials(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
         ),
         prose="Under the flat prior at infinite N, "
         r"$\operatorname{Cov}[Q^n, Q^m] = \sigma_\rho^2 + \beta^2 \operatorname{Cov}[V^{n-1}, V^{m-1}]/2$ "
@@ -244,8 +238,8 @@ CLAIMS = (
         (),
         "printed",
         (
-            Tested("the variance at horizon 2, against quadrature of the Gaussian maximum", _second_horizon),
-            Tested(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
+            Trials("the variance at horizon 2, against quadrature of the Gaussian maximum", _second_horizon),
+            Trials(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
         ),
         prose="Under the flat prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 "
         "from that of the values with n - 1 to go.",

@@ -16,7 +16,8 @@ from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Trial
-from derivata.verify.papers.dmfp.measuring import Bound, Bounded, Sample, Tested, sample_scalars
+from derivata.verify.papers.common.comparisons import Case, Cases, within
+from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,15 +48,15 @@ def _moment_trials(context: Context) -> Iterator[Trial]:
         yield Trial({"moment": name}, moment, estimate)
 
 
-def _lemma_on_arrays() -> Iterator[Bound]:
+def _lemma_on_arrays(_: sp.Expr) -> Iterator[Case]:
     """The product lies between the lemma's bounds, and these close in as the largest chance falls."""
     for tau in (0.1, 1.0, 4.0):
         largest = 1.0
         for count in (10, 100, 1_000, 10_000):
             chances = maxima.at_exceedances(tau, *maxima.assorted_normals(count))
             point = {"tau": tau, "n": count}
-            yield Bound(point, np.log1p(-chances).sum(), -tau / (1 - chances.max()), -tau)
-            yield Bound(point, chances.max(), high=largest)
+            yield from within(point, np.log1p(-chances).sum(), -tau / (1 - chances.max()), -tau)
+            yield from within(point, chances.max(), high=largest)
             largest = chances.max() / 2
 
 
@@ -63,17 +64,17 @@ def _gap(chances: np.ndarray) -> float:
     return math.exp(-chances.sum()) - (1 - chances).prod()
 
 
-def _gap_within_bound() -> Iterator[Bound]:
+def _gap_within_bound(_: sp.Expr) -> Iterator[Case]:
     for count in (2, 20, 200):
         for level in _LEVELS:
             chances = maxima.exceedance_chances(np.array(level), *maxima.assorted_normals(count))
-            yield Bound({"n": count, "u": level}, _gap(chances), 0, (chances**2).sum() / 2)
+            yield from within({"n": count, "u": level}, _gap(chances), 0, (chances**2).sum() / 2)
 
 
-def _gap_with_a_leader() -> Iterator[Bound]:
+def _gap_with_a_leader(_: sp.Expr) -> Iterator[Case]:
     for count in (2, 20, 2_000):
         chances = maxima.exceedance_chances(np.array(7.0), (10.0, *[0.0] * (count - 1)), (1.0,) * count)
-        yield Bound({"n": count}, _gap(chances), low=1 / 3)
+        yield from within({"n": count}, _gap(chances), low=1 / 3)
 
 
 def _draw_distributions(figure: "Figure", context: Context) -> None:
@@ -103,8 +104,8 @@ CLAIMS = (
         (),
         "printed",
         (
-            Tested("the product of distribution functions, against sampled maxima", _product_trials),
-            Tested("its tail integrals, against the sampled mean and variance", _moment_trials),
+            Trials("the product of distribution functions, against sampled maxima", _product_trials),
+            Trials("its tail integrals, against the sampled mean and variance", _moment_trials),
         ),
         prose="The distribution function of the maximum is the product of the variables' own, and integrals "
         "of its tail give the mean and variance.",
@@ -127,8 +128,11 @@ CLAIMS = (
                 lambda _: Statement(poisson.LOG_BELOW, ">=", poisson.LOG_BELOW_AT_LEAST, _CHANCE),
                 "lower bound",
             ),
-            Bounded(
-                "arrays of 10 to 10,000 normals, between bounds that close in", _lemma_on_arrays, "arrays"
+            Cases(
+                "arrays of 10 to 10,000 normals, between bounds that close in",
+                _lemma_on_arrays,
+                "precision",
+                "arrays",
             ),
         ),
         prose="If the lowest of the standardised levels $u_{ni}$ tends to infinity, then "
@@ -164,9 +168,14 @@ CLAIMS = (
                 lambda _: Statement(sp.exp(-poisson.q) - (1 - poisson.q), "<=", poisson.q**2 / 2, _CHANCE),
                 "each factor",
             ),
-            Bounded("the error against that bound, for 2 to 200 normals", _gap_within_bound, "bound"),
-            Bounded(
-                "the error with one mean far ahead, for 2 to 2,000 normals", _gap_with_a_leader, "leader"
+            Cases(
+                "the error against that bound, for 2 to 200 normals", _gap_within_bound, "precision", "bound"
+            ),
+            Cases(
+                "the error with one mean far ahead, for 2 to 2,000 normals",
+                _gap_with_a_leader,
+                "precision",
+                "leader",
             ),
         ),
         prose=r"With $q_i = 1 - \Phi(u_i)$, the approximation $e^{-\tau}$ exceeds the exact product by at "

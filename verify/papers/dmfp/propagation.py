@@ -11,7 +11,7 @@ from derivata.verify.checks import Equals, Exact, Point, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.measuring import equal_within, sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 
 TITLE = "Propagating the mean and variance"
 
@@ -138,7 +138,7 @@ CLAIMS = (
         "dmfp",
         ("4.2", "A.10"),
         "printed",
-        (equal_within(propagation.variance_from_mean_square, _CONSISTENT), *_VARIANCE_CHECKS[1:]),
+        (Equals(propagation.variance_from_mean_square, domains=_CONSISTENT), *_VARIANCE_CHECKS[1:]),
         propagation.NEXT_VARIANCE_PRINTED,
         erratum=Erratum(
             "result",

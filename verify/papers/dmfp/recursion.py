@@ -20,7 +20,8 @@ from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.measuring import Sample, sample_mdps, sample_scalars
+from derivata.verify.papers.common.sampling import Sample, sample_scalars
+from derivata.verify.papers.dmfp.ensembles import sample_mdps
 
 TITLE = "The closed recursion and its stability"
 

@@ -14,9 +14,10 @@ from derivata.numerics.dmfp_evidence import backup, ensembles
 from derivata.verify.checks import Equals, Exact, Holds, Point, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.statement import Relation, Statement
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
-from derivata.verify.papers.dmfp.measuring import Sample, Tested, estimate_pairs, sample_mdps, sample_scalars
+from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars, variance
+from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
 
 TITLE = "The size of the Dirichlet weights"
 
@@ -29,32 +30,31 @@ def _exact_share(N: int, alpha: Fraction) -> Fraction:
 
 def _sampled_share(context: Context, N: int, alpha: float) -> Estimate:
     values = {"means": (3.0,) * N, "deviations": (1.0,) * N}
-    return sample_scalars(context, backup.update_moments, weights=(alpha,) * N, **values).mean_and_variance()[
-        1
-    ]
+    return sample_scalars(context, backup.update_moments, weights=(alpha,) * N, **values).estimate(variance)
 
 
-def _variance_at_root_scaling(predicted: float) -> Tested:
+def _variance_at(context: Context, root: int, mdps: int) -> Estimate:
+    """A Q-value's variance at N = root^2, less the noise in the variance of the sampled rewards."""
+    setting = {"states": root**2, "actions": 2, "discount": 0.5, "concentration": root}
+    sample = sample_mdps(context, ensembles.pair_statistics, mdps, **setting)
+    expected = 1 - 1 / (2 * root**2)  # The variance of 2 N standard normals about their own mean.
+    return estimate_pairs(sample, lambda pairs: pairs.variance - (pairs.reward_second - expected))
+
+
+def _share_against(relation: Relation, excess: sp.Expr) -> Callable[[sp.Expr], Statement]:
+    bound = 1 / (N * alpha + 1) + excess
+    return lambda share: Statement(
+        sp.factor(share - bound), relation, sp.S.Zero, scaling.VARIANCE_SHARE.domains
+    )
+
+
+def _variance_at_root_scaling(predicted: float) -> Trials:
     def trials(context: Context) -> Iterator[Trial]:
-        ladder = context.size({4: 8, 16: 1}, {4: 32, 8: 16, 16: 8}, {8: 16, 16: 8, 32: 4})
-        samples = (
-            sample_mdps(
-                context,
-                ensembles.pair_statistics,
-                mdps,
-                states=root**2,
-                actions=2,
-                discount=0.5,
-                concentration=root,
-            )
-            for root, mdps in ladder.items()
-        )
-        limit = extrapolate(
-            list(ladder), [estimate_pairs(each, lambda pairs: pairs.variance) for each in samples]
-        )
+        ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 64, 8: 32, 16: 16}, {8: 16, 16: 8, 32: 4})
+        limit = extrapolate(list(ladder), [_variance_at(context, *rung) for rung in ladder.items()])
         yield Trial({"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}, predicted, limit)
 
-    return Tested("a Q-value's variance in solved MDPs, extrapolated in 1/sqrt(N)", trials)
+    return Trials("a Q-value's variance in solved MDPs, extrapolated in 1/sqrt(N)", trials)
 
 
 def _pattern(states: int) -> tuple[list[Fraction], list[Fraction]]:
@@ -122,10 +122,12 @@ CLAIMS = (
             Equals(scaling.share_from_squares),
             Exact(_URN, _exact_share, _SHARES),
             Simulation("sampled Dirichlet averages of normal values", _sampled_share, _SHARES[:1]),
+            Holds(_share_against(">=", sp.S.Zero), "lower bound"),
+            Holds(_share_against("<=", 1 / N), "upper bound"),
         ),
         scaling.VARIANCE_SHARE,
-        note=r"As N grows this tends to 0 if and only if $N\alpha$ tends to infinity, which agrees with the "
-        "opening remark of Appendix B.2.",
+        note=r"This lies between $1/(N\alpha + 1)$ and that plus 1/N. So as N grows it tends to 0 if and "
+        r"only if $N\alpha$ tends to infinity, which agrees with the opening remark of Appendix B.2.",
     ),
     Claim(
         "dmfp.variance-share.printed",

@@ -8,7 +8,6 @@ import numpy as np
 import sympy as sp
 
 from derivata.derivations.dmfp import recursion
-from derivata.derivations.dmfp.recursion import mu, nu
 from derivata.derivations.formula import Formula
 from derivata.numerics.dmfp_evidence import ensembles
 from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
@@ -17,8 +16,11 @@ from derivata.verify.checks import formula_at
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
+from derivata.verify.papers.common.comparisons import evaluator
+from derivata.verify.papers.common.drawing import error_bars
+from derivata.verify.papers.common.sampling import Sample, Trials, between
+from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
 from derivata.verify.papers.dmfp.gaussianity import draw_quantiles
-from derivata.verify.papers.dmfp.measuring import Sample, Tested, between, estimate_pairs, sample_mdps
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +32,7 @@ _STATES, _ACTIONS, _DISCOUNT = 50, 20, 0.9
 _REWARDS = {"mu_rho": 0, "nu_rho": 1}
 
 
-def _measured(what: str, statistic: Callable[[PairStatistics], float], low: float, high: float) -> Tested:
+def _measured(what: str, statistic: Callable[[PairStatistics], float], low: float, high: float) -> Trials:
     """The test that a statistic at the setting of Figure 6.1 lies in an interval."""
 
     def trials(context: Context) -> Iterator[Trial]:
@@ -39,10 +41,10 @@ def _measured(what: str, statistic: Callable[[PairStatistics], float], low: floa
         point = {"N": _STATES, "A": _ACTIONS, "beta": _DISCOUNT}
         yield between(point, estimate_pairs(sample, statistic), low, high)
 
-    return Tested(what, trials)
+    return Trials(what, trials)
 
 
-def _theory_over_sample(name: str, fixed_point: Formula, index: int, low: float, high: float) -> Tested:
+def _theory_over_sample(name: str, fixed_point: Formula, index: int, low: float, high: float) -> Trials:
     def ratio(pairs: PairStatistics) -> float:
         return _fixed_point(fixed_point.expr)[index] / (pairs.mean, pairs.variance)[index]
 
@@ -63,10 +65,10 @@ def _orbit(step: Formula, discount: float, horizon: int) -> np.ndarray:
     numeric = step.expr.subs(
         {symbol: values[symbol.name] for symbol in step.domains if symbol.name in values}
     )
-    advance = sp.lambdify((mu, nu), list(numeric.evalf()), "math")
+    advance = evaluator(sp.Tuple(*numeric.evalf()), "math")
     orbit = [[0.0, 0.0]]
     for _ in range(horizon):
-        orbit.append(advance(*orbit[-1]))
+        orbit.append(advance(mu=orbit[-1][0], nu=orbit[-1][1]))
     return np.array(orbit).T
 
 
@@ -84,10 +86,7 @@ def _draw_orbits(
     for index, (axes, estimates) in enumerate(zip(panels, sampled, strict=True)):
         axes.plot(printed[index], "--", color=plot_style.PRINTED, label="printed recursion")
         axes.plot(corrected[index], color=plot_style.CORRECTED, label="corrected recursion")
-        values, errors = [each.value for each in estimates], [2 * each.error for each in estimates]
-        axes.errorbar(
-            shown, values, errors, fmt="o", elinewidth=0.8, color=plot_style.SIMULATED, label="sampled MDPs"
-        )
+        error_bars(axes, shown, estimates, label="sampled MDPs")
 
 
 def _draw_figure_6_1(figure: "Figure", context: Context) -> None:

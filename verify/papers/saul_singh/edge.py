@@ -1,7 +1,6 @@
 """Claims on the power laws near the optimal return, equations 19 and 35, with their prefactors."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import mpmath as mp
@@ -14,8 +13,9 @@ from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Check, Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
+from derivata.verify.papers.common.comparisons import Rate, evaluator
+from derivata.verify.papers.common.sampling import scaled
 from derivata.verify.papers.saul_singh import estimates
-from derivata.verify.papers.saul_singh.comparisons import Rate, evaluator
 
 TITLE = "Power laws near the optimum"
 
@@ -47,8 +47,7 @@ def _counted_prefactor(context: Context, gamma: float) -> Estimate:
         found = estimates.entropy(
             context, best - 1 / inverse_loss, gamma, states=context.size(768, 1536, 3072)
         )
-        scale = inverse_loss**0.5
-        return replace(found, value=scale * found.value, error=scale * found.error)
+        return scaled(found, inverse_loss**0.5)
 
     inverse_losses = (200, 400)
     return extrapolate(inverse_losses, [at(each) for each in inverse_losses])
@@ -75,7 +74,7 @@ def _law(
         "printed",
         checks,
         formula,
-        section="" if equations else "Appendix, after (44)",
+        section="" if equations else "appendix",
         note=note,
     )
 

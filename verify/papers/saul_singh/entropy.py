@@ -17,8 +17,8 @@ from derivata.numerics.saul_singh_evidence import box, policy_sums
 from derivata.numerics.saul_singh_evidence.simulations import midpoints
 from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
 from derivata.verify.papers.saul_singh import estimates, figures
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Implied, Rate, evaluator
 from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import averaged, unequal_rewards
 
@@ -185,7 +185,7 @@ CLAIMS = (
             for side, end in ((1, "best"), (-1, "worst"))
         ),
         prose="For the box, the entropy (17) falls to zero at the best return and at the worst.",
-        section="Section 3.1 and Figure 1",
+        section="3.1",
         note="The proviso that the optimal policy be unique matters: if a share of the rewards lay exactly "
         "at the threshold, their actions would be free and the entropy would end above zero.",
     ),

@@ -1,15 +1,18 @@
 """Monte Carlo estimates for the paper's claims, with finite sizes extrapolated away."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from derivata.numerics.saul_singh_evidence import simulations
 from derivata.numerics.saul_singh_evidence.census import census
 from derivata.numerics.saul_singh_evidence.small_mdps import Chain
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
+from derivata.verify.papers.common.sampling import mean
 
 CHUNKS = 32
 Statistic = Callable[[np.ndarray], float]
@@ -20,19 +23,11 @@ def _per_chunk(context: Context) -> int:
     return context.size(2**14, 320_000, 4_000_000)
 
 
-def _first(row: np.ndarray) -> float:
-    return row[0]
-
-
 def _second(row: np.ndarray) -> float:
     return row[1]
 
 
-def variance(row: np.ndarray) -> float:
-    return row[1] - row[0] ** 2
-
-
-def trials(context: Context, chain: Chain, scale: float = 1, statistic: Statistic = _first) -> Estimate:
+def trials(context: Context, chain: Chain, scale: float = 1, statistic: Statistic = mean) -> Estimate:
     """`scale` times a statistic of the discounted reward of trials, cut where a double cannot tell."""
     gamma, count = float(chain.discount), _per_chunk(context)
     rewards = tuple(map(float, chain.rewards))
@@ -62,32 +57,35 @@ def _solved(statistic: Statistic, context: Context, gamma: float) -> Estimate:
     return extrapolate(sizes, estimates)
 
 
-optimal_return = partial(_solved, _first)
+optimal_return = partial(_solved, mean)
 optimal_fraction = partial(_solved, _second)
 
 
-def soft_threshold(context: Context, rho: float, phi: float) -> Estimate:
-    """The Sommerfeld correction for rewards uniform at density rho, centred on the threshold."""
-    reach, count = 1 / (2 * rho), _per_chunk(context)
-    rows = context.simulate(simulations.soft_threshold, CHUNKS, reach=reach, phi=phi, count=count)
-    beyond_the_ends = 2 * rho * (1 + phi * reach) * np.exp(-phi * reach) / phi**2
-    return Estimate.from_chunks(rows, CHUNKS * count, bias=beyond_the_ends)
+def soft_threshold(context: Context, rho: float, phi: float, k: int = 0) -> Estimate:
+    """The Sommerfeld term of order k, for rewards uniform at density rho and centred on the threshold."""
+    reach, count, power = 1 / (2 * rho), _per_chunk(context), 2 * k + 1
+    rows = context.simulate(
+        simulations.soft_threshold, CHUNKS, reach=reach, phi=phi, power=power, count=count
+    )
+    # The logistic tail is below exp(-phi x), whose moment past each end is an incomplete gamma function.
+    beyond_the_ends = 2 * rho * power * special.gammaincc(power + 1, phi * reach) / phi ** (power + 1)
+    return Estimate.from_chunks(rows / math.factorial(2 * k), CHUNKS * count, bias=beyond_the_ends)
 
 
-def on_shell(context: Context, f: float, gamma: float, statistic: Statistic = _first, **_: float) -> Estimate:
-    """A statistic of the return on a shell. The sizes must make whole numbers of f N and mu* N."""
-    sizes, count, estimates = (24, 48, 96, 192), _per_chunk(context) // 4, []
-    for states in sizes:
-        rows = context.simulate(
-            simulations.shell_returns,
-            CHUNKS,
-            states=states,
-            gamma=gamma,
-            distance=round(f * states),
-            count=count,
-        )
-        estimates.append(Estimate.from_chunks(rows, CHUNKS * count, statistic))
-    return extrapolate(sizes, estimates)
+def on_shells(context: Context, f: float, gamma: float, statistic: Statistic) -> dict[int, Estimate]:
+    """A statistic of the return on a shell, by size. The sizes must make whole numbers of f N and mu* N."""
+    count, estimates = _per_chunk(context) // 4, {}
+    for states in (24, 48, 96, 192):
+        shell = {"states": states, "gamma": gamma, "distance": round(f * states)}
+        rows = context.simulate(simulations.shell_returns, CHUNKS, count=count, **shell)
+        estimates[states] = Estimate.from_chunks(rows, CHUNKS * count, statistic)
+    return estimates
+
+
+def on_shell(context: Context, f: float, gamma: float, statistic: Statistic = mean, **_: float) -> Estimate:
+    """That statistic at infinite N."""
+    estimates = on_shells(context, f, gamma, statistic)
+    return extrapolate(list(estimates), list(estimates.values()))
 
 
 def entropy(
@@ -123,7 +121,7 @@ def gibbs(
     states: int,
     gamma: float,
     alphatilde: float,
-    statistic: Statistic = _first,
+    statistic: Statistic = mean,
     with_ends: bool = False,
 ) -> Estimate:
     """A statistic of the mean return and the mean loss of Metropolis chains on one finite MDP."""

@@ -1,6 +1,5 @@
 """The four figures of Saul and Singh, redrawn."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,8 +15,9 @@ from derivata.numerics.landscape.shells import shell_extremes
 from derivata.numerics.saul_singh_evidence import simulations
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
+from derivata.verify.papers.common.comparisons import evaluator
+from derivata.verify.papers.common.drawing import crowded, error_bars
 from derivata.verify.papers.saul_singh import estimates
-from derivata.verify.papers.saul_singh.comparisons import evaluator
 from derivata.verify.plot_style import CORRECTED, EXTENSION, PRINTED, SERIES, SIMULATED
 
 if TYPE_CHECKING:
@@ -35,18 +35,6 @@ def _value(formula: Formula, **point: Any) -> Any:
     return evaluator(formula.expr, "numpy")(**point)
 
 
-def _span(low: float, high: float) -> np.ndarray:
-    """Points that crowd towards both ends, where an entropy is steep."""
-    return low + (high - low) * np.sin(np.linspace(1e-4, np.pi / 2 - 1e-4, 81)) ** 2
-
-
-def _points(
-    axes: "Axes", x: Any, found: Sequence[Estimate], less: Any = 0, unit: float = 1, **style: Any
-) -> None:
-    values, errors = np.array([(each.value, 2 * each.error) for each in found]).T
-    axes.errorbar(x, (values - less) / unit, errors / unit, fmt="o", elinewidth=0.8, **style)
-
-
 def _curves_over_residuals(figure: "Figure", name: str) -> tuple["Axes", "Axes"]:
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
     top.set(ylabel=f"entropy ${name}$", ylim=(0, 0.75))
@@ -60,12 +48,15 @@ def entropies(figure: "Figure", context: Context) -> None:
     for gamma, colour in zip(_DISCOUNTS, SERIES, strict=False):
         best = _value(OPTIMAL_RETURN, gamma=gamma)
         top.plot(
-            _span(-best, best), entropy(_span(-best, best), gamma), color=colour, label=rf"$\gamma = {gamma}$"
+            crowded(-best, best),
+            entropy(crowded(-best, best), gamma),
+            color=colour,
+            label=rf"$\gamma = {gamma}$",
         )
         returns = best * np.linspace(-0.9, 0.9, 8)
         found = [estimates.entropy(context, float(v), gamma, states=384, effort=0.3) for v in returns]
-        _points(top, returns, found, color=colour)
-        _points(bottom, returns, found, entropy(returns, gamma), color=colour)
+        error_bars(top, returns, found, color=colour)
+        error_bars(bottom, returns, found, less=entropy(returns, gamma), color=colour)
     top.legend()
 
 
@@ -74,19 +65,19 @@ def shell_entropies(figure: "Figure", context: Context) -> None:
     gamma = _SHELL_DISCOUNT
     for f, colour in zip((0.05, 0.25, 0.75), SERIES, strict=False):
         ends = float(shell_worst_return(f, gamma)), float(shell_best_return(f, gamma))
-        top.plot(_span(*ends), shell_entropy(_span(*ends), f, gamma), color=colour, label=f"$f = {f}$")
+        top.plot(crowded(*ends), shell_entropy(crowded(*ends), f, gamma), color=colour, label=f"$f = {f}$")
         typical = _value(TYPICAL_RETURN, f=f, gamma=gamma)
         top.vlines(typical, 0, shell_entropy(typical, f, gamma), colour, ":", linewidth=0.8)
         returns = np.linspace(*ends, 6)[1:-1]
         found = [estimates.entropy(context, float(v), gamma, f, _SHELL_STATES, effort=0.6) for v in returns]
-        _points(top, returns, found, color=colour)
-        _points(bottom, returns, found, shell_entropy(returns, f, gamma), color=colour)
+        error_bars(top, returns, found, color=colour)
+        error_bars(bottom, returns, found, less=shell_entropy(returns, f, gamma), color=colour)
     top.legend()
 
 
 def shell_returns(figure: "Figure", context: Context) -> None:
     axes, gamma = figure.subplots(), _SHELL_DISCOUNT
-    radii, best = _span(0, 1), _value(OPTIMAL_RETURN, gamma=gamma)
+    radii, best = crowded(0, 1), _value(OPTIMAL_RETURN, gamma=gamma)
     axes.plot(radii, shell_best_return(radii, gamma) / best, color=EXTENSION, label="best and worst")
     axes.plot(radii, shell_worst_return(radii, gamma) / best, color=EXTENSION)
     axes.plot(
@@ -101,7 +92,7 @@ def shell_returns(figure: "Figure", context: Context) -> None:
         rows = context.simulate(simulations.shell_returns, estimates.CHUNKS, **shell)
         found.append(Estimate.from_chunks(rows[:, 0], estimates.CHUNKS * count))
     sampled, own_best = np.array(distances) / _STATES, landscape.best_return
-    _points(axes, sampled, found, unit=own_best, color=SIMULATED, label="sampled, $N = 128$")
+    error_bars(axes, sampled, found, unit=own_best, label="sampled, $N = 128$")
     worst, top = np.array([shell_extremes(landscape, distance) for distance in distances]).T / own_best
     axes.plot([*sampled, *sampled], [*worst, *top], "x", color=SIMULATED, label="extremes, $N = 128$")
     axes.set(xlabel="Hamming radius $f$", ylabel="$v / v^*$")
@@ -117,7 +108,7 @@ def learning_curves(figure: "Figure", context: Context) -> None:
             curve, learning_curve(curve / (1 - gamma), gamma), "--", color=PRINTED, label="(27) as printed"
         )
         found = [estimates.gibbs(context, _STATES, gamma, alpha, with_ends=True) for alpha in sampled]
-        _points(axes, sampled, found, color=SIMULATED, label="Metropolis, $N = 128$")
+        error_bars(axes, sampled, found, label="Metropolis, $N = 128$")
         axes.set(xlabel=r"$\tilde\alpha$", title=rf"$\gamma = {gamma}$")
     figure.axes[0].set(ylabel="return $v$")
     figure.axes[1].legend(loc="lower right")

@@ -15,15 +15,16 @@ from derivata.derivations.saul_singh.entropy import BRACKET
 from derivata.numerics.landscape.counting import policy_table
 from derivata.numerics.landscape.enumeration import all_returns
 from derivata.numerics.landscape.model import Landscape
+from derivata.numerics.landscape_evidence.exact_sums import free_energy
 from derivata.numerics.saul_singh_evidence import branches, policy_sums
-from derivata.numerics.saul_singh_evidence.free_energy import free_energy
 from derivata.numerics.saul_singh_evidence.simulations import midpoints
 from derivata.verify.checks import Equals, Exact, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
+from derivata.verify.papers.common.sampling import variance
 from derivata.verify.papers.saul_singh import estimates, figures
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Implied, Rate, evaluator
 from derivata.verify.papers.saul_singh.minima import equilibrium
 from derivata.verify.papers.saul_singh.returns import SAMPLE_CHAIN, SAMPLE_POINT, SAMPLE_SQUARES
 
@@ -51,9 +52,7 @@ _EXPONENT_CHECKS = (
 def _sampled_variance(
     context: Context, alphatilde: float, alpha: float, gamma: float, **_: float
 ) -> Estimate:
-    return estimates.trials(
-        context, SAMPLE_CHAIN, (alphatilde * (1 - gamma)) ** 2 / alpha, estimates.variance
-    )
+    return estimates.trials(context, SAMPLE_CHAIN, (alphatilde * (1 - gamma)) ** 2 / alpha, variance)
 
 
 def _energies(gap: mp.mpf) -> list[mp.mpf]:
@@ -116,7 +115,8 @@ def _roots_are_maxima(rewards: branches.Quadrature, gamma: float, alpha: float, 
 
 def _normal_free_energy_error(choose: Callable[..., float], alpha: float, _: sp.Expr, states: int) -> float:
     heights = [root.entropy + alpha * root.v for root in branches.roots(branches.normal(), 0.99, alpha)]
-    return free_energy(special.ndtri((midpoints(states) + 1) / 2), 0.99, alpha) - choose(heights)
+    quantiles = special.ndtri((midpoints(states) + 1) / 2)
+    return free_energy(Landscape(quantiles, 0.99), alpha) - choose(heights)
 
 
 CLAIMS = (
@@ -271,10 +271,10 @@ CLAIMS = (
         prose="Whatever the law of the rewards, solving (34) gives the return that dominates (33).",
         erratum=Erratum(
             "contained",
-            "The entropy need not be concave, and then (34) has several roots, of which only the global "
-            "maximiser counts. For standard normal rewards at discount 0.99 there can be three, and the "
-            "learning curve jumps. For the box, the only law that the paper computes, there is one, so "
-            "Figure 4 and (35) stand.",
+            "As a necessary condition (34) is right. But the entropy need not be concave, and then (34) has "
+            "several roots, of which only the global maximiser counts. For standard normal rewards at "
+            "discount 0.99 there can be three, and the learning curve jumps. For the box, the only law that "
+            "the paper computes, there is one, so Figure 4 and (35) stand.",
             "saul-singh.learning-root.corrected",
             stops_at=("35",),
         ),

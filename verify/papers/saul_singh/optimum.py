@@ -13,8 +13,8 @@ from derivata.numerics.saul_singh_evidence import box
 from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, best_policy
 from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, evaluator
 from derivata.verify.papers.saul_singh import estimates
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, evaluator
 
 TITLE = "The optimal policy"
 
@@ -92,7 +92,7 @@ CLAIMS = (
         "printed",
         (Given(derived.THRESHOLD, Cases("the best of all policies of 5-state MDPs", _threshold_policies)),),
         prose=r"The optimal policy mines exactly the states whose reward exceeds $\gamma v^*$.",
-        section="Appendix, before (48)",
+        section="appendix",
         steps=derived.THRESHOLD.steps,
         note="The paper infers this for infinitely many states. It holds at every size.",
     ),

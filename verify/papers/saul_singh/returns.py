@@ -25,8 +25,8 @@ from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, evaluator
 from derivata.verify.papers.saul_singh import estimates
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, evaluator
 
 TITLE = "The return of a policy"
 
@@ -235,7 +235,7 @@ CLAIMS = (
             Cases("the largest error over every policy and start of a 3-state MDP", _worst_truncation),
         ),
         derived.TRUNCATION_BOUND,
-        section="Footnote 1",
+        section="footnote 1",
         note="The bound is sharp: mining the reward of largest size attains it.",
     ),
 )

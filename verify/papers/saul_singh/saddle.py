@@ -17,7 +17,7 @@ from derivata.numerics.saul_singh_evidence import policy_sums
 from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, jump_or_mine, mined_mean, policies
 from derivata.verify.checks import Equals, Reference
 from derivata.verify.claim import Claim, Erratum
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Implied, Rate, evaluator
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
 
 TITLE = "The saddle point"
 

@@ -27,8 +27,7 @@ from derivata.numerics.saul_singh_evidence.small_mdps import (
 )
 from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
-from derivata.verify.papers.saul_singh import estimates, figures
-from derivata.verify.papers.saul_singh.comparisons import (
+from derivata.verify.papers.common.comparisons import (
     Case,
     Cases,
     Given,
@@ -37,6 +36,7 @@ from derivata.verify.papers.saul_singh.comparisons import (
     evaluator,
     one_peak,
 )
+from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import unequal_rewards
 
@@ -177,7 +177,7 @@ CLAIMS = (
             ),
         ),
         prose="For the box, the entropy of a shell rises to a single peak and then falls.",
-        section="Appendix, last paragraph",
+        section="appendix",
     ),
     Claim(
         "saul-singh.shell-roots",
@@ -202,7 +202,7 @@ CLAIMS = (
         ),
         prose="The entropy (25) falls to zero at the best return on the shell and at the worst, so its roots "
         "bound the loss.",
-        section="Section 3.2",
+        section="3.2",
     ),
     Claim(
         "saul-singh.shell-unique-extremes",
@@ -213,7 +213,7 @@ CLAIMS = (
         (Given(RETURN, Cases("every shell of an 8-state MDP with irregular rewards", _unique_extremes)),),
         prose="For rewards drawn from a density, each shell almost surely has a single best policy and a "
         "single worst.",
-        section="Section 3.2",
+        section="3.2",
         steps=(
             Step(
                 "By (11), two different policies tie only if the rewards obey a non-trivial linear equation.",
@@ -231,7 +231,7 @@ CLAIMS = (
         (Cases("exact extremes of the shells of 128 and 1,024 states", _ranges),),
         prose="As the radius grows, the gap between a shell's best and worst returns first widens, then "
         "contracts, and closes at radius 1.",
-        section="Section 3.2",
+        section="3.2",
     ),
 )
 

@@ -13,9 +13,10 @@ from derivata.numerics.saul_singh_evidence.fermi import gaussian_derivative, gau
 from derivata.verify.checks import Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum, Plot
 from derivata.verify.judge.context import Context
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, Rate, evaluator
+from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.saul_singh import estimates
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Rate, evaluator
-from derivata.verify.plot_style import CORRECTED, PRINTED, SERIES, SIMULATED
+from derivata.verify.plot_style import CORRECTED, PRINTED, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,8 +90,7 @@ def _draw(figure: "Figure", context: Context) -> None:
     ):
         left.plot(curve, [evaluator(formula.expr)(rho=0.5, phi=x) for x in curve], color=colour, label=label)
     sampled = {phi: estimates.soft_threshold(context, 0.5, phi) for phi in (7.0, 10.0, 13.0, 16.0, 20.0)}
-    values, errors = zip(*((each.value, 2 * each.error) for each in sampled.values()), strict=True)
-    left.errorbar(list(sampled), values, errors, fmt="o", color=SIMULATED, label="simulated")
+    error_bars(left, list(sampled), sampled.values(), label="simulated")
     left.set(xlabel=r"$\phi$", ylabel="last term of (44), box")
     left.legend()
 
@@ -146,6 +146,11 @@ CLAIMS = (
                 "quadrature of (43) less its step, for a power of x",
                 _coefficient,
                 [{"k": k, "phi": phi} for k, phi in ((0, "5"), (1, "12"), (2, "1/3"), (5, "40"))],
+            ),
+            Simulation(
+                "random actions, weighted by a power of the reward",
+                lambda context, k, phi: estimates.soft_threshold(context, 1.0, phi, k),
+                [{"k": 1, "phi": "36"}],
             ),
         ),
         derived.SOMMERFELD_COEFFICIENT,

@@ -17,9 +17,12 @@ from derivata.numerics.saul_singh_evidence import box
 from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, hamming_distance, mined_mean, policies
 from derivata.verify.checks import Equals, Holds, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum, Plot
+from derivata.verify.judge.context import Context
 from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.statistics import Trial
+from derivata.verify.papers.common.comparisons import Case, Cases, Given, Rate, evaluator
+from derivata.verify.papers.common.sampling import Trials, between, exponent, variance
 from derivata.verify.papers.saul_singh import estimates, figures
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Rate, evaluator
 from derivata.verify.papers.saul_singh.minima import minimum
 
 TITLE = "The typical return on a shell"
@@ -78,6 +81,13 @@ def _searched_height(expr: sp.Expr) -> Iterator[Case]:
 def _shell_size_error(expr: sp.Expr, states: int) -> float:
     size = math.log(math.comb(states, states // 4)) + math.log(states) / 2
     return size / states - evaluator(expr, "math")(f=0.25)
+
+
+def _variance_exponents(context: Context) -> Iterator[Trial]:
+    for point in _SAMPLED:
+        radius, discount = (float(Fraction(point[name])) for name in ("f", "gamma"))
+        variances = estimates.on_shells(context, radius, discount, variance)
+        yield between(point, exponent(variances), -1.1, -0.9)
 
 
 def _negative_slope(expr: sp.Expr) -> Statement:
@@ -154,13 +164,15 @@ CLAIMS = (
                 Formula(r"\operatorname{Var} v", sp.S.Zero),
                 Simulation(
                     f"variance of {_SHELLS}",
-                    partial(estimates.on_shell, statistic=estimates.variance),
+                    partial(estimates.on_shell, statistic=variance),
                     _SAMPLED,
                 ),
             ),
+            Trials("the exponent of N in that variance", _variance_exponents),
         ),
-        prose="The variance of the return over a shell vanishes as the number of states grows.",
-        section="Section 3.2",
+        prose="The variance of the return over a shell vanishes as the number of states grows, as a power of "
+        "N between -1.1 and -0.9.",
+        section="3.2",
     ),
     Claim(
         "saul-singh.typical-return",
@@ -192,7 +204,7 @@ CLAIMS = (
             Given(derived.TYPICAL_RETURN, Cases("(26) at neighbouring radii", _falls, "precision")),
         ),
         prose="As the radius goes from 0 to 1, the typical return moves steadily down from the optimum.",
-        section="Section 3.2",
+        section="3.2",
     ),
 )
 

@@ -40,7 +40,7 @@ TAMPERING = [
     ("independence.corrected", ensembles, "pair_statistics", add_to("sibling", -0.1)),
     ("iterate-correlation.printed", ensembles, "iterate_covariances", lose_memory),
     ("finite-horizon.printed", ensembles, "iterate_covariances", lambda rows: rows * [[[1]], [[2]], [[1]]]),
-    ("vanishing-variance.corrected", ensembles, "pair_statistics", add_to("second", 0.3)),
+    ("vanishing-variance.corrected", ensembles, "pair_statistics", add_to("mean_square", 0.2)),
     ("figure-setting.gap", ensembles, "pair_statistics", add_to("second", 1.0)),
 ]
 

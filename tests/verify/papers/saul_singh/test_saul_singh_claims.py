@@ -11,6 +11,8 @@ from derivata.derivations.saul_singh.equations import EQUATIONS
 from derivata.derivations.saul_singh.symbols import mu, v
 from derivata.numerics.saul_singh_evidence import branches
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.statistics import Estimate
+from derivata.verify.papers.common.comparisons import Cases, Given
 from derivata.verify.papers.saul_singh import (
     edge,
     entropy,
@@ -22,7 +24,6 @@ from derivata.verify.papers.saul_singh import (
     sommerfeld,
     typical,
 )
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Given, Rate, one_peak
 from derivata.verify.trial import run_check
 
 TOPICS = (returns, saddle, entropy, optimum, sommerfeld, edge, shells, typical, learning)
@@ -85,38 +86,7 @@ def test_the_lower_peak_of_the_exponent_does_not_give_the_free_energy(check):
     assert outcomes(replace(check, error=wrong)) == {"disagrees"}
 
 
-@pytest.mark.parametrize(
-    ("values", "holds"),
-    [
-        ([0, 2, 3, 1], True),
-        ([0, 2, 1, 3, 0], False),
-        ([0, 1, 2, 3], False),
-        ([3, 2, 1], False),
-        ([0, 1, 1, 0], False),
-    ],
-)
-def test_one_peak(values, holds):
-    assert all(case.holds() for case in one_peak({}, "x", range(len(values)), values)) == holds
-
-
-@pytest.mark.parametrize(
-    ("error", "outcome"),
-    [
-        (lambda n: 3 / n, "agrees"),
-        (lambda n: n**-0.5, "disagrees"),
-        (lambda n: n**-1.5, "disagrees"),
-        (lambda n: 1 / n + 0.01, "disagrees"),
-        (lambda n: float("nan"), "failed"),
-    ],
-)
-def test_a_rate_must_be_the_claimed_one(error, outcome):
-    assert outcomes(Rate("error", lambda _, n: error(n), "N", (32, 64, 128), -1)) == {outcome}
-
-
-@pytest.mark.parametrize(("power", "outcome"), [(-0.5, "disagrees"), (-1, "agrees"), (-3, "agrees")])
-def test_a_rate_may_be_a_bound(power, outcome):
-    assert outcomes(Rate("error", lambda _, n: n**power, "N", (32, 64), -1, or_faster=True)) == {outcome}
-
-
-def test_a_comparison_with_nan_is_a_failure_and_no_refutation():
-    assert outcomes(Cases("values", lambda _: [Case({}, float("nan"), "==", 1.0)])) == {"failed"}
+def test_a_variance_that_does_not_fall_like_one_over_the_size_is_refuted(monkeypatch):
+    slow = {states: Estimate(states**-0.5, 1e-6, 100, 31) for states in (24, 192)}
+    monkeypatch.setattr(typical.estimates, "on_shells", lambda *_: slow)
+    assert outcomes(CLAIMS["shell-concentration"].checks[-1]) == {"disagrees"}

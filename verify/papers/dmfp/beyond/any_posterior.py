@@ -1,22 +1,24 @@
 """The Gaussian recursion with exact maxima, for any posterior, and when its independence fails."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from derivata.derivations.dmfp.beyond import exact_maximum
-from derivata.derivations.formula import Formula
 from derivata.numerics.meanfield.dmfp import WARNING_SHARE, dmfp_iterates, solve_dmfp
 from derivata.numerics.meanfield_evidence import learning, references
 from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Reference
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.judge.statistics import Estimate, Trial
+from derivata.verify.papers.common.drawing import error_bars
+from derivata.verify.papers.common.sampling import (
+    Sample,
+    Trials,
+    variance,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,20 +30,8 @@ _CHUNKS = 32
 _DIAGNOSTIC_ERROR = 0.1
 
 
-def _variance(row: np.ndarray) -> np.ndarray:
-    return row[1] - row[0] ** 2
-
-
-def _mean_and_variance(rows: np.ndarray, samples: int) -> tuple[Estimate, Estimate]:
-    """From each chunk's mean and mean square."""
-    return (
-        Estimate.from_chunks(rows[:, 0], samples),
-        Estimate.from_chunks(rows, samples, lambda row: float(_variance(row))),
-    )
-
-
-def _update_leaves_solution(policy: bool, _: Formula, context: Context) -> Iterator[Evidence]:
-    visits, draws = 3, context.size(500, 5000 if policy else 27_000, 400_000)
+def _update_leaves_solution(policy: bool, context: Context) -> list[Trial]:
+    visits, draws = 3, context.size(500, 27_000, 400_000)
     posterior = learning.setting_posterior(_RIVER, visits)
     solution = solve_dmfp(posterior, policy=np.full((6, 2), 0.5) if policy else None, warn=False)
     mean, var = (tuple(each.ravel().tolist()) for each in (solution.mean, solution.var))
@@ -55,18 +45,16 @@ def _update_leaves_solution(policy: bool, _: Formula, context: Context) -> Itera
         var=var,
         policy=policy,
     )
-    trials = [
+    return [
         Trial({"pair": divmod(pair, 2), "moment": name}, predicted[pair], estimate)
         for pair in range(len(mean))
         for name, predicted, estimate in zip(
             ("mean", "variance"),
             (mean, var),
-            _mean_and_variance(rows[:, :, pair], _CHUNKS * draws),
+            Sample(rows[:, :, pair], _CHUNKS * draws).mean_and_variance(),
             strict=True,
         )
     ]
-    evidence = weigh(trials, context.level, "one sampled Bellman update of the solution")
-    yield replace(evidence, part="policy evaluation" if policy else "optimal values")
 
 
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
@@ -76,24 +64,23 @@ def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, 
     # One simulation picks the worst pair and another measures it, since the least of noisy values is biased.
     rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     worst = np.unravel_index(
-        (solution.var / _variance(rows[:_CHUNKS].mean(axis=0))).argmin(), solution.var.shape
+        (solution.var / variance(rows[:_CHUNKS].mean(axis=0))).argmin(), solution.var.shape
     )
     simulated = Estimate.from_chunks(
         rows[_CHUNKS:, :, worst[0], worst[1]],
         _CHUNKS * mdps,
-        lambda row: float(1 - solution.var[worst] / _variance(row)),
+        lambda row: float(1 - solution.var[worst] / variance(row)),
         bias=_DIAGNOSTIC_ERROR,
     )
     return solution.missing_variance, simulated
 
 
-def _diagnostic_tracks_sampling(_: Formula, context: Context) -> Iterator[Evidence]:
+def _diagnostic_tracks_sampling(context: Context) -> list[Trial]:
     points = [(_RIVER, 0), (_RIVER, 100), (_MILD, 0), (_RANDOM, 0), (_RANDOM, 100)]
-    trials = [
+    return [
         Trial({"MDP": setting, "visits": visits}, *_missing_share(context, setting, visits))
         for setting, visits in context.size(points[:3], points, points)
     ]
-    yield weigh(trials, context.level, "the share of variance missing from the worst pair of sampled MDPs")
 
 
 def _draw_iterates(figure: "Figure", context: Context) -> None:
@@ -105,12 +92,12 @@ def _draw_iterates(figure: "Figure", context: Context) -> None:
             learning.iterate_moments, _CHUNKS, mdps=mdps, setting=setting, visits=visits, horizon=horizon
         )
         simulated = zip(
-            *(_mean_and_variance(rows[:, :, n, 0], _CHUNKS * mdps) for n in range(horizon + 1)), strict=True
+            *(Sample(rows[:, :, n, 0], _CHUNKS * mdps).mean_and_variance() for n in range(horizon + 1)),
+            strict=True,
         )
         for axis, predicted, estimates in zip(axes, (theory.mean, theory.var), simulated, strict=True):
             axis.plot(predicted[:, 0, 0], color=colour, label=setting)
-            values, errors = np.array([(each.value, 2 * each.error) for each in estimates]).T
-            axis.errorbar(range(horizon + 1), values, errors, fmt="o", color=colour, elinewidth=0.7)
+            error_bars(axis, range(horizon + 1), estimates, colour)
     axes[0].set(xlabel="iteration", ylabel="mean of a Q-value")
     axes[1].set(xlabel="iteration", ylabel="variance of a Q-value")
     axes[0].legend()
@@ -121,8 +108,7 @@ def _draw_diagnostic(figure: "Figure", context: Context) -> None:
     for setting, colour in zip(learning.SETTINGS, plot_style.SERIES, strict=False):
         predicted, simulated = zip(*(_missing_share(context, setting, each) for each in visits), strict=True)
         axis.plot(predicted, color=colour, label=setting)
-        values, errors = np.array([(each.value, 2 * each.error) for each in simulated]).T
-        axis.errorbar(range(len(visits)), values, errors, fmt="o", color=colour, elinewidth=0.7)
+        error_bars(axis, range(len(visits)), simulated, colour)
     axis.axhline(
         WARNING_SHARE, color=plot_style.SIMULATED, linestyle=":", linewidth=0.8, label="warning level"
     )
@@ -160,7 +146,12 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (partial(_update_leaves_solution, False), partial(_update_leaves_solution, True)),
+        tuple(
+            Trials(
+                "one sampled Bellman update of the solution", partial(_update_leaves_solution, policy), part
+            )
+            for policy, part in ((False, "optimal values"), (True, "policy evaluation"))
+        ),
         prose="Independent Gaussian Q-values with the means and variances from solve_dmfp keep those moments "
         "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a "
         "fixed one. It is checked on RiverSwim after three visits to each pair.",
@@ -172,7 +163,12 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (_diagnostic_tracks_sampling,),
+        (
+            Trials(
+                "the share of variance missing from the worst pair of sampled MDPs",
+                _diagnostic_tracks_sampling,
+            ),
+        ),
         prose=f"On a random MDP and on RiverSwim, before any data and after much of it, the diagnostic of "
         f"solve_dmfp is within {_DIAGNOSTIC_ERROR:g} of the largest share of a Q-value's variance that the "
         "recursion misses.",

@@ -8,7 +8,6 @@ import numpy as np
 
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.dmfp.beyond import finite_size as derivation
-from derivata.derivations.formula import Formula
 from derivata.numerics.meanfield.dmfp import solve_dmfp
 from derivata.numerics.meanfield.finite_size import finite_size_terms
 from derivata.numerics.meanfield.limit import limit_law
@@ -20,8 +19,9 @@ from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Reference, formula_at
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.statistics import Estimate, Trial, extrapolate, weigh
+from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
+from derivata.verify.papers.common.drawing import error_bars
+from derivata.verify.papers.common.sampling import Trials, scaled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,45 +87,42 @@ _DEEP = [
 ]
 
 
-def _first_order(_: Formula, context: Context) -> Iterator[Evidence]:
+def _first_order(context: Context) -> Iterator[Trial]:
     """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
     actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
-    scaled = []
+    covariances = []
     for states in sizes:
         found = Ensemble(states, actions, discount, concentration, 49152).simulate(context, "covariance")
-        scaled.append(replace(found, value=states * found.value, error=states * found.error))
+        covariances.append(scaled(found, states))
     point = {"N": 1, "beta": discount} | dict(
         zip("SC", influence_moments(actions, discount, concentration)[1:], strict=True)
     )
     predicted = float(formula_at(derivation.COVARIANCE, point))
-    trial = Trial({"A": actions, "beta": discount, "c": concentration}, predicted, extrapolate(sizes, scaled))
-    yield weigh([trial], context.level, "N times the covariance over sampled MDPs, extrapolated in 1/N")
+    yield Trial(
+        {"A": actions, "beta": discount, "c": concentration}, predicted, extrapolate(sizes, covariances)
+    )
 
 
-def _variance_is_close(_: Formula, context: Context) -> Iterator[Evidence]:
-    trials = []
+def _variance_is_close(context: Context) -> Iterator[Trial]:
     for ensemble in context.size(_QUICK, _STANDARD, _DEEP):
         # Both sides are divided by the simulated variance, so that the detectable error is relative.
         found, predicted = ensemble.simulate(context, "variance"), finite_size_terms(*ensemble[:4]).variance
-        ratio = replace(found, value=1.0, error=found.error / found.value, bias=ensemble.allowed_error())
-        trials.append(Trial(ensemble.point(), predicted / found.value, ratio))
-    yield weigh(trials, context.level, "the variance over sampled MDPs, in relative terms")
+        ratio = replace(scaled(found, 1 / found.value), bias=ensemble.allowed_error())
+        yield Trial(ensemble.point(), predicted / found.value, ratio)
 
 
-def _mean_is_close(_: Formula, context: Context) -> Iterator[Evidence]:
+def _mean_is_close(context: Context) -> Iterator[Trial]:
     predicted = limit_law(20, 0.9).mean
-    trials = [
-        Trial(each.point(), predicted, replace(each.simulate(context, "mean"), bias=_MEAN_ERROR * predicted))
-        for each in context.size(_FIGURE[1:2], _FIGURE[1:4], _FIGURE[1:])
-    ]
-    yield weigh(trials, context.level, "the mean over sampled MDPs")
+    for each in context.size(_FIGURE[1:2], _FIGURE[1:4], _FIGURE[1:]):
+        yield Trial(
+            each.point(), predicted, replace(each.simulate(context, "mean"), bias=_MEAN_ERROR * predicted)
+        )
 
 
 def _dots(axis: "Axes", context: Context, ensembles: list[Ensemble], moment: str) -> None:
     states = [each.states for each in ensembles]
     found = [each.simulate(context, moment) for each in ensembles]
-    values, errors = [each.value for each in found], [2 * each.error for each in found]
-    axis.errorbar(states, values, errors, fmt="o", color=plot_style.SIMULATED, label="sampled MDPs", zorder=5)
+    error_bars(axis, states, found, label="sampled MDPs", zorder=5)
     axis.set(xscale="log", xlabel="states $N$", ylabel=f"{moment} of a Q-value")
     axis.set_xticks(states, [str(each) for each in states])
     axis.minorticks_off()
@@ -190,7 +187,7 @@ def _draw_story(figure: "Figure", context: Context) -> None:
 CLAIMS = (
     Claim(
         "dmfp.finite-size.shared-fluctuation",
-        "The covariance in terms of one state's influence",
+        "The first-order covariance, granting that states act on the mean value one by one",
         "dmfp",
         (),
         "extension",
@@ -215,7 +212,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (_first_order,),
+        (Trials("N times the covariance over sampled MDPs, extrapolated in 1/N", _first_order),),
         prose="As N grows, N times the covariance of two states' Q-values tends to the value that the "
         "influence g gives it.",
         steps=derivation.INFLUENCE,
@@ -245,7 +242,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (_variance_is_close,),
+        (Trials("the variance over sampled MDPs, in relative terms", _variance_is_close),),
         prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is "
         r"within 10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that "
         r"product is 2 or more.",
@@ -259,7 +256,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (_mean_is_close,),
+        (Trials("the mean over sampled MDPs", _mean_is_close),),
         prose=f"With 20 actions, a discount of 0.9 and N(0, 1) rewards, the limit law's mean is within "
         f"{_MEAN_ERROR:.1%} of the mean across MDPs at each size simulated, from 50 states on.",
     ),

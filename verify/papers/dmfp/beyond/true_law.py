@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from derivata.derivations.dmfp.beyond import limit_law as derivation
-from derivata.derivations.formula import Formula
 from derivata.numerics.meanfield.fixed_point import TOLERANCE
 from derivata.numerics.meanfield.limit import LimitLaw, limit_law
 from derivata.numerics.meanfield_evidence import references
@@ -22,8 +21,8 @@ from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Exact, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.judge.statistics import Estimate, Trial
+from derivata.verify.papers.common.sampling import Trials, sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,8 +59,7 @@ _DEEP = (
 )
 
 
-def _matches_population(_: Formula, context: Context) -> Iterator[Evidence]:
-    trials = []
+def _matches_population(context: Context) -> Iterator[Trial]:
     for setting in context.size(_STANDARD[:1], _STANDARD, _DEEP):
         law, (rows, samples) = setting.law(), setting.simulate(context)
         levels = law.mean + named_rewards(setting.rewards).std() * LEVELS
@@ -70,15 +68,13 @@ def _matches_population(_: Formula, context: Context) -> Iterator[Evidence]:
         scales = (law.mean, law.var, law.var**1.5, *np.ones(levels.size))
         for name, value, scale, column in zip(names, predicted, scales, rows.T, strict=True):
             point = dict(zip(("A", "beta", "c", "rewards", "quantity"), (*setting[:4], name), strict=True))
-            trials.append(Trial(point, value, Estimate.from_chunks(column, samples, bias=TOLERANCE * scale)))
-    yield weigh(trials, context.level, "population dynamics with broken sticks")
+            yield Trial(point, value, Estimate.from_chunks(column, samples, bias=TOLERANCE * scale))
 
 
 def _stick_moments(context: Context, c: float, **_: Any) -> list[Estimate]:
-    draws = context.size(10_000, 320_000, 5_000_000)
-    rows = context.simulate(stick_moments, _CHUNKS, draws=draws, values=references.BASE, concentration=c)
+    rows, size = sample_scalars(context, stick_moments, values=references.BASE, concentration=c)
     # The end of the stick, a thousandth at most, goes to one value: the moments change in the sixth digit.
-    return [Estimate.from_chunks(column, _CHUNKS * draws, bias=1e-4) for column in rows.T]
+    return [Estimate.from_chunks(column, size, bias=1e-4) for column in rows.T]
 
 
 def _draw(figure: "Figure", context: Context) -> None:
@@ -125,7 +121,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (_matches_population,),
+        (Trials("population dynamics with broken sticks", _matches_population),),
         prose="limit_law solves the distributional fixed point, for Gaussian and other rewards: its mean, "
         f"variance, third cumulant and distribution function are right to its tolerance of {TOLERANCE:.2%}.",
         steps=derivation.FIXED_POINT,

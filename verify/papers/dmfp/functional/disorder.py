@@ -13,7 +13,8 @@ from derivata.verify.checks import Equals, Exact, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks, mean, simulated
+from derivata.verify.papers.common.sampling import mean
+from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks, simulated
 
 TITLE = "The generating functional: the average over disorder"
 
@@ -113,7 +114,8 @@ CLAIMS = (
             "result",
             r"No central limit theorem holds at $\alpha = 1/N$, since a few states carry nearly all the "
             "probability. The normal law is an approximation that keeps two cumulants, and its error does "
-            "not shrink with N. Means and variances survive it; Gaussianity does not.",
+            "not shrink with N. The updates 4.1 and 4.2 do not need it, but the moments of the maximum that "
+            "they take in do.",
             "dmfp.gaussian-coupling.corrected",
             stops_at=("B.17",),
         ),
@@ -150,7 +152,8 @@ CLAIMS = (
         erratum=Erratum(
             "result",
             r"The integral is $\exp(-\bar S + \sigma_S^2/2)$. B.18 recovers both signs but never the half, "
-            "which doubles the variance that the transitions add.",
+            "which doubles the variance that the transitions add in the saddle-point theory. The recursions "
+            "of Section 4 are derived apart from it, and do not inherit the error.",
             "dmfp.gaussian-integral.corrected",
             stops_at=("B.17",),
         ),
@@ -217,7 +220,8 @@ CLAIMS = (
             "result",
             "A reward is the same at every iteration, so its variance multiplies the square of the summed "
             "response fields; the printed sum of squares loses the correlation across iterations that "
-            r"rewards cause. The transitions contribute $+\sigma_S^2/2$, not $-\sigma_S^2$.",
+            r"rewards cause. The transitions contribute $+\sigma_S^2/2$, not $-\sigma_S^2$. Section 4 is not "
+            "affected.",
             "dmfp.averaged-functional.corrected",
             stops_at=("B.17",),
         ),

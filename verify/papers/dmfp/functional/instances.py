@@ -11,8 +11,7 @@ from derivata.numerics.functional.simulation import coupling_terms
 from derivata.verify.checks import Exact, Point, Simulation
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-
-_CHUNKS = 64
+from derivata.verify.papers.common.sampling import sample_scalars
 
 # For each number of states, two vectors of values, as at two iterations.
 _VALUES = {3: ((1, -2, 4), (2, -1, 3)), 2: ((1, 3), (-1, 2)), 5: ((0, 1, 1, 5, -3), (2, 0, 1, 4, -1))}
@@ -22,13 +21,7 @@ def simulated(
     context: Context, chunk: Callable[..., Any], statistic: Callable[[Any], float] = float, **parameters: Any
 ) -> Estimate:
     """A statistic of the means that a chunk function returns."""
-    draws = context.size(4_000, 160_000, 3_200_000)
-    rows = context.simulate(chunk, _CHUNKS, draws=draws, **parameters)
-    return Estimate.from_chunks(rows, draws * _CHUNKS, statistic)
-
-
-def mean(row: np.ndarray) -> float:
-    return row[0]
+    return sample_scalars(context, chunk, **parameters).estimate(statistic)
 
 
 def covariance(row: np.ndarray) -> float:

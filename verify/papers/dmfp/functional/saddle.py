@@ -11,7 +11,8 @@ from derivata.numerics.functional import references
 from derivata.verify.checks import Equals, Holds, Reference
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.statement import Statement
-from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks, mean
+from derivata.verify.papers.common.sampling import mean
+from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks
 
 TITLE = "The generating functional: the saddle point"
 
@@ -92,7 +93,8 @@ CLAIMS = (
         erratum=Erratum(
             "result",
             "The first field enters without its half, and the reward's variance still misses the terms "
-            "between different iterations.",
+            "between different iterations. Both change the process that the saddle point describes, but not "
+            "Section 4.",
             "dmfp.single-site.corrected",
             stops_at=("B.17",),
         ),
@@ -147,7 +149,7 @@ CLAIMS = (
         erratum=Erratum(
             "result",
             "It lacks the half of B.14. With B.18 as printed, the variance that the transitions add comes "
-            "out four times too large.",
+            "out four times too large. Section 4 has the right factor.",
             "dmfp.covariance-field.corrected",
         ),
     ),
@@ -166,6 +168,7 @@ CLAIMS = (
         form="printed",
         formula=saddle.MEAN_FIELD,
         checks=(Equals(saddle.mean_field), *flat_prior_checks(mean, crossed=True)),
+        note="B.23 gives this field two iterations as arguments, where B.16 rightly has one.",
     ),
     _claim(
         id="dmfp.saddle-gives-recursion",

@@ -13,10 +13,10 @@ from derivata.verify.checks import Equals, Reference
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
+from derivata.verify.papers.common.comparisons import Case, Cases, evaluator
+from derivata.verify.papers.common.sampling import Trials
 from derivata.verify.papers.saul_singh.beyond import estimates, figures
-from derivata.verify.papers.saul_singh.beyond.comparisons import Trials
 from derivata.verify.papers.saul_singh.beyond.estimates import COUNTED_RETURN, RADIUS, discount, laws
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, evaluator
 
 TITLE = "Past the paper: any law of rewards"
 
@@ -27,27 +27,27 @@ _LAWS_NOTE = (
 )
 
 
-def _optimal_returns(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _optimal_returns(context: Context) -> Iterator[Trial]:
     for law in laws(context):
         predicted = landscape.best_return(discount(law), named_law(law))
         yield Trial({"law": law}, predicted, estimates.optimal_return(context, law))
 
 
-def _entropies(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _entropies(context: Context) -> Iterator[Trial]:
     for law in laws(context):
         v = COUNTED_RETURN[law]
         predicted = landscape.entropy(v, discount(law), named_law(law))
         yield Trial({"law": law, "v": v}, predicted, estimates.entropy(context, law, v))
 
 
-def _shell_entropies(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _shell_entropies(context: Context) -> Iterator[Trial]:
     for law in laws(context):
         v = COUNTED_RETURN[law]
         predicted = landscape.shell_entropy(v, RADIUS, discount(law), named_law(law))
         yield Trial({"law": law, "v": v, "f": RADIUS}, predicted, estimates.entropy(context, law, v, RADIUS))
 
 
-def _typical_returns(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _typical_returns(context: Context) -> Iterator[Trial]:
     for law in laws(context):
         predicted = landscape.typical_return(RADIUS, discount(law), named_law(law))
         yield Trial({"law": law, "f": RADIUS}, predicted, estimates.typical_return(context, law, RADIUS))

@@ -13,14 +13,14 @@ from derivata.verify.checks import Equals
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
+from derivata.verify.papers.common.comparisons import Case, Cases, Rate, tends_to
+from derivata.verify.papers.common.sampling import Trials
 from derivata.verify.papers.saul_singh.beyond import figures
-from derivata.verify.papers.saul_singh.beyond.comparisons import Trials, tends_to
 from derivata.verify.papers.saul_singh.beyond.estimates import (
     GIBBS_ALPHAS,
     count_residual,
     paper_gibbs_return,
 )
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Rate
 
 TITLE = "Past the paper: exact counts"
 
@@ -62,7 +62,7 @@ def _entropies(_: sp.Expr) -> Iterator[Case]:
             )
 
 
-def _gibbs_returns(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _gibbs_returns(context: Context) -> Iterator[Trial]:
     table = landscape.policy_table(128)
     for alpha in context.size(GIBBS_ALPHAS[1::3], GIBBS_ALPHAS, GIBBS_ALPHAS):
         yield Trial({"alpha": alpha}, table.gibbs(0.95, alpha)[0], paper_gibbs_return(context, alpha))

@@ -1,6 +1,5 @@
 """Simulated values for the named laws of rewards, with finite sizes extrapolated away."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +12,8 @@ from derivata.numerics.landscape_evidence.examples import matched_discount
 from derivata.numerics.landscape_evidence.quadrature import count_ingredients
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
-from derivata.verify.papers.saul_singh.comparisons import evaluator
+from derivata.verify.papers.common.comparisons import evaluator
+from derivata.verify.papers.common.sampling import scaled
 
 CHUNKS = 32
 LAWS = ("normal", "exponential", "Student t4", "binomial")
@@ -80,7 +80,7 @@ def entropy(context: Context, law: str, v: float, radius: float | None = None) -
         rows = context.simulate(simulations.tail_count, CHUNKS, sweeps=sweeps, **parameters)
         count = Estimate.from_chunks(rows, CHUNKS * sweeps * states, lambda row: np.log(row[0]) + row[1])
         narrowing = np.log(states) * (0.5 if radius is None else 1.0)
-        estimates.append(replace(count, value=(count.value + narrowing) / states, error=count.error / states))
+        estimates.append(scaled(count, 1 / states, narrowing / states))
     return extrapolate(sizes, estimates)
 
 
@@ -106,7 +106,7 @@ def scaled_loss(context: Context, law: str, alpha: int) -> Estimate:
     for states in sizes:
         best = simulations.finite_landscape(law, states, gamma).best_return
         found = gibbs_return(context, law, states, gamma, float(alpha), context.size(2**20, 2**26, 2**28))
-        losses.append(replace(found, value=alpha**2 * (best - found.value), error=alpha**2 * found.error))
+        losses.append(scaled(found, -(alpha**2), alpha**2 * best))
     return extrapolate(sizes, losses)
 
 

@@ -1,8 +1,7 @@
 """Figures for the claims that go past Saul and Singh."""
 
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
@@ -13,28 +12,15 @@ from derivata.numerics.landscape_evidence.exact_sums import counted_entropy, gib
 from derivata.numerics.landscape_evidence.examples import named_law
 from derivata.numerics.landscape_evidence.simulations import finite_landscape
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statistics import Estimate
+from derivata.verify.papers.common.drawing import crowded, error_bars
 from derivata.verify.papers.saul_singh.beyond import estimates
 from derivata.verify.papers.saul_singh.beyond.estimates import COUNTED_RETURN, LAWS, RADIUS, discount
 from derivata.verify.plot_style import EXTENSION, PRINTED, SERIES, SIMULATED
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _ALPHA = r"inverse temperature $\tilde\alpha$"
-
-
-def _span(low: float, high: float, points: int = 61) -> np.ndarray:
-    """Points that crowd towards both ends, where an entropy is steep."""
-    return np.clip(low + (high - low) * np.sin(np.linspace(0, np.pi / 2, points)) ** 2, low, high)
-
-
-def _points(
-    axes: "Axes", x: Any, found: Sequence[Estimate], colour: str, unit: Any = 1, less: Any = 0
-) -> None:
-    values, errors = np.array([(each.value, 2 * each.error) for each in found]).T
-    axes.errorbar(x, (values - less) / unit, errors / unit, fmt="o", color=colour, elinewidth=0.8)
 
 
 def any_law(figure: "Figure", context: Context) -> None:
@@ -42,19 +28,19 @@ def any_law(figure: "Figure", context: Context) -> None:
     radii = np.linspace(0, 1, 41)
     for law, colour in zip(LAWS, SERIES, strict=False):
         given, v = (discount(law), named_law(law)), COUNTED_RETURN[law]
-        returns = _span(landscape.worst_return(*given), landscape.best_return(*given))
+        returns = crowded(landscape.worst_return(*given), landscape.best_return(*given))
         left.plot(returns, landscape.entropy(returns, *given), color=colour)
-        returns = _span(
+        returns = crowded(
             landscape.shell_worst_return(RADIUS, *given), landscape.shell_best_return(RADIUS, *given)
         )
         left.plot(
             returns, landscape.shell_entropy(returns, RADIUS, *given), "--", color=colour, linewidth=0.8
         )
-        _points(
+        error_bars(
             left, [v, v], [estimates.entropy(context, law, v, radius) for radius in (None, RADIUS)], colour
         )
         right.plot(radii, landscape.typical_return(radii, *given), color=colour, label=law)
-        _points(right, [RADIUS], [estimates.typical_return(context, law, RADIUS)], colour)
+        error_bars(right, [RADIUS], [estimates.typical_return(context, law, RADIUS)], colour)
     left.set(xlabel="return $v$", ylabel="entropy", ylim=(0, None))
     right.set(xlabel="Hamming radius $f$", ylabel="typical return $v_f$")
     right.legend(loc="upper right")
@@ -68,7 +54,7 @@ def learning(figure: "Figure", context: Context) -> None:
         best = landscape.best_return(*given)
         left.plot(small, landscape.learning_curve(small, *given) / best, color=colour, label=law)
         learned = [estimates.learned_return(context, law, alpha) for alpha in estimates.ALPHAS]
-        _points(left, estimates.ALPHAS, learned, colour, best)
+        error_bars(left, estimates.ALPHAS, learned, colour, unit=best)
         continuous = LAWS[0] if law == "binomial" else law
         prefactor = landscape.learning_prefactor(discount(continuous), named_law(continuous))
         right.semilogx(
@@ -76,7 +62,7 @@ def learning(figure: "Figure", context: Context) -> None:
         )
         if law in LAWS[:2]:
             losses = [estimates.scaled_loss(context, law, alpha) for alpha in estimates.LARGE_ALPHAS]
-            _points(right, estimates.LARGE_ALPHAS, losses, colour, prefactor)
+            error_bars(right, estimates.LARGE_ALPHAS, losses, colour, unit=prefactor)
     left.set(xlabel=_ALPHA, ylabel="$v / v^*$")
     left.legend(loc="lower right")
     right.axhline(1, color=SIMULATED, linewidth=0.5)
@@ -87,7 +73,7 @@ def jump(figure: "Figure", context: Context) -> None:
     left, right = figure.subplots(1, 2)
     given = 0.99, named_law("normal")
     (leap,) = landscape.learning_jumps(*given)
-    returns = _span(0, landscape.best_return(*given), 121)
+    returns = crowded(0, landscape.best_return(*given), 121)
     entropies = landscape.entropy(returns, *given)
     left.plot(returns, entropies + leap.alpha * returns, color=EXTENSION)
     ends = np.array([leap.before, leap.after])
@@ -112,10 +98,10 @@ def jump(figure: "Figure", context: Context) -> None:
 def undiscounted(figure: "Figure", context: Context) -> None:
     left, right = figure.subplots(1, 2)
     for gamma, colour in zip((0.9, 0.99, 0.999), SERIES, strict=False):
-        returns = _span(0, landscape.best_return(gamma))
+        returns = crowded(0, landscape.best_return(gamma))
         left.plot(returns, landscape.entropy(returns, gamma), color=colour, label=rf"$\gamma = {gamma}$")
     left.plot(
-        _span(0, 1), landscape.undiscounted_entropy(_span(0, 1)), "--", color=SIMULATED, label="the limit"
+        crowded(0, 1), landscape.undiscounted_entropy(crowded(0, 1)), "--", color=SIMULATED, label="the limit"
     )
     levels, almost_one = [Fraction(eighths, 8) for eighths in range(1, 8)], 1 - Fraction(1, 10**30)
     counts = [2 * counted_entropy(256, almost_one, v) - counted_entropy(128, almost_one, v) for v in levels]
@@ -133,7 +119,7 @@ def undiscounted(figure: "Figure", context: Context) -> None:
 def exact_counts(figure: "Figure", context: Context) -> None:
     left, right = figure.subplots(1, 2)
     gamma, v = Fraction(19, 20), Fraction(3, 10)
-    returns, levels = _span(0, landscape.best_return(0.95)), np.arange(1, 14) / 20
+    returns, levels = crowded(0, landscape.best_return(0.95)), np.arange(1, 14) / 20
     left.plot(returns, landscape.entropy(returns, 0.95), color=EXTENSION, label="$s(v)$")
     for states, marker in ((16, "^"), (64, "x"), (256, "o")):
         counts = [np.log(float(landscape.count_policies(states, gamma, level))) / states for level in levels]
@@ -171,6 +157,6 @@ def exact_gibbs(figure: "Figure", context: Context) -> None:
     left.set(xlabel=_ALPHA, ylabel="loss $v^* - v$")
     left.legend(loc="lower left")
     exact = table.gibbs(0.95, run)[0]
-    _points(right, run, found, SIMULATED, (best - exact) / 100, exact)
+    error_bars(right, run, found, less=exact, unit=(best - exact) / 100)
     right.axhline(0, color=SIMULATED, linewidth=0.5)
     right.set(xlabel=_ALPHA, ylabel="difference, % of the loss", xscale="log")

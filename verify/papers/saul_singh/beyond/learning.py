@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import sympy as sp
 
+from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh.beyond import any_law as derived
 from derivata.numerics import landscape
 from derivata.numerics.landscape_evidence.exact_sums import crossing_alpha, gibbs_mean
@@ -14,11 +16,12 @@ from derivata.numerics.landscape_evidence.simulations import finite_landscape
 from derivata.verify.checks import Equals
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.statistics import Trial, extrapolate
+from derivata.verify.papers.common.comparisons import Case, Cases, evaluator, tends_to
+from derivata.verify.papers.common.sampling import Trials
 from derivata.verify.papers.saul_singh.beyond import estimates, figures
-from derivata.verify.papers.saul_singh.beyond.comparisons import Trials, tends_to
 from derivata.verify.papers.saul_singh.beyond.estimates import ALPHAS, discount, laws
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, evaluator
 
 TITLE = "Past the paper: learning curves"
 
@@ -26,7 +29,7 @@ _JUMP_DISCOUNT = 0.99
 _BESIDE_THE_JUMP = (0.41, 0.49)
 
 
-def _learned_returns(_: sp.Expr, context: Context) -> Iterator[Trial]:
+def _learned_returns(context: Context) -> Iterator[Trial]:
     for law in laws(context):
         for alpha in context.size(ALPHAS[:1], ALPHAS, ALPHAS):
             predicted = landscape.learning_curve(alpha, discount(law), named_law(law))
@@ -71,6 +74,11 @@ def _simulated_prefactors(expr: sp.Expr, context: Context) -> Iterator[Trial]:
         yield Trial(
             {"law": law, "equation": 19}, of_entropy, replace(found, value=2 * root, error=found.error / root)
         )
+
+
+def _prefactors_match_chains(formula: Formula, context: Context) -> Iterator[Evidence]:
+    what = "Metropolis steps, extrapolated in N and in the inverse temperature"
+    return Trials(what, partial(_simulated_prefactors, formula.expr))(formula, context)
 
 
 def _three_roots(_: sp.Expr) -> Iterator[Case]:
@@ -118,9 +126,7 @@ CLAIMS = (
                 _prefactor_cases,
                 "precision",
             ),
-            Trials(
-                "Metropolis steps, extrapolated in N and in the inverse temperature", _simulated_prefactors
-            ),
+            _prefactors_match_chains,
         ),
         derived.PREFACTORS,
         note="The loss is $d = v^* - v$. Both laws need a positive, continuous density at the threshold. "

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import mpmath as mp
-import numpy as np
 import sympy as sp
 
 from derivata.derivations.saul_singh.beyond import undiscounted as derived
@@ -12,11 +11,11 @@ from derivata.numerics import landscape
 from derivata.numerics.landscape_evidence.exact_sums import counted_entropy
 from derivata.numerics.landscape_evidence.examples import named_law
 from derivata.numerics.landscape_evidence.quadrature import least_average
+from derivata.numerics.saul_singh_evidence.simulations import midpoints
 from derivata.verify.checks import Equals
 from derivata.verify.claim import Claim, Plot
+from derivata.verify.papers.common.comparisons import Case, Cases, Rate, evaluator, tends_to
 from derivata.verify.papers.saul_singh.beyond import figures
-from derivata.verify.papers.saul_singh.beyond.comparisons import tends_to
-from derivata.verify.papers.saul_singh.comparisons import Case, Cases, Rate, evaluator
 
 TITLE = "Past the paper: an infinite horizon"
 
@@ -43,7 +42,7 @@ def _entropy_gap(_: sp.Expr, shortfall: float) -> float:
 
 def _optimum_gap(expr: sp.Expr, shortfall: float) -> float:
     """Against a finite MDP, solved by sorting. Its rewards are so dense that it is off by under 1e-8."""
-    finite = landscape.Landscape((2 * np.arange(2**17) + 1) / 2**17 - 1, 1 - shortfall)
+    finite = landscape.Landscape(midpoints(2**17), 1 - shortfall)
     return finite.best_return - evaluator(expr)(gamma=mp.mpf(1 - shortfall))
 
 

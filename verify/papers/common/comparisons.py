@@ -1,4 +1,4 @@
-"""Kinds of check for formulas that are terms of a sum, objectives of a minimum, or limits."""
+"""Deterministic checks for what is not one closed form: terms of a sum, minima, bounds and limits."""
 
 import math
 import operator
@@ -18,6 +18,7 @@ from derivata.verify.claim import Check
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Method, Witness
 from derivata.verify.judge.statement import Relation
+from derivata.verify.judge.statistics import Estimate, extrapolate
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # The orders in these papers are multiples of 1/2, so an observed order must round to the claimed one.
@@ -76,6 +77,25 @@ class Cases:
             point = {name: str(value) for name, value in broken.point.items()}
             witness = Witness(point, f"{float(broken.left):.15g}", f"{float(broken.right):.15g}")
             yield Evidence(self.method, "disagrees", detail, False, witness, strength, self.part)
+
+
+def within(
+    point: Mapping[str, object], value: float, low: float | None = None, high: float | None = None
+) -> Iterator[Case]:
+    """Comparisons that hold if `value` lies in a closed interval."""
+    if low is not None:
+        yield Case(point, value, ">=", low)
+    if high is not None:
+        yield Case(point, value, "<=", high)
+
+
+def tends_to(
+    point: Mapping[str, object], limit: float, sizes: Sequence[float], values: Sequence[float]
+) -> Case:
+    """Exact values, extrapolated in 1 / size, must reach `limit` to within the last order's contribution."""
+    exact = [Estimate(value, 0, 1, 1) for value in values]
+    full, shorter = extrapolate(sizes, exact).value, extrapolate(sizes[1:], exact[1:]).value
+    return Case(point, full, "==", limit, abs(full - shorter))
 
 
 def one_peak(point: Mapping[str, object], name: str, places: Sequence, values: Sequence) -> Iterator[Case]:
