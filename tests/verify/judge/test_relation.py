@@ -98,10 +98,24 @@ def test_false_statements_are_refuted(line):
         ("sin(2*x) == sin(x)*cos(x); x in real", "1/2 times the left"),
         ("asin(x) == -acos(x); x in (0, 1)", "plus the constant -pi/2"),
         ("Abs(x) == x; x in real", "part of the domain"),
+        ("sin(pi*x) == 0; x in real", "integer values of x"),
+        ("Abs(x - y) == x - y; x y in real", "part of the domain, as around"),
     ],
 )
 def test_a_refuted_identity_is_diagnosed(line, hint):
     assert hint in judge(line).witness.diagnosis
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "m*v**2/(m + M) == M*v**2/(m + M); m M in (0, oo); v in real",
+        "x*y*r == 2*x*y; x y in real; r in (0, oo)",
+        "x**3 == x; x in real",
+    ],
+)
+def test_chance_agreements_are_not_offered_as_a_region(line):
+    assert "part of the domain" not in judge(line).witness.diagnosis
 
 
 def test_a_removable_singularity_is_named_and_does_not_refute():

@@ -8,10 +8,11 @@ from flint import acb, ctx
 from derivata.verify.judge.evaluate import Enclosure, show
 from derivata.verify.judge.evaluate.values import log2
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.points import Point, contains, describe, sample_points
+from derivata.verify.judge.points import Point, contains, sample_points
 from derivata.verify.judge.points.axis import rounded, simple_values
 from derivata.verify.judge.points.recognition import recognise
 from derivata.verify.judge.search.comparison import Finding
+from derivata.verify.judge.search.region import part_of_domain
 from derivata.verify.judge.search.survey import Survey, is_tame
 from derivata.verify.judge.timer import TimeLimit
 
@@ -19,7 +20,7 @@ _POINTS = 12
 
 
 def refutation(survey: Survey, found: Finding, seconds: float) -> Evidence:
-    """The evidence of a failure. Polishing it may take twice `seconds`."""
+    """The evidence of a failure. Polishing it may take three times `seconds`."""
     with TimeLimit(seconds):
         for symbol in found.point:
             for value in _simpler(survey, found.point, symbol):
@@ -33,7 +34,11 @@ def refutation(survey: Survey, found: Finding, seconds: float) -> Evidence:
             for point in sample_points(survey.statement.domains, _POINTS):
                 if point != found.point:
                     others.append(survey.look(point))
-        hints = [witness.diagnosis, _diagnose(others, survey.held)]
+        hint = _diagnose(others)
+        if not hint and found.point:
+            with TimeLimit(seconds):
+                hint = part_of_domain(survey, others + survey.held)
+        hints = [witness.diagnosis, hint]
         witness = replace(witness, diagnosis="; ".join(hint for hint in hints if hint))
     if found.rigorous:
         detail = "rigorous enclosures of the two sides contradict the claim, at two precisions"
@@ -52,7 +57,7 @@ def _simpler(survey: Survey, point: Point, symbol: sp.Symbol) -> list[sp.Expr]:
     return [option for option in dict.fromkeys(options) if contains(domain, option)]
 
 
-def _diagnose(findings: list[Finding], held_before: list[Finding]) -> str:
+def _diagnose(findings: list[Finding]) -> str:
     pairs = [
         (found.left.ball, found.right.ball)
         for found in findings
@@ -77,9 +82,7 @@ def _diagnose(findings: list[Finding], held_before: list[Finding]) -> str:
             and (name := _name(offset, has_symbols, 0))
         ):
             return f"the right side is the left plus the constant {name}"
-        if not has_symbols:
-            return ""
-    return _part_of_domain(findings + held_before)
+    return ""
 
 
 def _common(values: list[acb]) -> acb | None:
@@ -97,26 +100,3 @@ def _name(value: acb, always: bool, neutral: int) -> str:
     if not always or value.overlaps(acb(neutral)):
         return ""
     return f"1 + ({show(value - 1, 6)})" if neutral and log2(value - 1) < -20 else show(value, 10)
-
-
-def _part_of_domain(findings: list[Finding]) -> str:
-    held = [found.point for found in findings if found.status == "holds"]
-    failed = [found.point for found in findings if found.status == "fails"]
-    held = [dict(items) for items in dict.fromkeys(tuple(point.items()) for point in held)]
-    if len(held) < 3:
-        return ""
-    for symbol in held[0]:
-        good, bad = ([point[symbol] for point in points] for points in (held, failed))
-        if not all(value.is_Rational for value in good + bad):
-            continue
-        if all(value.is_Integer for value in good) and not any(value.is_Integer for value in bad):
-            return (
-                f"it is true on part of the domain: it held at the integer values of {symbol} that were tried"
-            )
-        if not any(min(good) <= value <= max(good) for value in bad):
-            low, high = (describe({symbol: end})[str(symbol)] for end in (min(good), max(good)))
-            return (
-                f"it is true on part of the domain: it held wherever tried with {low} <= {symbol} <= {high}"
-            )
-    place = ", ".join(f"{name} = {value}" for name, value in describe(held[0]).items())
-    return f"it is true on part of the domain, as at {place}"
