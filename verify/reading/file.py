@@ -1,11 +1,13 @@
 """Read a claims file."""
 
-import codecs
+import logging
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from bs4 import UnicodeDammit
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
@@ -15,7 +17,9 @@ from derivata.verify.reading.schema import WrittenClaim, validated
 from derivata.verify.reading.setting import Setting, named, read_symbols
 from derivata.verify.reading.sources import excerpt, within
 
-MAX_FILE_CHARACTERS = 10_000_000
+MAX_FILE_BYTES = 10_000_000
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It warns even of an empty file.
 
 _SINGLE_QUOTES = "put LaTeX in single quotes, since a backslash in double quotes begins an escape"
 # What is left of \beta, \frac, \rho, \theta, \nu and their like once TOML has taken \b, \f, \r, \t or \n.
@@ -63,27 +67,16 @@ def read_file(path: Path) -> ClaimsFile:
 def _text(path: Path) -> str:
     try:
         with path.open("rb") as stream:
-            data = stream.read(4 * MAX_FILE_CHARACTERS + 4)
-        text = re.sub("\r\n?", "\n", _decoded(data))
+            data = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text; save it with the encoding UTF-8") from None
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise InputError(f"it is longer than the limit of {MAX_FILE_CHARACTERS:,} characters")
-    return text
-
-
-def _decoded(data: bytes) -> str:
-    """UTF-8, or what Windows programs save as "Unicode" and, in Western locales, as "ANSI"."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        if re.search(rb"[\xc2-\xef][\x80-\xbf]", data):  # Damaged UTF-8, whose signs would turn into others.
-            raise
-        return data.decode("cp1252")
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"it is longer than the limit of {MAX_FILE_BYTES:,} bytes")
+    # A byte-order mark decides; without one, UTF-8 and then what Western Windows programs call "ANSI".
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text; save it with the encoding UTF-8")
+    return re.sub("\r\n?", "\n", text)
 
 
 def _toml(source: str) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def test_an_error_gives_the_file_the_claim_and_the_cause(tmp_path, body, cause):
         ('[[claim]]\nstatement = "1 = 1"', "claim 1: the key id is missing"),
         ("a = " + "[" * 5000, "nests too deeply"),
         (HEAD.encode("utf-16")[:-1], "not UTF-8"),
-        ("title = 'γ".encode() + "é'".encode("cp1252"), "not UTF-8"),
+        (HEAD.encode("utf-16-le"), "not UTF-8"),
     ],
     ids=range(7),
 )
