@@ -57,6 +57,25 @@ GUMBEL_ERROR = Formula(
     ),
 )
 
+
+def error_from_quantile() -> sp.ImmutableMatrix:
+    """The same limits by another road: solve for the maximum in powers of 1/b, and use Euler's integral."""
+    first, third = sp.symbols("d_1 d_3")
+    ratio = 1 + first * e + third * e**2  # The maximum over b.
+    balance = sp.cancel((ratio**2 - 1) / (2 * e)) + sp.log(ratio) + e / ratio**2 - G
+    (solved,) = sp.solve([balance.subs(e, 0), balance.diff(e).subs(e, 0)], [first, third], dict=True)
+    gumbel, exact = G / (1 + e), (first + third * e).subs(solved)  # Both less b, and times b.
+
+    def raw_moment(variable: sp.Expr, order: int) -> sp.Expr:
+        terms = sp.Poly(variable**order, G).terms()
+        return sum(factor * sp.gamma(1 - t).diff(t, power).subs(t, 0) for (power,), factor in terms)
+
+    def moments(variable: sp.Expr) -> sp.Matrix:
+        return sp.Matrix([raw_moment(variable, 1), raw_moment(variable, 2) - raw_moment(variable, 1) ** 2])
+
+    return sp.ImmutableMatrix((moments(gumbel) - moments(exact)).diff(e).subs(e, 0).applyfunc(sp.expand_func))
+
+
 _shape_slope = sp.cancel(sp.cancel(SCALE_SLOPE).subs(b**2, 1 / e) / e).subs(e, 0)
 _bend = -_shape_slope * sp.exp(xi * G).diff(xi, 2).subs(xi, 0) / 2
 _removed = _moment_shifts(_bend)

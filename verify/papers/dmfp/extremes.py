@@ -11,7 +11,7 @@ from derivata.derivations.dmfp import gumbel_error
 from derivata.derivations.formula import Formula
 from derivata.numerics.dmfp_evidence import extremes, maxima
 from derivata.verify import plot_style
-from derivata.verify.checks import DIGITS, Reference
+from derivata.verify.checks import DIGITS, Equals, Reference
 from derivata.verify.claim import Check, Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
@@ -131,7 +131,7 @@ CLAIMS = (
         "dmfp",
         ("A.13", "A.14"),
         "extension",
-        (_limit(extremes.gumbel_error),),
+        (Equals(gumbel_error.error_from_quantile, "algebra"), _limit(extremes.gumbel_error)),
         gumbel_error.GUMBEL_ERROR,
         note=r"$\Delta$ is the Gumbel law's moment less the exact one. As $b^2$ is near $2 \log A$, the "
         "error vanishes only as a power of a logarithm. The expansion is formal, so it is not offered as a "

@@ -28,7 +28,7 @@ _HORIZON = 4
 def _flat_ladder(context: Context) -> dict[int, int]:
     """The shared shift is seen once in each MDP, so a chunk needs many for its mean to be near normal."""
     sizes = context.size((10, 40, 160), (20, 80, 320), (50, 200, 800))
-    return dict.fromkeys(sizes, context.size(64, 128, 256))
+    return dict.fromkeys(sizes, context.size(64, 192, 256))
 
 
 def _flat_limit(context: Context, statistic: Callable[[PairStatistics], float]) -> Estimate:
@@ -87,7 +87,7 @@ _ITERATED_LIMIT = {"N": "oo", "A": _ITERATED["actions"], "beta": _ITERATED["disc
 
 def _iterated_limit(context: Context, statistic: Callable[[np.ndarray], float]) -> Estimate:
     """A statistic of `iterate_covariances`, extrapolated in 1/N."""
-    ladder = context.size({100: 1, 1_000: 1}, {400: 2, 8_000: 2}, {1_600: 2, 32_000: 2})
+    ladder = context.size({100: 1, 1_000: 1}, {400: 4, 8_000: 4}, {1_600: 3, 32_000: 3})
     samples = (
         sample_mdps(
             context, ensembles.iterate_covariances, mdps, states=states, horizon=_HORIZON, **_ITERATED

@@ -114,7 +114,7 @@ def _orbit_exponent(beta: mp.mpf, A: int) -> mp.mpf:
 
 
 def _value_iteration_exponent(context: Context, beta: float, A: int) -> Estimate:
-    mdps = context.size(1, 8, 32)
+    mdps = context.size(1, 160, 400)
     sample = sample_mdps(
         context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=40
     )

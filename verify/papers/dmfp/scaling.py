@@ -50,7 +50,7 @@ def _share_against(relation: Relation, excess: sp.Expr) -> Callable[[sp.Expr], S
 
 def _variance_at_root_scaling(predicted: float) -> Trials:
     def trials(context: Context) -> Iterator[Trial]:
-        ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 64, 8: 32, 16: 16}, {8: 16, 16: 8, 32: 4})
+        ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 32, 8: 16, 16: 8}, {8: 16, 16: 8, 32: 4})
         limit = extrapolate(list(ladder), [_variance_at(context, *rung) for rung in ladder.items()])
         yield Trial({"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}, predicted, limit)
 

@@ -37,7 +37,7 @@ def _measured(what: str, statistic: Callable[[PairStatistics], float], low: floa
 
     def trials(context: Context) -> Iterator[Trial]:
         setting = {"states": _STATES, "actions": _ACTIONS, "discount": _DISCOUNT}
-        sample = sample_mdps(context, ensembles.pair_statistics, context.size(32, 128, 512), **setting)
+        sample = sample_mdps(context, ensembles.pair_statistics, context.size(32, 160, 512), **setting)
         point = {"N": _STATES, "A": _ACTIONS, "beta": _DISCOUNT}
         yield between(point, estimate_pairs(sample, statistic), low, high)
 

@@ -1,5 +1,6 @@
 """The Gaussian recursion with exact maxima, for any posterior, and when its independence fails."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,18 @@ def _update_leaves_solution(policy: bool, context: Context) -> list[Trial]:
             strict=True,
         )
     ]
+
+
+def _second_horizon(context: Context) -> Iterator[Trial]:
+    """With two steps to go the values rest on the rewards alone, so the recursion's means are exact."""
+    visits, horizon, mdps = 3, 2, context.size(200, 4000, 60_000)
+    theory = dmfp_iterates(learning.setting_posterior(_RIVER, visits), horizon, warn=False)
+    rows = context.simulate(
+        learning.iterate_moments, _CHUNKS, mdps=mdps, setting=_RIVER, visits=visits, horizon=horizon
+    )
+    for action, predicted in enumerate(theory.mean[horizon, 0]):
+        sampled = Estimate.from_chunks(rows[:, 0, horizon, action], _CHUNKS * mdps)
+        yield Trial({"pair": (0, action), "horizon": horizon}, predicted, sampled)
 
 
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
@@ -146,15 +159,21 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        tuple(
-            Trials(
-                "one sampled Bellman update of the solution", partial(_update_leaves_solution, policy), part
-            )
-            for policy, part in ((False, "optimal values"), (True, "policy evaluation"))
+        (
+            *(
+                Trials(
+                    "one sampled Bellman update of the solution",
+                    partial(_update_leaves_solution, policy),
+                    part,
+                )
+                for policy, part in ((False, "optimal values"), (True, "policy evaluation"))
+            ),
+            Trials("the first state's means in sampled MDPs at horizon 2", _second_horizon, "finite horizon"),
         ),
         prose="Independent Gaussian Q-values with the means and variances from solve_dmfp keep those moments "
         "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a "
-        "fixed one. It is checked on RiverSwim after three visits to each pair.",
+        "fixed one. At horizon 2 the recursion's means are those of whole sampled MDPs. Both are checked on "
+        "RiverSwim after three visits to each pair.",
         steps=exact_maximum.ANY_POSTERIOR,
     ),
     Claim(

@@ -40,3 +40,16 @@ def test_a_fault_is_refuted(name, monkeypatch):
     assert decide(list(gather(claim, context))).verdict == "supported"
     monkeypatch.setattr(module, function, lambda *args, **options: spoil(right(*args, **options)))
     assert decide(list(gather(claim, context))).verdict == "refuted"
+
+
+def test_wrong_means_at_a_finite_horizon_are_refuted(monkeypatch):
+    right = any_posterior.dmfp_iterates
+
+    def wrong(*args, **options):
+        iterates = right(*args, **options)
+        return replace(iterates, mean=iterates.mean + 0.15)
+
+    monkeypatch.setattr(any_posterior, "dmfp_iterates", wrong)
+    (claim,) = (each for each in any_posterior.CLAIMS if each.id.endswith("self-consistent"))
+    decision = decide(list(gather(claim, Context("quick", level=1e-7))))
+    assert (decision.verdict, decision.part) == ("refuted", "finite horizon")
