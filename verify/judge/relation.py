@@ -20,6 +20,7 @@ from derivata.verify.judge.search.diagnosis import refutation
 from derivata.verify.judge.search.second_opinion import second_opinion
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
+from derivata.verify.judge.search.windows import window_points
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
 
@@ -184,6 +185,18 @@ class _Trial:
         if self._statement.relation != "==" and not self._depth and not self._counters:
             survey.sweep(remote_points(self._domains), seconds / 4)
         survey.sweep(islice(lattice_points(self._domains), int(count / 2)), seconds / 3)
+        if not (self._proof or self._depth or survey.failure):
+            survey.sweep(self._affordable(window_points(survey)), seconds)
+        if self._statement.relation != "==":
+            survey.glance(self._long_sums(), seconds)
+
+    def _long_sums(self) -> Iterator[Point]:
+        """A bound on the partial sums of a slow series may fail only after very many terms."""
+        summands = sp.Tuple(*(call.function for call in self._sides.atoms(sp.Sum, sp.Product)))
+        for base in self._samples(1):
+            for symbol in sorted(self._counters - summands.free_symbols, key=str):
+                lengths = (sp.Integer(10**power) for power in (17, 9, 6, 3, 4))
+                yield from (base | {symbol: n} for n in lengths if contains(self._domains[symbol], n))
 
     def _count_further(self) -> None:
         """Without a proof, go on through the integers; to reach the end of a finite domain is one."""
@@ -211,10 +224,11 @@ class _Trial:
         """A few points go to a thousand digits, or as far as the time allows."""
         inexact = [found for found in self._survey.held if found.digits < math.inf]
         chosen = inexact[:1] if self._depth else inexact[:2] + inexact[6:7]
+        # A claim without symbols has no other points to pay for.
+        digits, share = (1000, 1) if self._domains else (20_000, 1 + self._depth**2)
+        seconds = share * self._effort.deep_seconds * self._scale
         for found in chosen:
-            self._survey.deepen(
-                found, 1000 if self._domains else 5000, self._effort.deep_seconds * self._scale / len(chosen)
-            )
+            self._survey.deepen(found, digits, seconds / len(chosen))
 
     def evidence(self) -> Iterator[Evidence]:
         survey = self._survey

@@ -41,6 +41,15 @@ Integral(frac(1/x), (x, 0, 1)) == 1 - EulerGamma
 Integral(Abs(sin(x)), (x, 0, 100*pi)) == 200
 Integral(Abs(x - y), (x, 0, 1), (y, 0, 1)) == 1/3
 Integral(1/x, (x, 1, I)) == I*pi/2
+Integral(1/(1 + x**(10**6)), (x, 0, oo)) == pi/(10**6*sin(pi/10**6))
+Integral(x**(10**6)*exp(-x), (x, 0, oo)) == gamma(10**6 + 1)
+Integral(Heaviside(sin(x) - 0.99999), (x, 0, 3)) == 2*acos(0.99999)
+Integral(cos(x**3/3 + x), (x, 0, oo)) == pi*airyai(1)
+Integral(sin(exp(x)), (x, 0, oo)) == pi/2 - Si(1)
+Sum(1/2**n + exp(-2000)*2000**n/factorial(n), (n, 0, oo)) == 3
+Sum(floor(1000/2**n), (n, 1, oo)) == 994
+Product(1 + 1/n**2, (n, 1, 10**9)) == sinh(pi)/pi*Abs(gamma(10**9 + 1 + I))**2/factorial(10**9)**2
+Product(1 - 900.5**2/n**2, (n, 1, oo)) == 1/(900.5*pi)
 Sum(sin(n)**2/n**2, (n, 1, oo)) == (pi - 1)/2
 Sum((-1)**n*log(n)/n, (n, 1, oo)) == EulerGamma*log(2) - log(2)**2/2
 Sum(harmonic(n)/n**2, (n, 1, oo)) == 2*zeta(3)
@@ -93,6 +102,10 @@ def test_only_bounded_errors_count_as_rigorous():
     [
         "Integral(1 + 10**60*exp(-10**60*x), (x, 0, 1)) == 2 - exp(-10**60)",
         "Integral(exp(-10**100*x)*sin(x), (x, 0, oo)) == 1/(1 + 10**200)",
+        "Sum(1/2**n + exp(-10**6)*(10**6)**n/factorial(n), (n, 0, oo)) == 3",
+        "Sum(Piecewise((1/n**2, Eq(Mod(n, 100), 0)), (0, True)), (n, 1, oo)) == pi**2/60000",
+        "Sum(Heaviside(log(n) - 9)/n**2, (n, 1, oo)) == zeta(2, 8104)",
+        "Product(1 + 10**(-30)/n**2, (n, 1, oo)) == sinh(pi/10**15)/(pi/10**15)",
         "Sum(cos(n/10**9)/n**2, (n, 1, oo)) == pi**2/6 - pi/(2*10**9) + 1/(4*10**18)",
     ],
 )
@@ -100,3 +113,11 @@ def test_a_hidden_scale_is_found_or_declined_but_never_missed(text):
     left, right = sides(text)
     with suppress(Unsupported):
         assert enclose(left, {}, 80).ball.overlaps(enclose(right, {}, 300).ball)
+
+
+def test_a_product_inside_an_integral_keeps_its_digits():
+    """The integral misses pi/8 only in its 43rd digit."""
+    left, right = sides("Integral(cos(2*x)*Product(cos(x/n), (n, 1, oo)), (x, 0, oo)) == pi/8")
+    found = enclose(left, {}, 80).ball
+    assert found.rel_accuracy_bits() > 50
+    assert found.overlaps(enclose(right, {}, 300).ball)

@@ -59,6 +59,11 @@ erf(100) == 1
 1 + exp(-10**6) == 1
 (-1)**(2*x) == 1; x in real
 totient(n**2 + n + 41) == n**2 + n + 40; n in integer [0, oo)
+ceiling(2/(2**(1/n) - 1)) == floor(2*n/log(2)); n in integer [2, oo)
+Sum(1/k, (k, 1, n)) < 20; n in integer [1, oo)
+Max(0, 10**(-8) - (x - 0.3)**2 - (y - 0.6)**2) == 0; x y in (0, 1)
+atan(exp(10**5)) == pi/2
+Product(1 + 10**(-40)/n, (n, 1, oo)) == 1
 tan(n) < n; n in integer [2, oo)
 x**x > exp(-1/E); x in (0, oo)
 gamma(x) >= 0.8856032; x in (0, oo)
@@ -131,12 +136,17 @@ def test_sides_that_are_nowhere_defined_are_not_equal():
 @pytest.mark.parametrize(
     "line",
     [
-        "Integral(cos(x**3/3 + x), (x, 0, oo)) == pi*airyai(1)",
+        "Integral(cos(x - 1000*log(x))/sqrt(x), (x, 1, oo)) == re(expint(1/2 + 1000*I, -I))",
+        "Sum(floor(log(n)/10)/n**2, (n, 1, oo)) > 0",
         "Sum(1/(m*n*(m + n)), (m, 1, oo), (n, 1, oo)) == 2*zeta(3)",
     ],
 )
 def test_a_method_that_fails_refutes_nothing(line):
     assert judge(line).verdict != "refuted"
+
+
+def test_a_huge_degree_is_not_handed_to_the_factoriser():
+    assert judge("sqrt(1 + exp(-10**5)) == 1").verdict != "proved"
 
 
 def test_a_strict_inequality_that_grazes_zero_is_not_supported():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 
 import sympy as sp
 from flint import acb, ctx, fmpq
@@ -70,6 +71,10 @@ class Curve:
         """An upper bound on log2 of the absolute value."""
         return log2(ball(self.sharp(lambda: x, floor, 3000)))
 
+    def parts(self) -> list["Curve"]:
+        """The terms of a sum, each with the factors that multiply the sum."""
+        return [self.like(part) for part in _parts(self.expr, self.variable)]
+
     def like(self, expr: sp.Expr) -> "Curve":
         return Curve(expr, self.variable, self.scope)
 
@@ -92,6 +97,18 @@ def _numbers(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
         part for part in expr.atoms(sp.Pow) if part.base.is_Rational and part.base and part.exp.is_Rational
     ]
     return (*expr.atoms(sp.Rational), *powers, *(expr.free_symbols - {variable}))
+
+
+@lru_cache(maxsize=2000)
+def _parts(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
+    if not expr.has(variable) or expr.is_rational_function(variable):
+        return (expr,)
+    if expr.is_Add:
+        return tuple(part for term in expr.args for part in _parts(term, variable))
+    choices = [_parts(factor, variable) for factor in expr.args] if expr.is_Mul else []
+    if not 1 < math.prod(map(len, choices)) <= 8:
+        return (expr,)
+    return tuple(sp.Mul(*factors, evaluate=False) for factors in product(*choices))
 
 
 @lru_cache(maxsize=500)

@@ -1,6 +1,7 @@
 """Definite integrals: cut the range at the integrand's landmarks, and find a rule for each piece."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import pairwise
 
@@ -8,7 +9,9 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.acceleration import extrapolate
+from derivata.verify.judge.calculus.chirps import half_turns
 from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.cuts import cuts_of
 from derivata.verify.judge.calculus.rules import DoubleExponential, enclosed, gauss
 from derivata.verify.judge.calculus.waves import (
     amplitude_curve,
@@ -18,7 +21,7 @@ from derivata.verify.judge.calculus.waves import (
     slope,
     tidied,
 )
-from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, real_part, switches
+from derivata.verify.judge.evaluate.landmarks import real_part
 from derivata.verify.judge.evaluate.tree import is_holomorphic
 from derivata.verify.judge.evaluate.values import (
     ONE,
@@ -37,9 +40,7 @@ from derivata.verify.judge.evaluate.values import (
     widened,
 )
 
-END_PRECISION = 6  # Ends are computed to this multiple of the precision, so that nodes can crowd them.
 _MOST_HALVINGS = 9
-_MOST_KINKS = 20_000
 _NO_CONVERGENCE = "the quadrature does not converge"
 _POSITIVE = sp.Dummy("u", positive=True)
 
@@ -52,7 +53,7 @@ def integrate(curve: Curve, low: Value | None, high: Value | None, inner: bool =
     if low is not None and is_zero(low) and _straightened(curve.expr, curve.variable, -1) is not None:
         rest = [partial(integrate, curve, ONE, None, inner)] if high is None else []
         return total_of([partial(_piece, curve, ZERO, ONE if high is None else high, inner), *rest])
-    marks = _landmarks(curve, low, high)
+    marks = cuts_of(curve, low, high)
     ends = [*([] if low is None else [low]), *marks, *([] if high is None else [high])] or [ZERO]
     if mode.recut and not inner:
         ends = _recut(ends, low is None, high is None)
@@ -92,60 +93,6 @@ def _negated(value: Value) -> Value:
     return -value if type(value) is fmpq else acb(value.real.neg(exact=True))
 
 
-def _landmarks(curve: Curve, low: Value | None, high: Value | None) -> list[Value]:
-    """Kinks, singularities and peaks strictly inside the range, in order."""
-    found: list[Value] = []
-    endless = low is None or high is None
-    for switch, breaks in switches(curve.expr, curve.variable).items():
-        if not switch.free_symbols <= {curve.variable, *curve.scope}:
-            continue
-        with ctx.workprec(END_PRECISION * ctx.prec):
-            marks = (
-                [ZERO]
-                if switch == curve.variable
-                else algebraic_landmarks(switch, curve.variable, curve.scope, True)
-            )
-            if marks is None and not endless:
-                marks = _regular_zeros(curve.like(switch), low, high) if breaks else None
-            if marks is None and not (endless and phases(switch, curve.variable)):
-                marks = crossings(
-                    switch, curve.variable, curve.scope, _grid(low, high, breaks), 400 if breaks else 8
-                )
-            found += map(real_part, marks or [])
-    inside = [x for x in found if (low is None or _before(low, x)) and (high is None or _before(x, high))]
-    inside.sort(key=lambda x: (ball(x).real.mid(), type(x) is not fmpq))
-    return [x for place, x in enumerate(inside) if not place or _before(inside[place - 1], x)]
-
-
-def _regular_zeros(switch: Curve, low: Value, high: Value) -> list[Value] | None:
-    """The zeros of sin(a x + b) or cos(a x + b), which may be too many for a grid to find."""
-    if not isinstance(switch.expr, sp.sin | sp.cos) or slope(switch.expr.args[0], switch.variable) is None:
-        return None
-    angle = switch.like(switch.expr.args[0])
-    start, end = (ball(angle(x)) / acb.pi() + 0.5 * isinstance(switch.expr, sp.cos) for x in (low, high))
-    if not (is_real(start) and is_real(end) and 0 < abs(end - start) < _MOST_KINKS):
-        return None
-    first, last = sorted(int(midpoint(turns.real).floor()) for turns in (start, end))
-    return [low + (high - low) * (turns - start) / (end - start) for turns in range(first, last + 1)]
-
-
-def _before(one: Value, other: Value) -> bool:
-    return bool(ball(one).real < ball(other).real)
-
-
-def _grid(low: Value | None, high: Value | None, fine: bool) -> list[fmpq]:
-    if low is not None and high is not None:
-        start, end = (midpoint(ball(value).real + 0) for value in (low, high))
-        steps = 97 if fine else 13
-        shares = [fmpq(1, 10**9), *(fmpq(step, steps) for step in range(1, steps)), 1 - fmpq(1, 10**9)]
-        return [start + (end - start) * share for share in shares]
-    anchor = next((midpoint(ball(end).real) for end in (low, high) if end is not None), ZERO)
-    reaches = [fmpq(3, 2) ** power for power in range(-30, 60, 1 if fine else 3)]
-    return sorted(
-        anchor + way * reach for way, end in ((-1, low), (1, high)) if end is None for reach in reaches
-    )
-
-
 def _piece(curve: Curve, low: Value, high: Value, inner: bool, depth: int = 0) -> Value:
     """A finite range, halved wherever no rule will vouch for it."""
     if is_zero(low) and (turned := _straightened(curve.expr, curve.variable, -1)) is not None:
@@ -162,7 +109,7 @@ def _piece(curve: Curve, low: Value, high: Value, inner: bool, depth: int = 0) -
         return value
     if depth >= _MOST_HALVINGS:
         raise Unsupported(_NO_CONVERGENCE)
-    ends = [low, *(_landmarks(curve, low, high) or [_middle(low, high)]), high]
+    ends = [low, *(cuts_of(curve, low, high) or [_middle(low, high)]), high]
     return total_of(partial(_piece, curve, a, b, inner, depth + 1) for a, b in pairwise(ends))
 
 
@@ -223,6 +170,10 @@ def ray(curve: Curve, start: Value, inner: bool = False) -> Value:
             integrate, Curve(turned[0], _POSITIVE, curve.scope), ball(edge) ** ball(turned[1]), None, inner
         )
         return total_of([partial(integrate, curve, start, edge, inner), tail])
+    if (ends := half_turns(curve, edge, ctx.prec // 4 + 16)) is not None:
+        panels = [_piece(curve, a, b, place > 2) for place, (a, b) in enumerate(pairwise(ends))]
+        if _alternates(panels) and (value := extrapolate(panels)) is not None:
+            return integrate(curve, start, ends[0], inner) + value
     groups = by_frequency(curve, wrap=False)
     if groups is None:
         return _periodic_ray(curve, start, edge, inner)
@@ -256,7 +207,15 @@ def _reach(curve: Curve, start: Value) -> tuple[Value, arb] | None:
             return None
     if not quiet or largest - quiet[-1][1] < 2 * ctx.prec:
         return None
-    return anchor + quiet[0][0] * fmpq(8, 7), arb(2) ** int(largest - ctx.prec)
+    span = quiet[0][0] * fmpq(8, 7)
+    if curve.is_nested:  # Its values are dear, so the range is trimmed more closely.
+        with suppress(NoValue):
+            for _ in range(5):
+                floor = largest - ctx.prec - 4 - log2(span)
+                if any(curve.size(anchor + span * fmpq(share, 97), floor) > floor for share in (85, 87, 92)):
+                    break
+                span *= fmpq(7, 8)
+    return anchor + span, arb(2) ** int(largest - ctx.prec)
 
 
 def _steady_ray(curve: Curve, start: Value, inner: bool) -> Value:

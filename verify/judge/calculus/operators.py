@@ -7,8 +7,9 @@ import sympy as sp
 from flint import ctx, fmpq
 
 from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.cuts import END_PRECISION
 from derivata.verify.judge.calculus.derivative import differentiate
-from derivata.verify.judge.calculus.integral import END_PRECISION, integrate, total_of
+from derivata.verify.judge.calculus.integral import integrate, total_of
 from derivata.verify.judge.calculus.series import finite_product, finite_sum, infinite_product, infinite_sum
 from derivata.verify.judge.evaluate.elementary import reciprocal
 from derivata.verify.judge.evaluate.tree import compile_tree
@@ -156,6 +157,7 @@ class _Nesting:
 
 @auxiliary()
 def _integral(curve: Curve, lower: sp.Expr, upper: sp.Expr) -> Value:
+    curve = _with_counts(curve)
     with ctx.workprec(
         ctx.prec if lower.has(sp.Integral) or upper.has(sp.Integral) else END_PRECISION * ctx.prec
     ):
@@ -185,6 +187,20 @@ def _integral(curve: Curve, lower: sp.Expr, upper: sp.Expr) -> Value:
         )
     finally:
         _Nesting.depth -= 1
+
+
+def _with_counts(curve: Curve) -> Curve:
+    """Write in the lengths of sums and products, so that short ones can be multiplied out into waves."""
+    limits = [limit for call in curve.expr.atoms(sp.Sum, sp.Product) for limit in call.limits]
+    counts = {}
+    for limit in limits:
+        symbols = sp.Tuple(*limit[1:]).free_symbols
+        bound = {curve.variable, *(other[0] for other in limits)}
+        if len(limit) == 3 and symbols and symbols <= curve.scope.keys() - bound:
+            ends = [end if end.is_infinite else integer(curve.constant(end)) for end in limit[1:]]
+            if None not in ends:
+                counts[limit] = sp.Tuple(limit[0], *ends)
+    return curve.like(curve.expr.xreplace(counts)) if counts else curve
 
 
 def _negative(compute: Callable[[], Value]) -> Value:

@@ -1,8 +1,8 @@
 """Sums and products, finite and infinite."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 import sympy as sp
@@ -10,10 +10,13 @@ from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.acceleration import extrapolate
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
-from derivata.verify.judge.calculus.integral import integrate, persists, ray, total_of
+from derivata.verify.judge.calculus.integral import integrate, persists, total_of
+from derivata.verify.judge.calculus.reciprocal import reciprocal_tail
+from derivata.verify.judge.calculus.summand import has_unseen_steps, last_landmark, majorant, moving_steps
+from derivata.verify.judge.calculus.tails import NO_SUM, gregory_correction, wave_tail
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
 from derivata.verify.judge.evaluate.elementary import exp
-from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, real_part, switches
+from derivata.verify.judge.evaluate.landmarks import real_part
 from derivata.verify.judge.evaluate.tree import is_holomorphic
 from derivata.verify.judge.evaluate.values import (
     EXACT_BITS,
@@ -30,7 +33,6 @@ from derivata.verify.judge.evaluate.values import (
     is_real,
     is_zero,
     log2,
-    midpoint,
     widened,
 )
 from derivata.verify.judge.proofs.rebuilding import rebuild
@@ -39,7 +41,6 @@ from derivata.verify.judge.timer import attempt, check
 _MOST_TERMS = 30_000  # Of an infinite series, or of a finite one before a quicker way is tried.
 _MOST_FINITE_TERMS = 2_000_000
 _QUIET_RUN = 12
-_NO_CONVERGENCE = "the series could not be summed"
 
 
 def finite_sum(curve: Curve, first: int, last: int) -> Value:
@@ -52,6 +53,8 @@ def finite_sum(curve: Curve, first: int, last: int) -> Value:
 
 
 def finite_product(curve: Curve, first: int, last: int) -> Value:
+    if last - first > _MOST_TERMS and (value := _long_product(curve, first, last)) is not None:
+        return value
     total: Value = ONE
     for n in _indices(first, last):
         total = _bounded(total * curve(fmpq(n)))
@@ -71,7 +74,9 @@ def _bounded(value: Value) -> Value:
 
 def infinite_product(curve: Curve, first: int) -> Value:
     """The first factors, times the exponential of the sum of the others' logarithms."""
-    start = min(_last_landmark(curve, first), first + _MOST_TERMS) + 16
+    if (rule := reciprocal_tail(curve, first)) is not None:
+        return finite_product(curve, first, rule[0] - 1) * rule[1]
+    start = min(last_landmark(curve, first), first + _MOST_TERMS) + 16
     head = finite_product(curve, first, start - 1)
     if is_zero(head):
         return ZERO
@@ -92,8 +97,16 @@ def infinite_sum(curve: Curve, first: int, size: float = -math.inf) -> Value:
 
     Accuracy is relative to the largest term, or to 2**size if that is larger.
     """
+    if curve.has_far_scale and len(parts := curve.parts()) > 1:
+        # One part may peak far out, unseen behind the others. Parts that diverge may still cancel.
+        with suppress(Divergent), auxiliary():
+            return sum((_whole_sum(part, first, size) for part in parts), ZERO)
+    return _whole_sum(curve, first, size)
+
+
+def _whole_sum(curve: Curve, first: int, size: float) -> Value:
     series = _Series(curve, first, size)
-    calm = _last_landmark(curve, first)
+    calm = last_landmark(curve, first)
     if calm - first > _MOST_TERMS:
         raise Unsupported("the series changes its behaviour too far out")
     ordinary = calm - first + (ctx.prec if curve.is_nested else 2 * ctx.prec)
@@ -115,7 +128,7 @@ def infinite_sum(curve: Curve, first: int, size: float = -math.inf) -> Value:
     with auxiliary():
         if curve.is_nested and (closed := _closed_form(curve, first)) is not None:
             return widened(infinite_sum(closed, first), ZERO)
-    raise Unsupported(_NO_CONVERGENCE)
+    raise Unsupported(NO_SUM)
 
 
 def _closed_form(curve: Curve, first: int) -> Curve | None:
@@ -134,17 +147,6 @@ def _index(first: int) -> sp.Symbol:
 
 def _is_analytic(curve: Curve) -> bool:
     return is_holomorphic(curve.expr, curve.variable)
-
-
-def _last_landmark(curve: Curve, first: int) -> int:
-    """An index past every pole, kink and peak that the summand's form shows."""
-    last = first
-    for switch in switches(curve.expr, curve.variable):
-        if switch.free_symbols <= {curve.variable, *curve.scope}:
-            for mark in algebraic_landmarks(switch, curve.variable, curve.scope, True) or []:
-                if ball(mark).real > last and log2(mark) < 1e4:
-                    last = int(midpoint(ball(mark).real).floor()) + 1
-    return last
 
 
 class _Series:
@@ -186,17 +188,20 @@ class _Series:
 
     def _next_loud(self, floor: float) -> int | None:
         """The place of a later term that is not negligible, looked for at growing distances."""
-        count = len(self._terms)
-        doublings = 40 if _is_analytic(self._curve) else 2 if self._curve.is_nested else 7
+        count, curve = len(self._terms), self._curve
+        doublings = 40 if _is_analytic(curve) else 2 if curve.is_nested else 7
+        # Terms that a step or a test has switched off say nothing of those that it lets through.
+        if -math.inf in self._sizes[-_QUIET_RUN:] and moving_steps(curve):
+            curve = majorant(curve)
         for step in range(1, 2 * doublings):
             place = int(count * 2 ** (step / 2))
             allowed = floor + 10 - step / 2
             try:
                 if any(
-                    self._curve.size(fmpq(self._first + place + k), allowed) > allowed
+                    curve.size(fmpq(self._first + place + k), allowed) > allowed
                     for k in range(2 if step > 6 else 4)
                 ):
-                    return place if self._curve.size(fmpq(self._first + place), allowed) < math.inf else None
+                    return place if curve.size(fmpq(self._first + place), allowed) < math.inf else None
             except Unsupported:
                 return None
         return None
@@ -225,7 +230,7 @@ class _Series:
         self._extend(count)
         start = self._first + count
         tails = [
-            partial(_tail, amplitude_curve(self._curve, amplitude), omega, start)
+            partial(wave_tail, amplitude_curve(self._curve, amplitude), omega, start)
             for omega, amplitude in groups
         ]
         try:
@@ -237,7 +242,7 @@ class _Series:
 
     def extrapolated(self, skip: int) -> acb | None:
         """Levin's transform of the terms, taken in blocks long enough to cover any repeating pattern."""
-        if self._curve.has_far_scale:
+        if self._curve.has_far_scale or has_unseen_steps(self._curve, self._first + skip):
             return None
         blocks = min(ctx.prec // 3 + 24, 200)
         for length in (1, 2) if self._curve.is_nested else (1, 2, 12, 60):
@@ -268,77 +273,23 @@ class _Series:
         return widened(self._total(), 6 * masses[0])
 
 
-def _differences(curve: Curve, start: int, count: int) -> list[acb]:
-    """f, Delta f, Delta^2 f, ... at `start`."""
-    row = [ball(curve.sharp(partial(fmpq, start + step))) for step in range(count)]
-    leading = []
-    while row:
-        leading.append(row[0])
-        row = [later - earlier for earlier, later in pairwise(row)]
-    return leading
-
-
-@lru_cache(maxsize=16)
-def _gregory(count: int) -> list[fmpq]:
-    """The coefficients of 1/log(1 + x) - 1/x."""
-    found = [ONE]
-    for n in range(1, count + 1):
-        found.append(-sum((found[k] * fmpq((-1) ** (n - k), n - k + 1) for k in range(n)), ZERO))
-    return found[1:]
-
-
-def _asymptotic_sum(terms: Sequence[acb], bits: int) -> acb:
-    """Stop where three terms in a row are smallest, and take them for the error."""
-    sizes = [log2(term) for term in terms]
-    stop = min(range(3, len(terms)), key=lambda place: max(sizes[place - 2 : place + 1]))
-    error = sum((abs(term) for term in terms[stop - 2 : stop + 1]), arb(0))
-    if not log2(error) <= max(sizes[:3]) - bits / 2:
-        raise Unsupported(_NO_CONVERGENCE)
-    return widened(sum(terms[:stop], acb(0)), 16 * error)
-
-
-def _gregory_correction(curve: Curve, start: int) -> acb:
-    """The sum from `start` less the integral from there, by Gregory's form of the Euler-Maclaurin formula."""
-    bits, order = ctx.prec, ctx.prec // 3
-    with ctx.workprec(bits + order + 40):
-        differences = _differences(curve, start, order)
-        # The integral is of the summand's own continuation, so that must be the smooth one between integers.
-        newton = [value * arb(0.5).bin(k) for k, value in enumerate(differences)]
-        if not _asymptotic_sum(newton, bits).overlaps(ball(curve.sharp(partial(fmpq, 2 * start + 1, 2)))):
-            raise Unsupported(_NO_CONVERGENCE)
-        return _asymptotic_sum(
-            [g * value for g, value in zip(_gregory(order), differences, strict=True)], bits
-        )
-
-
-def _tail(amplitude: Curve, omega: acb, start: int) -> Value:
-    """The sum of amplitude(n) z^n from `start`, with z = exp(i omega). Unless z = 1, by Euler's transform."""
-    if omega.is_zero():
-        correction = _gregory_correction(amplitude, start)
-        try:
-            return correction + ray(amplitude, fmpq(start), inner=True)
-        except Divergent as error:
-            raise Divergent("the series diverges", error.sign) from None
-    if persists(amplitude):
-        raise Unsupported(_NO_CONVERGENCE)
-    bits, order = ctx.prec, ctx.prec // 3
-    z = (acb(0, 1) * omega).exp()
-    ratio = z / (1 - z)
-    with ctx.workprec(bits + 40 + int(order * (1 + max(log2(ratio), 0)))):
-        differences = _differences(amplitude, start, order)
-    total = _asymptotic_sum([ratio**k * value for k, value in enumerate(differences)], bits)
-    return total * (acb(0, start) * omega).exp() / (1 - z)
-
-
 def _long_sum(curve: Curve, first: int, last: int) -> Value | None:
     """A smooth summand over a long range, as an integral with a correction at each end."""
-    start = _last_landmark(curve, first) + 2 * ctx.prec
+    start = last_landmark(curve, first) + 2 * ctx.prec
     groups = by_frequency(curve, wrap=False) if _is_analytic(curve) else None
     if groups is None or start - first > _MOST_TERMS or not all(omega.is_zero() for omega, _ in groups):
         return None
     try:
-        ends = _gregory_correction(curve, start) - _gregory_correction(curve, last + 1)
+        ends = gregory_correction(curve, start) - gregory_correction(curve, last + 1)
         value = finite_sum(curve, first, start - 1) + ends + integrate(curve, fmpq(start), fmpq(last + 1))
     except NoValue:
         return None
     return value if error_log2(value) < log2(value) - ctx.prec / 3 else None
+
+
+def _long_product(curve: Curve, first: int, last: int) -> Value | None:
+    try:
+        logarithm = _long_sum(curve.like(sp.log(curve.expr, evaluate=False)), first, last)
+    except NoValue:
+        return None
+    return None if logarithm is None else exp(logarithm)

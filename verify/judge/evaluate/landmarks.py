@@ -50,6 +50,10 @@ def _switches_of(part: sp.Basic) -> Iterator[tuple[sp.Expr, bool]]:
     if part.is_Pow:
         yield part.base, not (part.exp.is_Integer and part.exp > 0)
         yield part.exp, False
+        if not part.exp.is_Rational or abs(part.exp) > _MOST_DEGREE:
+            # A high power passes from tiny to huge in a thin layer, where its base has size 1.
+            constant = part.exp.is_number or not part.exp.free_symbols & part.base.free_symbols
+            yield from ((minus(part.base, end), False) for end in (1, -1) if constant)
     elif isinstance(part, sp.Max | sp.Min | sp.Rel | sp.KroneckerDelta):
         yield from ((minus(one, other), True) for one, other in combinations(part.args, 2))
     elif isinstance(part, sp.Function) and not isinstance(part, sp.Piecewise):

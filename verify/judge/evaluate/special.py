@@ -3,18 +3,34 @@
 import math
 from collections.abc import Callable, Sequence
 
-from flint import acb, arb, ctx, fmpq, fmpq_poly, fmpz
+from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.evaluate.elementary import (
     Cut,
     I,
-    cos_pi,
     cut_above,
     cut_below,
     negative_cut,
     power,
-    reciprocal,
     unary,
+)
+from derivata.verify.judge.evaluate.gamma import (
+    ORDER_BITS,
+    bernoulli,
+    beta,
+    binet,
+    binomial,
+    double_factorial,
+    fibonacci,
+    gamma,
+    harmonic,
+    incomplete_beta,
+    is_pole,
+    log_gamma,
+    modest,
+    polygamma,
+    rising,
+    zeta,
 )
 from derivata.verify.judge.evaluate.values import (
     HALF,
@@ -32,29 +48,15 @@ from derivata.verify.judge.evaluate.values import (
     mode,
 )
 
-_EXACT_UP_TO = 3000  # The longest product that is formed in rationals.
-_ORDER_BITS = 13  # A call into Arb cannot be interrupted, and larger orders can keep it for minutes.
-
-
-def _is_pole(value: Value) -> bool:
-    """Whether the value is exactly 0, -1, -2, ..."""
-    n = integer(value)
-    return n is not None and n <= 0
-
-
-def _modest(*orders: Value, bits: int = _ORDER_BITS) -> None:
-    if any(bits < log2(order) < math.inf for order in orders):
-        raise Unsupported("a special function's order is too large")
-
 
 def _family(
-    method: Callable[..., acb], cut: Cut | None = None, bits: int = _ORDER_BITS
+    method: Callable[..., acb], cut: Cut | None = None, bits: int = ORDER_BITS
 ) -> Callable[..., Value]:
     """f(orders..., z) from Arb's z.f(orders...)."""
 
     def function(*values: Value) -> Value:
         *orders, z = map(ball, values)
-        _modest(*orders, bits=bits)
+        modest(*orders, bits=bits)
         if not all(value.is_finite() for value in (*orders, z)) or (cut and mode.holomorphic and cut(z)):
             return UNKNOWN
         result = method(z, *orders)
@@ -65,103 +67,19 @@ def _family(
     return function
 
 
-def gamma(z: Value) -> Value:
-    n = integer(z)
-    if n is not None and n <= 0:
-        raise Undefined("the gamma function is taken at a pole")
-    return fmpq(fmpz.fac_ui(n - 1)) if n is not None and n <= _EXACT_UP_TO else ball(z).gamma()
-
-
-def reciprocal_gamma(z: Value) -> Value:
-    return ZERO if _is_pole(z) else ball(z).rgamma() if integer(z) is None else 1 / gamma(z)
-
-
-def rising(x: Value, count: Value) -> Value:
-    """x (x + 1) ... (x + count - 1), continued as gamma(x + count) / gamma(x)."""
-    n = integer(count)
-    if n is not None and -_EXACT_UP_TO <= n < 0:
-        return reciprocal(rising(x + n, fmpq(-n)))
-    if n is not None and 0 <= n <= _EXACT_UP_TO:
-        if type(x) is fmpq and x.q == 1 and x > 0:
-            return fmpq(x.p.rising(n))
-        if type(x) is fmpq and n * x.height_bits() < 20_000:
-            return fmpq(math.prod(x.p + k * x.q for k in range(n)), x.q**n)
-        return ball(x).rising(n)
-    if n is not None and _is_pole(x) and _is_pole(x + n):
-        return cos_pi(count) * rising(1 - x - n, count)
-    return gamma(x + count) * ball(x).rgamma()
-
-
-def binomial(n: Value, k: Value) -> Value:
-    top, low = integer(n), integer(k)
-    if low is not None:
-        if low < 0 or (top is not None and 0 <= top < low):
-            return ZERO
-        if top is not None and top >= 0:
-            low = min(low, top - low)
-        return rising(n - low + 1, fmpq(low)) / gamma(fmpq(low + 1))
-    return gamma(n + 1) * ball(k + 1).rgamma() * ball(n - k + 1).rgamma()
-
-
-def double_factorial(value: Value) -> Value:
-    n = integer(value)
-    if n is None:
-        raise Unsupported("the double factorial needs an integer")
-    if n % 2:
-        return power(fmpq(2), fmpq(n + 1, 2)) * rising(HALF, fmpq(n + 1, 2))
-    return power(fmpq(2), fmpq(n, 2)) * gamma(fmpq(n, 2) + 1)
-
-
-def log_gamma(z: Value) -> Value:
-    if _is_pole(z):
-        raise Undefined("the gamma function is taken at a pole")
-    return UNKNOWN if mode.holomorphic and negative_cut(ball(z)) else ball(z).lgamma()
-
-
-def polygamma(order: Value, z: Value) -> Value:
-    n = integer(order)
-    if n is None or n < 0:
-        raise NotImplementedError
-    if _is_pole(z):
-        raise Undefined("the polygamma function is taken at a pole")
-    return ball(z).digamma() if n == 0 else cos_pi(order + 1) * gamma(order + 1) * zeta(order + 1, z)
-
-
-def zeta(s: Value, a: Value = ONE) -> Value:
-    z, shift = ball(s), ball(a)
-    if z == 1 or (_is_pole(a) and z.real > 0):
-        raise Undefined("the zeta function is taken at a pole")
-    if not (z.is_finite() and shift.is_finite()):
-        return UNKNOWN
-    if shift == 1:
-        _modest(acb(z.imag), bits=17)
-        return z.zeta()
-    _modest(s, shift if not shift.real > 0 else ZERO)
-    return UNKNOWN if mode.holomorphic and negative_cut(shift) else z.zeta(shift)
-
-
-def harmonic(n: Value, order: Value = ONE) -> Value:
-    count, m = integer(n), integer(order)
-    if count is not None and m == 1 and 0 <= count <= _EXACT_UP_TO:
-        return fmpq.harmonic(count)
-    if count is not None and 0 <= count <= 60:
-        return sum((power(fmpq(k), -order) for k in range(1, count + 1)), ZERO)
-    return polygamma(ZERO, n + 1) + arb.const_euler() if m == 1 else zeta(order) - zeta(order, n + 1)
-
-
 def polylog(s: Value, z: Value) -> Value:
     if ball(z) == 1:
         if ball(s).real <= 1:
             raise Undefined("the polylogarithm is taken at its singularity")
         return zeta(s)
-    _modest(s, bits=8)
+    modest(s, bits=8)
     if abs(log2(z)) > 1e5 and not ball(z).abs_upper() < 1:
         return UNKNOWN
     return UNKNOWN if mode.holomorphic and cut_above(1)(ball(z)) else ball(z).polylog(ball(s))
 
 
 def lerch(z: Value, s: Value, a: Value) -> Value:
-    _modest(z, s, a, bits=7)
+    modest(z, s, a, bits=7)
     if ctx.prec > 600:
         raise Unsupported("the Lerch function is too slow at this precision")
     return ball(z).lerch_phi(ball(s), ball(a))
@@ -169,9 +87,9 @@ def lerch(z: Value, s: Value, a: Value) -> Value:
 
 def hypergeometric(upper: Sequence[Value], lower: Sequence[Value], z: Value) -> Value:
     """pFq. Raises NotImplementedError where Arb has no analytic continuation."""
-    _modest(*upper, *lower, bits=11)
-    stop = min((-integer(a) for a in upper if _is_pole(a)), default=None)  # type: ignore[operator]
-    if any(_is_pole(b) and (stop is None or -integer(b) < stop) for b in lower):  # type: ignore[operator]
+    modest(*upper, *lower, bits=11)
+    stop = min((-integer(a) for a in upper if is_pole(a)), default=None)  # type: ignore[operator]
+    if any(is_pole(b) and (stop is None or -integer(b) < stop) for b in lower):  # type: ignore[operator]
         raise Undefined("a lower parameter of a hypergeometric function is a pole")
     if stop is not None:
         total = term = ONE
@@ -193,33 +111,8 @@ def hypergeometric(upper: Sequence[Value], lower: Sequence[Value], z: Value) -> 
     if len(upper) > len(lower) + 1 or (len(upper) > max(len(lower), 1) and not abs(x) < 0.95):
         raise NotImplementedError
     if len(lower) > 1:
-        _modest(z, bits=16)
+        modest(z, bits=16)
     return x.hypgeom(tops, bottoms)
-
-
-def bernoulli(index: Value, x: Value = ONE) -> Value:
-    """B_n(x). With one argument B_1 = +1/2, as in SymPy."""
-    n = integer(index)
-    if n is None or n < 0:
-        return -index * zeta(1 - index, x)
-    if type(x) is fmpq and x == 1 and n > 1:
-        return fmpq.bernoulli(n) if n <= _EXACT_UP_TO else ZERO if n % 2 else -index * zeta(1 - index)
-    _modest(index, bits=11)
-    return fmpq_poly.bernoulli_poly(n)(x) if type(x) is fmpq else x.bernoulli_poly(n)
-
-
-def _binet(n: Value, sign: int) -> Value:
-    growth = power(acb((1 + arb(5).sqrt()) / 2), n)
-    return growth + sign * cos_pi(n) / growth
-
-
-def fibonacci(index: Value, x: Value | None = None) -> Value:
-    if x is not None:
-        raise NotImplementedError
-    n = integer(index)
-    if n is None or abs(n) > 50_000:
-        return _binet(index, -1) / arb(5).sqrt()
-    return fmpq(fmpz.fib_ui(abs(n))) * (-1 if n < 0 and n % 2 == 0 else 1)
 
 
 def _real_inverse(method: Callable[[arb], arb], ends: tuple[int, int]) -> Callable[[Value], Value]:
@@ -260,26 +153,14 @@ def _spherical(function: Callable[..., Value]) -> Callable[[Value, Value], Value
 
 
 def _elliptic_pi(n: Value, *rest: Value) -> Value:
-    _modest(n, *rest)
+    modest(n, *rest)
     if not all(is_real(value) and ball(value).real < 1 for value in (n, rest[-1])):
         raise NotImplementedError  # Arb integrates numerically here, and slowly.
     return acb.elliptic_pi(ball(n), ball(rest[0])) if len(rest) == 1 else acb.elliptic_pi_inc(n, *rest)
 
 
-def _incomplete_beta(a: Value, b: Value, low: Value, high: Value) -> Value:
-    _modest(a, b)
-    return ball(high).beta_lower(a, b) - ball(low).beta_lower(a, b)
-
-
-def _beta(a: Value, b: Value | None = None) -> Value:
-    b = a if b is None else b
-    if _is_pole(a) or _is_pole(b):
-        raise NotImplementedError
-    return gamma(a) * gamma(b) * reciprocal_gamma(a + b)
-
-
 def _lower_gamma(s: Value, z: Value) -> Value:
-    if _is_pole(s):
+    if is_pole(s):
         raise Undefined("the lower incomplete gamma function is taken at a pole")
     return _family(acb.gamma_lower, negative_cut)(s, z)
 
@@ -298,7 +179,7 @@ SPECIAL: dict[str, Callable[..., Value]] = {
     "polygamma": polygamma,
     "digamma": lambda z: polygamma(ZERO, z),
     "trigamma": lambda z: polygamma(ONE, z),
-    "beta": _beta,
+    "beta": beta,
     "binomial": binomial,
     "RisingFactorial": rising,
     "FallingFactorial": lambda x, k: rising(x - k + 1, k),
@@ -306,7 +187,7 @@ SPECIAL: dict[str, Callable[..., Value]] = {
     "harmonic": harmonic,
     "bernoulli": bernoulli,
     "fibonacci": fibonacci,
-    "lucas": lambda n: fibonacci(n - 1) + fibonacci(n + 1) if integer(n) is not None else _binet(n, 1),
+    "lucas": lambda n: fibonacci(n - 1) + fibonacci(n + 1) if integer(n) is not None else binet(n, 1),
     "uppergamma": _family(acb.gamma_upper, negative_cut),
     "lowergamma": _lower_gamma,
     "zeta": zeta,
@@ -353,8 +234,8 @@ POINTWISE: dict[str, Callable[..., Value]] = {
     "erfcinv": _real_inverse(arb.erfcinv, (0, 2)),
     "dirichlet_eta": lambda s, a=None: _eta(s, a),
     "lerchphi": lerch,
-    "betainc": _incomplete_beta,
-    "betainc_regularized": lambda a, b, low, high: _incomplete_beta(a, b, low, high) / _beta(a, b),
+    "betainc": incomplete_beta,
+    "betainc_regularized": lambda a, b, low, high: incomplete_beta(a, b, low, high) / beta(a, b),
     "elliptic_e": lambda z, m=None: _elliptic_e(z) if m is None else acb.elliptic_e_inc(ball(z), ball(m)),
     "elliptic_f": lambda z, m: acb.elliptic_f(ball(z), ball(m)),
     "elliptic_pi": _elliptic_pi,
@@ -364,5 +245,5 @@ POINTWISE: dict[str, Callable[..., Value]] = {
 def _eta(s: Value, shift: Value | None) -> Value:
     if shift is not None:
         raise NotImplementedError
-    _modest(s)
+    modest(s)
     return ball(s).dirichlet_eta()

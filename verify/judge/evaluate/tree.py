@@ -1,6 +1,5 @@
 """Turn an expression tree, just as it was written, into a function on balls."""
 
-import operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -9,30 +8,27 @@ from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.evaluate import elementary
 from derivata.verify.judge.evaluate.arithmetic import ARITHMETIC
+from derivata.verify.judge.evaluate.conditions import compile_test, piecewise
 from derivata.verify.judge.evaluate.fallback import borrowed
-from derivata.verify.judge.evaluate.special import POINTWISE, SPECIAL, hypergeometric, reciprocal_gamma
+from derivata.verify.judge.evaluate.gamma import reciprocal_gamma
+from derivata.verify.judge.evaluate.special import POINTWISE, SPECIAL, hypergeometric
 from derivata.verify.judge.evaluate.values import (
     EXACT_BITS,
-    UNKNOWN,
     Divergent,
     Node,
-    NoValue,
     Scope,
     Undefined,
     Unsupported,
     Value,
     ball,
     is_real,
-    is_zero,
     mode,
+    raising,
     real,
 )
 
-Test = Callable[[Scope], bool | None]  # None where the balls are too wide to tell.
-
 _HOLOMORPHIC = elementary.ELEMENTARY | SPECIAL
 _POINTWISE = elementary.NOT_HOLOMORPHIC | POINTWISE | ARITHMETIC
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
     sp.pi: acb.pi,
     sp.E: lambda: acb(arb.const_e()),
@@ -57,9 +53,9 @@ def compile_tree(expr: sp.Basic) -> Node:
         constant = _CONSTANTS[expr]
         return lambda scope: constant()
     if expr in (sp.oo, -sp.oo):
-        return _raising(Divergent, "it is infinite", 1 if expr is sp.oo else -1)
+        return raising(Divergent, "it is infinite", 1 if expr is sp.oo else -1)
     if expr in (sp.zoo, sp.nan):
-        return _raising(Undefined, f"it holds {expr}")
+        return raising(Undefined, f"it holds {expr}")
     node = _compound(expr)
     return node if expr.free_symbols else _constant(node)
 
@@ -85,7 +81,7 @@ def _compound(expr: sp.Basic) -> Node:
 
         return compile_operator(expr)
     if isinstance(expr, sp.Piecewise):
-        return _piecewise([(compile_tree(value), compile_test(test)) for value, test in expr.args])
+        return piecewise([(compile_tree(value), compile_test(test, _operand)) for value, test in expr.args])
     if isinstance(expr, sp.UnevaluatedExpr):
         return compile_tree(expr.args[0])
     if isinstance(expr, sp.hyper | sp.meijerg):
@@ -93,17 +89,10 @@ def _compound(expr: sp.Basic) -> Node:
     if isinstance(expr, sp.CRootOf):
         return lambda scope: borrowed("a root", lambda: expr, [])
     if not isinstance(expr, sp.Pow | sp.Function | sp.Max | sp.Min):
-        return _raising(Unsupported, f"{type(expr).__name__} cannot be evaluated")
+        return raising(Unsupported, f"{type(expr).__name__} cannot be evaluated")
     if any(part in (sp.oo, -sp.oo) for part in expr.args):
         return _at_infinity(expr)
     return _power(*expr.args) if expr.is_Pow else _function(expr)
-
-
-def _raising(kind: type[NoValue], *details: str | int) -> Node:
-    def node(scope: Scope) -> Value:
-        raise kind(*details)
-
-    return node
 
 
 def _symbol(symbol: sp.Basic) -> Node:
@@ -207,7 +196,7 @@ def _at_infinity(expr: sp.Expr) -> Node:
     """A function with `oo` for an argument means its limit, which SymPy looks up."""
     value = expr.func(*expr.args)
     if any(part in (sp.oo, -sp.oo) for part in value.args) and value.func == expr.func:
-        return _raising(Unsupported, f"{expr} cannot be evaluated")
+        return raising(Unsupported, f"{expr} cannot be evaluated")
     return compile_tree(value)
 
 
@@ -247,7 +236,7 @@ def _cofactor(expr: sp.Expr, constant: sp.Expr) -> sp.Expr | None:
 def _function(expr: sp.Expr) -> Node:
     name = type(expr).__name__
     if isinstance(expr, sp.core.function.AppliedUndef):
-        return _raising(Unsupported, f"the function {name} has no definition")
+        return raising(Unsupported, f"the function {name} has no definition")
     turns = _cofactor(expr.args[0], sp.pi) if name in elementary.OF_PI_TIMES or name == "exp" else None
     if turns is not None and name == "exp":
         turns = _cofactor(turns, sp.I)
@@ -292,68 +281,3 @@ def _hypergeometric(expr: sp.hyper | sp.meijerg) -> Node:
         return borrowed(type(expr).__name__, rebuild, [z, *(value for group in values for value in group)])
 
     return node
-
-
-def _piecewise(pieces: Sequence[tuple[Node, Test]]) -> Node:
-    def node(scope: Scope) -> Value:
-        possible: list[acb] = []
-        for value, test in pieces:
-            holds = test(scope)
-            if holds and not possible:
-                return value(scope)
-            if holds is not False:
-                try:
-                    possible.append(ball(value(scope)))
-                except Undefined:
-                    return UNKNOWN
-            if holds:
-                hull = possible[0]
-                for other in possible[1:]:
-                    hull = hull.union(other)
-                return hull
-        if possible:
-            return UNKNOWN
-        raise Undefined("no case of a Piecewise applies")
-
-    return node
-
-
-def compile_test(condition: sp.Basic) -> Test:
-    """A condition in three-valued logic."""
-    if condition in (sp.true, sp.false):
-        return lambda scope: bool(condition)
-    if isinstance(condition, sp.Rel):
-        return _comparison(condition)
-    if isinstance(condition, sp.Not):
-        inner = compile_test(condition.args[0])
-        return lambda scope: None if (holds := inner(scope)) is None else not holds
-    if isinstance(condition, sp.And | sp.Or):
-        tests, decisive = [compile_test(part) for part in condition.args], isinstance(condition, sp.Or)
-
-        def combined(scope: Scope) -> bool | None:
-            found = [test(scope) for test in tests]
-            return decisive if decisive in found else None if None in found else not decisive
-
-        return combined
-    if isinstance(condition, sp.ITE | sp.Xor | sp.Implies):
-        return compile_test(condition.to_nnf())
-    return _raising(Unsupported, f"the condition {condition} cannot be evaluated")
-
-
-def _comparison(relation: sp.Rel) -> Test:
-    symbol = relation.rel_op
-    infinite = (sp.oo, -sp.oo)
-    if relation.lhs in infinite or relation.rhs in infinite:
-        return compile_test(relation.func(*(side if side in infinite else 0 for side in relation.args)))
-    left, right = _operand(relation.lhs), _operand(relation.rhs)
-
-    def test(scope: Scope) -> bool | None:
-        gap = left(scope) - right(scope)
-        if symbol in ("==", "!="):
-            return symbol == "==" if is_zero(gap) else None if ball(gap).contains(0) else symbol == "!="
-        x = real(gap)
-        if is_zero(gap) or x > 0 or x < 0:
-            return bool(_ORDERINGS[symbol](x, 0))
-        return None
-
-    return test

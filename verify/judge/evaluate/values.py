@@ -164,3 +164,12 @@ def _decimal(part: arb, digits: int) -> str:
     if "." in mantissa:
         mantissa = mantissa.rstrip("0").rstrip(".")
     return f"{mantissa}e{exponent}" if exponent else mantissa
+
+
+def raising(kind: type[NoValue], *details: str | int) -> Node:
+    """A node that never has a value."""
+
+    def node(scope: Scope) -> Value:
+        raise kind(*details)
+
+    return node

@@ -1,7 +1,6 @@
 """Points that the expressions themselves single out."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice, pairwise
 
 import sympy as sp
@@ -13,6 +12,7 @@ from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossi
 from derivata.verify.judge.evaluate.values import Scope, Value, ball, log2, midpoint
 from derivata.verify.judge.points.axis import Point, contains, rational_ends, rounded
 from derivata.verify.judge.points.recognition import recognise
+from derivata.verify.judge.points.resonance import CIRCULAR, resonances
 from derivata.verify.judge.points.sampling import distinct, in_turn, sample_points
 
 _BITS = 160
@@ -21,7 +21,6 @@ _ANGLES = [
     sp.pi * sp.Rational(turn)
     for turn in ["1/2", "1", "-1/2", "-1", "2", "1/4", "3/2", "1/3", "-2", "3/4", "1/6", "3"]
 ]
-_CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc)
 
 
 def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) -> Iterator[Point]:
@@ -41,6 +40,7 @@ def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) ->
     values += _constants(whole, symbol, domain)
     if domain.kind == "integer":
         values += [sp.floor(centre) + step for centre in centres for step in (0, 1, -1, 2)]
+        values += resonances(whole, symbol, base)
     else:
         for power in (3, 9, 1, 6, 15):
             nudge = sp.Rational(1, 10**power)
@@ -79,18 +79,11 @@ def _exact_part(part: arb) -> sp.Rational:
     return rounded(sp.Rational(int(centre.p), int(centre.q)), 30)
 
 
-@cache
-def _near_quarter_turns() -> list[sp.Expr]:
-    """Integers that are all but multiples of pi/2, from its continued fraction."""
-    quotients = sp.continued_fraction(sp.Rational(sp.N(sp.pi / 2, 80)))[:40]
-    return [sp.Integer(convergent.p) for convergent in sp.continued_fraction_convergents(quotients)]
-
-
 def _constants(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain) -> list[sp.Expr]:
     numbers = sorted(whole.atoms(sp.Rational), key=lambda number: (-max(abs(number.p), number.q), number))
     values = [value for number in numbers[:6] if number for value in (number, -number, 1 / number)]
-    if any(call.has(symbol) for call in whole.atoms(*_CIRCULAR)):
-        values = (_near_quarter_turns() if domain.kind == "integer" else _ANGLES) + values
+    if domain.kind != "integer" and any(call.has(symbol) for call in whole.atoms(*CIRCULAR)):
+        values = _ANGLES + values
     if whole.has(sp.log, sp.exp, sp.LambertW):
         values += [sp.E, 1 / sp.E, -1 / sp.E]
     if domain.kind == "complex":

@@ -5,7 +5,7 @@ import sympy as sp
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.proofs.normal_form import is_zero
-from derivata.verify.judge.proofs.rebuilding import informed, rebuild
+from derivata.verify.judge.proofs.rebuilding import informed, is_modest, rebuild
 from derivata.verify.judge.proofs.spans import Box, known_sign, span_of
 from derivata.verify.judge.statement import Statement
 
@@ -39,7 +39,7 @@ class Identity:
         if not (
             is_zero(gap, self._box)
             or is_zero(sp.expand_func(gap.rewrite(sp.factorial, sp.gamma)), self._box)
-            or sp.simplify(gap) == 0
+            or (is_modest(gap) and sp.simplify(gap) == 0)
         ):
             return None
         done = "finds closed forms and " * self._gap.has(*_OPERATORS)

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_poly
 from derivata.verify.judge.evaluate.landmarks import as_fraction, minus
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point
-from derivata.verify.judge.proofs.rebuilding import informed, rebuild
+from derivata.verify.judge.proofs.rebuilding import factored, informed, rebuild
 from derivata.verify.judge.proofs.spans import Box, Span, Unsure, span, span_of
 from derivata.verify.judge.proofs.subdivision import cover
 from derivata.verify.judge.statement import Statement
@@ -66,7 +66,7 @@ class Inequality:
         return bool((top * bottom)(next(inside)) > 0)
 
     def _by_factors(self) -> bool:
-        for form in (lambda slack: slack, sp.factor):
+        for form in (lambda slack: slack, factored):
             try:
                 if span(form(self._slack), self._box).is_positive(self._strict):
                     return True

@@ -13,6 +13,7 @@ from functools import cache, reduce
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_poly
 
+from derivata.verify.judge.proofs.rebuilding import factored
 from derivata.verify.judge.proofs.spans import Box, known_sign
 
 Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
@@ -171,7 +172,7 @@ class _Field:
     def _split(self, expr: sp.Expr) -> tuple[list[tuple[sp.Expr, sp.Expr]], sp.Expr]:
         """Pairs (b, k) with b >= 0 and k real on the box, and a rest, such that expr = rest * prod(b**k)."""
         known, rest = [], sp.S.One
-        for factor in sp.Mul.make_args(sp.factor(expr) if expr.has(sp.Add) else expr):
+        for factor in sp.Mul.make_args(factored(expr) if expr.has(sp.Add) else expr):
             base, count = factor.as_base_exp()
             way = known_sign(base, self._box)
             if factor.is_Rational and factor and max(abs(factor.p), factor.q) < 10**18:

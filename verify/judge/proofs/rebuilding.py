@@ -6,6 +6,8 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain, Domains
 
+_HIGHEST_DEGREE = 500
+
 
 def informed(domains: Domains) -> dict[sp.Symbol, sp.Symbol]:
     """For each symbol, one of the same name with its domain's assumptions and no others."""
@@ -53,3 +55,17 @@ def _rebuild_bound(expr: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Exp
         )
         limits.append((values[variable], *ends))
     return expr.func(rebuild(expr.function, values), *reversed(limits))
+
+
+def is_modest(expr: sp.Expr) -> bool:
+    """Whether its degree as a polynomial is low. SymPy factors through FLINT, which cannot be interrupted."""
+    exponents = [part.exp for part in expr.atoms(sp.Pow, sp.exp) if not part.base.is_Rational]
+    return all(
+        abs(term.as_coeff_Mul(rational=True)[0].p) <= _HIGHEST_DEGREE
+        for exponent in exponents
+        for term in sp.Add.make_args(exponent)
+    )
+
+
+def factored(expr: sp.Expr) -> sp.Expr:
+    return sp.factor(expr) if is_modest(expr) else expr

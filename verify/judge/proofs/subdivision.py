@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import sympy as sp
 
+from derivata.verify.judge.proofs.rebuilding import factored
 from derivata.verify.judge.proofs.spans import Box, Span, Unsure, span
 from derivata.verify.judge.timer import check
 
@@ -79,7 +80,7 @@ def _slope(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr | None:
     if expr.has(sp.Abs, sp.Max, sp.Min) or sp.count_ops(expr) > 120:
         return None
     slope = expr.diff(symbol)
-    return sp.factor(slope) if slope.is_rational_function(symbol) else slope
+    return factored(slope) if slope.is_rational_function(symbol) else slope
 
 
 def _positive(expr: sp.Expr, box: Box, strict: bool, depth: int) -> bool:

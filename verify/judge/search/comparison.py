@@ -102,9 +102,11 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
             second_try = costly and earlier is None and found.status == "unknown"
             if found.status == "fails" or found.digits >= digits or bits >= most or stalled:
                 break
-            if (found.gap is None and not second_try) or 5 * (time.thread_time() - started) > remaining():
+            if (found.gap is None and not second_try) or (4 if costly else 5) * (
+                time.thread_time() - started
+            ) > remaining():
                 break
-            earlier, bits = found, min(most, bits * (2 if costly or bits >= 4096 else 4))
+            earlier, bits = found, min(most, int(bits * (1.7 if costly else 2 if bits >= 4096 else 4)))
     if best.status == "fails" and not best.rigorous and height(point) > _ESTIMATE_HEIGHT:
         return replace(best, status="unknown", note="estimated errors are not trusted at so extreme a point")
     return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best

@@ -12,7 +12,7 @@ from derivata.verify.judge.evaluate import Enclosure
 from derivata.verify.judge.evaluate.values import log2
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point, contains, describe
-from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
+from derivata.verify.judge.search.comparison import FEWEST_DIGITS, Finding, compare, height, side_at
 from derivata.verify.judge.search.ties import TieBreaker
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, check
@@ -50,6 +50,16 @@ class Survey:
                 check()
             return self.failure is None
         return False
+
+    def glance(self, points: Iterable[Point], seconds: float) -> None:
+        """Try dear points at a low precision, and record only a failure."""
+        with TimeLimit(5 * seconds):
+            stop = time.thread_time() + seconds
+            for point in points:
+                if self.failure or time.thread_time() > stop:
+                    break
+                if (found := compare(self.statement, point, 64, FEWEST_DIGITS, seconds)).status == "fails":
+                    self.failure = found
 
     def look(self, point: Point) -> Finding:
         """Compare the sides at a point without recording it."""

@@ -11,7 +11,7 @@ import sympy as sp
 from derivata.verify.judge.evaluate import Enclosure, show
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.points import Point
-from derivata.verify.judge.proofs.rebuilding import informed, rebuild
+from derivata.verify.judge.proofs.rebuilding import informed, is_modest, rebuild
 from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import attempt
@@ -27,6 +27,7 @@ _SATURATING: dict[type, Callable[..., sp.Expr]] = {
     sp.coth: lambda x: 1 + 2 / (sp.exp(2 * x) - 1),
     sp.sinh: lambda x: (sp.exp(x) - sp.exp(-x)) / 2,
     sp.cosh: lambda x: (sp.exp(x) + sp.exp(-x)) / 2,
+    sp.atan: lambda x: sp.pi / 2 - sp.acot(x) if x.is_positive else sp.atan(x),
     sp.zeta: lambda s, a=None: 1 + sp.zeta(s, 2, evaluate=False) if a is None else sp.zeta(s, a),
 }
 
@@ -102,7 +103,7 @@ class TieBreaker:
 
     def _vanishes(self, point: Point) -> bool:
         gap = rebuild(minus(self._statement.left, self._statement.right), point)
-        return gap == 0 or sp.simplify(gap.doit()) == 0
+        return gap == 0 or (is_modest(gap) and sp.simplify(gap.doit()) == 0)
 
     def _exactly(self, found: Finding) -> Finding:
         """Substitute the point, so that a value on a jump or a cut becomes exact, and compare again."""
