@@ -4,6 +4,8 @@ A pair's coupling term is S = sum_s P_s u_s, where u_s sums, over iterations, th
 discounted value of state s. Response fields are written x.
 """
 
+from itertools import combinations
+
 import sympy as sp
 
 from derivata.derivations.dmfp import dirichlet
@@ -122,12 +124,16 @@ def _covariance(first: int, second: int) -> sp.Expr:
     return dirichlet.COVARIANCE_MATRIX.expr.xreplace(entry)
 
 
+# Each row of the covariance sums to 0, so its quadratic form is a sum over differences.
+_coupling_variance = sp.factor_terms(
+    sum(-_covariance(one, other) * (_U[one] - _U[other]) ** 2 for one, other in combinations(range(3), 2))
+)
 COUPLING_MOMENTS = Formula(
     r"\begin{pmatrix} \bar S \\ \sigma_S^2 \end{pmatrix}",
     sp.ImmutableMatrix(
         [
             sp.factor(sp.Matrix(_means).dot(_U)),
-            sp.factor_terms(sp.Matrix(_U).dot(sp.Matrix(3, 3, _covariance) * sp.Matrix(_U))),
+            _coupling_variance,
         ]
     ),
     _THREE_STATES,
@@ -228,7 +234,9 @@ _same_state = _V.T * _V
 _any_states = _V.T * sp.ones(2) * _V
 
 REGROUPED_PRINTED = Formula(
-    r"\sigma_S^2", _X.dot(_same_state * _X) / 4 - sum(_any_states - _same_state) / 8, _REGROUPED_DOMAINS
+    r"\sigma_S^2",
+    (_V * _X).dot(_V * _X) / 4 - sp.factor(sum(_any_states - _same_state)) / 8,
+    _REGROUPED_DOMAINS,
 )
 _field = (_same_state / 4 - _any_states / 8).applyfunc(sp.factor)
 REGROUPED = Formula(

@@ -15,7 +15,11 @@ def over_reals(integrand: sp.Expr, variable: sp.Symbol) -> sp.Expr:
 def over_response(exponent: sp.Expr, field: sp.Symbol) -> sp.Expr:
     """The integral of exp(exponent) along the imaginary axis, over 2 pi i."""
     k = sp.Dummy()
-    return over_reals(sp.exp(exponent.subs(field, sp.I * k)), k) / (2 * sp.pi)
+    integral = over_reals(sp.exp(exponent.subs(field, sp.I * k)), k) / (2 * sp.pi)
+    # The slope is i times a real one, and enters squared.
+    return integral.replace(
+        lambda part: part.is_Add and part.coeff(sp.I) != 0, lambda slope: slope.collect(sp.I)
+    )
 
 
 def normal_density(value: sp.Expr, variance: sp.Expr) -> sp.Expr:

@@ -73,7 +73,7 @@ def _second_horizon(context: Context) -> Iterator[Trial]:
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
     """The diagnostic, and the simulated share that it estimates."""
     solution = solve_dmfp(learning.setting_posterior(setting, visits), warn=False)
-    mdps = context.size(20, 100, 2000)
+    mdps = context.size(20, 300, 3000)
     # One simulation picks the worst pair and another measures it, since the least of noisy values is biased.
     rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     worst = np.unravel_index(

@@ -44,7 +44,7 @@ class Ensemble(NamedTuple):
 
     def simulate(self, context: Context, moment: str) -> Estimate:
         """The "mean", "variance" or "covariance" of Q-values."""
-        mdps = context.size(self.mdps // 16, self.mdps, 10 * self.mdps) // _CHUNKS
+        mdps = context.size(min(self.mdps // 16, 512), self.mdps, 10 * self.mdps) // _CHUNKS
         # Past this discount, plain sampling meets too few of the loops that make the variance.
         chunk = planted_sums if self.discount > 0.95 else plain_sums
         rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
@@ -59,18 +59,18 @@ class Ensemble(NamedTuple):
 
 _FIGURE = [
     Ensemble(n, 20, 0.9, 1.0, mdps)
-    for n, mdps in ((25, 8192), (50, 8192), (100, 4096), (200, 3072), (400, 1024), (800, 512))
+    for n, mdps in ((25, 8192), (50, 32768), (100, 4096), (200, 8192), (400, 1024), (800, 512))
 ]
 _HORIZONS = [
-    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 12288), (400, 4096), (800, 2048))
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 65536), (400, 4096), (800, 2048))
 ]
-_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 16384)]
+_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 65536)]
 _STANDARD = [
     *_QUICK,
     _FIGURE[3],
     _HORIZONS[1],
-    Ensemble(50, 30, 0.8, 1.0, 2048),
-    Ensemble(50, 8, 0.9, 3.0, 2048),
+    Ensemble(50, 30, 0.8, 1.0, 8192),
+    Ensemble(50, 8, 0.9, 3.0, 16384),
 ]
 _DEEP = [
     *(
