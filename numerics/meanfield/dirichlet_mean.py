@@ -4,12 +4,18 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft, special, stats
+from scipy import fft, signal, special, stats
 
 from derivata.numerics.validation import Floats
 
 _BLOCK = 16  # Frequencies transformed together.
 _NEARLY_GAUSSIAN = 256.0  # Past this concentration the inversion needs too many frequencies.
+_FAR = 1e-6  # A tail this thin is still well above the inversion's rounding error.
+
+
+def tail_sums(masses: Floats) -> Floats:
+    """The mass in each cell and above it, summed from the top so that a thin tail keeps its digits."""
+    return np.cumsum(masses[::-1])[::-1]
 
 
 def mean_cumulants(points: Floats, masses: Floats, concentration: float) -> tuple[float, float, float]:
@@ -48,7 +54,9 @@ class DirichletMean:
         self._kernels: dict[int, NDArray[np.complex128]] = {}
         c = min(concentration, _NEARLY_GAUSSIAN)
         self._step = 1 / (3 + 0.8 * math.sqrt(c))
-        self._frequencies = np.exp(np.arange(math.log(3e-5 / (cells * (1 + c))), math.log(1e4), self._step))
+        # The geometric series misses a term of order t^-(1 + c) at the last frequency.
+        first, last = math.log(3e-5 / (cells * (1 + c))), math.log(1e10) / (1 + min(c, 1.5))
+        self._frequencies = np.exp(np.arange(first, last, self._step))
         self._weights = np.full(self._frequencies.size, self._step / math.pi)
         self._weights[0] /= -math.expm1(-self._step)
         self._weights[-1] /= -math.expm1(-concentration * self._step)
@@ -56,6 +64,28 @@ class DirichletMean:
     def __call__(self, masses: Floats) -> Floats:
         cdf = self._inverted(masses) if self._concentration <= _NEARLY_GAUSSIAN else self._matched(masses)
         return np.diff(cdf, prepend=0, append=1)
+
+    def with_far_tail(self, masses: Floats) -> Floats:
+        """The same histogram, its upper tail accurate in relative terms however thin. Needs c <= 1.
+
+        With S the tail of V, Cifarelli and Regazzini's formula has no terms that cancel:
+
+            P(M > x) = (1/pi) int_x^oo (t - x)^(c-1) sin(pi c S(t)) exp(-c E log |t - V|) dt.
+
+        It is integrated only to second order in the spacing, so the inversion keeps the bulk.
+        """
+        cells, c = self._cells, self._concentration
+        lags = np.arange(-cells, cells + 1.0)
+        mean_log = np.diff(special.xlogy(lags, np.abs(lags)) - lags)
+        potential = signal.fftconvolve(mean_log, masses, "valid")[1:-1]
+        integrand = np.sin(np.pi * c * tail_sums(masses)[1:]) * np.exp(-c * potential) / np.pi
+        # The integral of (t - x)^(c-1) against each hat function.
+        ramp = np.maximum(np.arange(-1.0, cells), 0)
+        bend = ramp * np.expm1(c * np.log(np.maximum(ramp, 1)))
+        weights = (np.diff(bend, 2) + np.diff(ramp, 2)) / (c * (c + 1))
+        tail = np.convolve(integrand[::-1], weights)[: cells - 1][::-1]
+        tail += tail**2 / (tail**2 + _FAR**2) * (1 - self._inverted(masses) - tail)
+        return -np.diff(tail, prepend=1, append=0)
 
     def _inverted(self, masses: Floats) -> Floats:
         transform = fft.fft(masses, self._length)

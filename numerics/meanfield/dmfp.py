@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from derivata.numerics.errors import ConvergenceError, MeanFieldWarning
 from derivata.numerics.meanfield import diagnostic
+from derivata.numerics.meanfield.leaps import Leaps
 from derivata.numerics.meanfield.maximum import MAX_COPIES, Method, check_method, row_maxima
 from derivata.numerics.meanfield.transitions import mean_transitions
 from derivata.numerics.posterior.model import Posterior, check_policy, check_posterior
@@ -156,6 +157,7 @@ def _fixed_point(recursion: _Recursion, tol: float, limit: int) -> tuple[Moments
     """Relative value iteration: a constant added to all values passes through, so it is summed at the end."""
     gain = recursion.discount / (1 - recursion.discount)
     values, last = recursion.values(recursion.nothing()), recursion.nothing()
+    leaps = Leaps()
     for iteration in range(1, limit + 1):
         mean, var = recursion.backup(values)
         updated = recursion.values((mean, var))
@@ -168,6 +170,8 @@ def _fixed_point(recursion: _Recursion, tol: float, limit: int) -> tuple[Moments
         if mean_error <= mean_goal and np.abs(var - last[1]).max() <= var_goal:
             return (mean, var), iteration
         values, last = (updated[0] - updated[0].mean(), updated[1]), (mean, var)
+        if (leap := leaps.after(np.array(values))) is not None:
+            values, last = (leap[0], leap[1]), recursion.nothing()  # Only plain steps show convergence.
     raise ConvergenceError(
         f"the mean-field recursion did not settle to tol = {tol:g} in {limit:,} iterations; "
         "raise max_iterations or tol, or use q_moments"

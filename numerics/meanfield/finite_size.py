@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
-from derivata.numerics.errors import MeanFieldWarning
+from derivata.numerics.errors import ConvergenceError, MeanFieldWarning
 from derivata.numerics.meanfield.fixed_point import MAX_ACTIONS
 from derivata.numerics.meanfield.linear_response import influence_moments
 from derivata.numerics.meanfield.rare_states import respond
@@ -62,10 +62,10 @@ def finite_size_terms(states: int, actions: int, discount: float, concentration:
 
 def _within_range(states: int, actions: int, discount: float, concentration: float) -> FiniteSize:
     terms = finite_size_terms(states, actions, discount, concentration)
-    if states < 50 or round(states * (1 - discount) ** 2, 9) < 0.5 or concentration < 0.3:
+    if states < 50 or round(states * (1 - discount) ** 2, 9) < 0.5 or concentration < 0.5:
         message = (
             "the finite-size theory needs states >= 50, states * (1 - discount)^2 >= 0.5 and "
-            "concentration >= 0.3; use q_moments here"
+            "concentration >= 0.5; use q_moments here"
         )
         warnings.warn(message, MeanFieldWarning, stacklevel=3)
     return terms
@@ -78,9 +78,6 @@ def _terms(states: int, actions: int, discount: float, concentration: float) -> 
     linear = gain**2 * influence_var / states
     response = respond(states, actions, discount, concentration, _LINEAR_FROM)
     saturation = response.ordinary - linear if states <= _LINEAR_FROM else 0.0
-    if response.loops < -0.1 * linear - 1e-6:  # Loops cannot remove much variance: the expansion has failed.
-        raise ValueError(
-            f"concentration = {concentration:g} is too small for the finite-size theory at this discount: "
-            "rows are so nearly certain that long cycles decide the values; use q_moments"
-        )
+    if response.loops < -0.1 * linear - 1e-6:  # Loops cannot remove much variance.
+        raise ConvergenceError("the effect of self-loops could not be resolved; use q_moments")
     return FiniteSize(limit, linear + 2 * gain * cross / states, saturation, response.loops, response.own)

@@ -1,13 +1,13 @@
 """The distributional fixed point Q = r + discount * (a Dirichlet mean of maxima of Q), on a grid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
 
 from derivata.numerics.errors import ConvergenceError
-from derivata.numerics.meanfield.dirichlet_mean import DirichletMean
+from derivata.numerics.meanfield.dirichlet_mean import DirichletMean, tail_sums
 from derivata.numerics.meanfield.rewards import RewardLaw
 from derivata.numerics.validation import Floats
 
@@ -15,11 +15,12 @@ MAX_ACTIONS = 10_000  # The maximum multiplies the rounding error in a tail by t
 TOLERANCE = 2e-4
 
 _MAX_CELLS = 50_000
-_MAX_WORK = 1_000_000  # Cells times iterations, on one grid.
+_MAX_WORK = 4_000_000  # Cells times iterations, on one grid.
 
 # Each iteration multiplies the upper tail by the number of actions, rounding error included, so a tail
 # this thin is removed. Successive grids remove different amounts, so the effect shows in their distance.
 _THIN_TAILS = (1e-12, 1e-13)
+_FAR_TAIL_BELOW = 1.0  # The concentration below which the whole tail is kept instead.
 
 
 @dataclass(frozen=True)
@@ -43,23 +44,55 @@ def solve_fixed_point(
 ) -> FixedPoint:
     """Widen the grid until nothing spills, and halve it until two spacings agree to `tol`."""
     low, high = law.span(actions, tol / 20)
-    spacing, margin, thin = 1 / 16, 1.0, _THIN_TAILS
+    # Rows that are nearly certain pass a far tail on undiluted, and the best path draws on it.
+    far_tail = concentration < _FAR_TAIL_BELOW and actions > 1
+    spacing, margin, headroom = 1 / 16, 1.0, 0.0
+    thin = (0.0, 0.0) if far_tail else _THIN_TAILS
     start: FixedPoint | None = None
-    coarse: FixedPoint | None = None
-    while (high - low + 2 * margin) / spacing < _MAX_CELLS:
+    grids: list[FixedPoint] = []
+    while (high - low + 2 * margin + headroom) / spacing < _MAX_CELLS:
         # An atom at the top sits midway between points at every spacing, so its error shows in full.
-        steps = np.arange(math.floor((low - high - margin) / spacing), math.ceil(margin / spacing))
+        steps = np.arange(
+            math.floor((low - high - margin) / spacing), math.ceil((margin + headroom) / spacing)
+        )
         points = high + (steps + 0.5) * spacing
-        fine = start = settle(actions, discount, concentration, law, points, start, tol, thin[0])
+        # More tail is slow to reach the bulk, so a run from the last law could stop before it did.
+        narrow, widening = start, far_tail and not grids
+        fine = start = settle(
+            actions, discount, concentration, law, points, None if widening else start, tol, thin[0]
+        )
         if fine.spill > tol / 10:
             margin *= 2
-        elif coarse is not None and _distance(coarse, fine) < tol:
+            continue
+        if widening and (narrow is None or _distance(narrow, fine) > tol / 10):
+            headroom += max(2.0, headroom / 2)
+            continue
+        grids.append(fine)
+        if len(grids) > 1 and _distance(grids[-2], fine) < tol:
             return fine
-        else:
-            coarse, spacing, thin = fine, spacing / 2, thin[::-1]
+        if len(grids) > 2 and (limit := _first_order_limit(grids[-3], grids[-2], fine, tol)):
+            return limit
+        spacing, thin = spacing / 2, thin[::-1]
     if start is not None and start.spill > tol / 10:
         raise ConvergenceError(f"the limit law's tails are too long for {_MAX_CELLS:,} cells; raise tol")
     raise ConvergenceError(f"the limit law needs over {_MAX_CELLS:,} cells for tol = {tol:g}; raise tol")
+
+
+def _first_order_limit(
+    coarse: FixedPoint, middle: FixedPoint, fine: FixedPoint, tol: float
+) -> FixedPoint | None:
+    """The limit of grids whose error is plainly in proportion to the spacing h, and otherwise None.
+
+    It is so when V is nearly certain, as under an atom at the top of the rewards. Detail of width w < h
+    bends that line by about w^2 / h, so the root of bend times step measures what may still be hidden.
+    """
+
+    def extended(one: FixedPoint, other: FixedPoint) -> FixedPoint:
+        return replace(other, value_mean=2 * other.value_mean - one.value_mean)
+
+    limit = extended(middle, fine)
+    bend = _distance(extended(coarse, middle), limit)
+    return limit if bend * max(bend, _distance(middle, fine)) < tol**2 else None
 
 
 def _distance(one: FixedPoint, other: FixedPoint) -> float:
@@ -80,6 +113,7 @@ def settle(
 ) -> FixedPoint:
     """Iterate on one grid. Each law is centred, which removes the one mode as slow as the discount.
 
+    With `thin` 0 no tail is removed, and sums are taken directly so that rounding stays relative.
     `pinned` is a value of V, and the share of the states that are held at it.
     """
     cells, spacing = points.size, points[1] - points[0]
@@ -91,29 +125,40 @@ def settle(
 
     settled = tol / 50 * (1 - discount / (1 + concentration))
     q_masses, var, spill, last = reward_masses, 1.0, 0.0, None
+    pace, rise = 1.0, 0.0
     if start is not None:
         q_masses, var = share(start.points, start.q_masses, points[0], spacing, cells), start.var
-    for _ in range(_MAX_WORK // cells):
+    for step in range(_MAX_WORK // cells):
         # The grid is stretched by the little that gives X the variance it is known to have.
         centred = points - q_masses @ points
         stretched = centred * math.sqrt(var / (q_masses @ centred**2 - grouping))
-        value_masses = np.diff(np.cumsum(q_masses)[:-1] ** actions, prepend=0, append=1)
+        with np.errstate(divide="ignore"):
+            log_below = actions * np.log1p(-np.minimum(tail_sums(q_masses)[1:], 1))
+        value_masses = np.diff(np.expm1(log_below), prepend=-1, append=0)
         value_masses *= 1 - pinned[1]
         value_masses += share(*np.atleast_1d(*pinned), stretched[0], stretched[1] - stretched[0], cells)
         value_mean = float(value_masses @ stretched)
-        mean_masses = dirichlet_mean(value_masses)
+        mean_masses = dirichlet_mean(value_masses) if thin else dirichlet_mean.with_far_tail(value_masses)
         now = FixedPoint(stretched, q_masses, value_masses, mean_masses, var, value_mean, spill)
-        if last is not None and (spill > tol or _distance(last, now) < settled):
-            return now
+        if last is not None:
+            if spill > tol or _distance(last, now) < pace * settled:
+                return now
+            # A peak narrower than a cell can hop between two cells for ever. Shorter steps calm it.
+            rise, before = value_mean - last.value_mean, rise
+            if step > 8 and rise * before < -0.5 * before**2:
+                pace = max(pace / 2, 1 / 64)
         last = now
         value_var = max(float(value_masses @ (stretched - value_mean) ** 2 - grouping), 0.0)
-        var = 1 + discount**2 * value_var / (concentration + 1)
+        var += pace * (1 + discount**2 * value_var / (concentration + 1) - var)
         future = discount * (stretched - mean_masses @ stretched)
         future_masses = share(future, mean_masses, -cells * spacing, spacing, 2 * cells + 1)
-        total = fft.irfft(reward_transform * fft.rfft(future_masses, length), length)
-        above = np.maximum(np.cumsum(total[::-1])[::-1] - thin, 0)
+        if thin:
+            total = fft.irfft(reward_transform * fft.rfft(future_masses, length), length)
+        else:
+            total = np.convolve(reward_masses, future_masses)
+        above = np.maximum(tail_sums(total) - thin, 0)
         spill = float(total[:cells].sum() * points[0] ** 2 + actions * above[2 * cells] * points[-1] ** 2)
-        q_masses = -np.diff(above[cells + 1 : 2 * cells], prepend=1, append=0)
+        q_masses = (1 - pace) * q_masses - pace * np.diff(above[cells + 1 : 2 * cells], prepend=1, append=0)
     raise ConvergenceError(f"the limit law did not settle to tol = {tol:g} on {cells:,} cells; raise tol")
 
 

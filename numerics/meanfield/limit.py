@@ -38,7 +38,7 @@ def limit_law(
     independent copies of Q. This is a Q-value under alpha = concentration / N as N grows.
 
     `rewards` is a frozen scipy.stats law or an array of equally likely values; None is N(0, 1).
-    Nothing is sampled: a grid is halved until the mean and the variance move by less than `tol`,
+    Nothing is sampled: a grid is halved until the mean and the variance are settled to `tol`,
     relatively, and `ConvergenceError` is raised if they never do.
     """
     actions, discount = check_count("actions", actions, 1, MAX_ACTIONS), check_discount(discount)
@@ -50,13 +50,13 @@ def limit_law(
         return LimitLaw(mean, law.sd**2, law.skew, law.excess_kurtosis, lambda x: law.cdf(x - gain))
 
     if (power := law.tail_power()) is not None:
-        # Each step back multiplies the tail by A b^p E[B^p], with B ~ Beta(1, c). Past 1, the best path
-        # finds ever larger rewards, and a grid would return only an effect of where it ends.
-        growth = actions * discount**power * concentration * special.beta(power + 1, concentration)
+        # Each step back multiplies the tail by A b^p E sum w^p, where w are a row's weights. Past 1, the
+        # best path finds ever larger rewards, and a grid would return only an effect of where it ends.
+        growth = actions * discount**power * concentration * special.beta(power, concentration)
         if growth >= 1:
             raise ValueError(
                 f"rewards has a tail like x^-{power:.2g}, so heavy that Q grows without bound with the "
-                "number of states at these actions, discount and concentration"
+                "number of states at these actions, discount and concentration; truncate the law"
             )
     fixed = solve_fixed_point(actions, discount, concentration, law, tol)
     mean += law.sd * discount * fixed.value_mean / (1 - discount)

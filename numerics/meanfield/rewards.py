@@ -21,6 +21,7 @@ class RewardLaw:
     skew: float
     excess_kurtosis: float
     cdf: Callable[[Floats], Floats]
+    sf: Callable[[Floats], Floats]
     tails: Callable[[Floats], tuple[Floats, Floats]]  # The points with probability p below and above.
     has_atoms: bool
 
@@ -45,11 +46,11 @@ class RewardLaw:
 
     def masses(self, points: Floats) -> Floats:
         """The probability at each of evenly spaced standard scores; the two ends take the tails."""
-        # Averaging the distribution function between two points shares an atom between them in
+        # Averaging the tail function between two points shares an atom between them in
         # proportion, which keeps its mean.
         parts = 32 if self.has_atoms else 1
         between = points[:-1, None] + (np.arange(parts) + 0.5) / parts * (points[1] - points[0])
-        return np.diff(self.cdf(self.mean + self.sd * between).mean(axis=1), prepend=0, append=1)
+        return -np.diff(self.sf(self.mean + self.sd * between).mean(axis=1), prepend=1, append=0)
 
 
 def reward_law(rewards: Any) -> RewardLaw:
@@ -67,6 +68,7 @@ def reward_law(rewards: Any) -> RewardLaw:
         float(skew),
         float(kurtosis),
         rewards.cdf,
+        rewards.sf,
         lambda chance: (rewards.ppf(chance), rewards.isf(chance)),
         isinstance(rewards.dist, stats.rv_discrete),
     )
@@ -84,6 +86,7 @@ def _law_of_array(rewards: Floats) -> RewardLaw:
         float(np.mean(scores**3)),
         float(np.mean(scores**4) - 3),
         lambda x: np.searchsorted(values, x, side="right") / values.size,
+        lambda x: 1 - np.searchsorted(values, x, side="right") / values.size,
         lambda chance: (np.full_like(chance, values[0]), np.full_like(chance, values[-1])),
         has_atoms=True,
     )

@@ -143,3 +143,21 @@ def test_too_few_iterations_raise():
 def test_bad_arguments_are_named(argument):
     with pytest.raises(ValueError, match=next(iter(argument))):
         solve_dmfp(**{"posterior": unlike_posterior(), **argument})
+
+
+@pytest.mark.parametrize("discount", [0.999, 0.99999])
+def test_an_absorbing_state_does_not_take_a_horizon_of_iterations(discount):
+    solution = solve_dmfp(Posterior([[[1]]], 1, 1, discount), max_iterations=3000, warn=False)
+    expected = 1 / (1 - discount), 1 / (1 - discount**2)
+    assert (solution.mean.item(), solution.var.item()) == pytest.approx(expected, rel=1e-7)
+
+
+def test_leaps_reach_the_limit_of_the_plain_recursion():
+    generator, counts = np.random.default_rng(0), np.zeros((12, 3, 12))
+    for state, action in np.ndindex(12, 3):
+        counts[state, action, state if state < 3 else generator.integers(12)] = 1e4
+    posterior = Posterior.from_counts(counts, 1e4 * generator.normal(size=(12, 3)), 0.99)
+    solution, plain = solve_dmfp(posterior, warn=False), solve_dmfp(posterior, horizon=3000, warn=False)
+    assert 100 < solution.iterations < 600
+    np.testing.assert_allclose(solution.mean, plain.mean, atol=2e-8 * abs(plain.mean).max(), rtol=0)
+    np.testing.assert_allclose(solution.var, plain.var, atol=1e-7 * plain.var.max(), rtol=0)

@@ -50,15 +50,15 @@ def test_planting_loops_changes_no_expectation():
     assert (abs(plain.mean(axis=0) - planted.mean(axis=0)) < 4 * error).all()
 
 
-@pytest.mark.parametrize("setting", [(20, 4, 0.5), (60, 4, 0.95), (60, 4, 0.5, 0.1)])
+@pytest.mark.parametrize("setting", [(20, 4, 0.5), (60, 4, 0.95), (60, 4, 0.5, 0.3)])
 def test_it_warns_outside_its_range(setting):
     with pytest.warns(MeanFieldWarning, match="q_moments"):
         finite_size_variance(*setting)
 
 
-def test_a_failed_expansion_returns_no_number():
-    with pytest.raises(ValueError, match="concentration"):
-        finite_size_variance(50, 20, 0.9, 0.01)
+def test_nearly_certain_rows_are_answered():
+    sampled = Sums(*plain_sums(0, 12_000, 50, 20, 0.9, 0.01))
+    assert finite_size_terms(50, 20, 0.9, 0.01).variance == pytest.approx(sampled.variance, rel=0.1)
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,37 @@ def test_a_tail_that_each_step_amplifies_has_no_limit():
     assert limit_law(3, 0.8, rewards=stats.t(8)).var > 4 / 3
 
 
+def test_the_edge_of_existence_is_where_a_step_keeps_the_tail():
+    # At c = 1 a row's weights have E sum w^p = 1 / p, so the factor is A 0.9^8 / 8.
+    with pytest.raises(ValueError, match="rewards has a tail"):
+        limit_law(19, 0.9, rewards=stats.t(8))
+    assert limit_law(16, 0.9, rewards=stats.t(8)).var > 4 / 3
+
+
+def test_certain_rows_give_the_best_path_through_a_tree():
+    # As c -> 0, Q = r + b max Q. Quadrature of positive terms keeps the far tail that this depends on.
+    actions, discount, level, step = 30, 0.99, 2.55, 0.1
+    x = np.arange(-10, 30, step)
+    reward = x[:, None] - discount * (x - level)
+    to_density, to_tail = stats.norm.pdf(reward), stats.norm.sf(reward)
+    masses = stats.norm.pdf(x, level)
+    for _ in range(2500):
+        masses /= masses.sum()
+        density = to_density @ masses
+        masses = density * (1 - to_tail @ masses) ** (actions - 1)
+    centre = step * density @ x
+    law = limit_law(actions, discount, 1e-9)
+    expected = centre + discount * level / (1 - discount), step * density @ (x - centre) ** 2
+    assert (law.mean, law.var) == pytest.approx(expected, rel=2e-4)
+
+
+@pytest.mark.parametrize("setting", [(20, 0.9, 1), (20, 0.99, 1), (100, 0.9, 1), (20, 0.9, 0.1)])
+def test_a_best_reward_that_is_nearly_always_on_offer(setting):
+    discount = setting[1]  # All but 2^-20 of the states have an action that pays 1.
+    law = limit_law(*setting, rewards=[-1, 1])
+    assert (law.mean, law.var) == pytest.approx((discount / (1 - discount), 1), rel=2e-4)
+
+
 def test_no_discount_and_constant_rewards_are_exact():
     assert limit_law(4, 0, rewards=[1, 3]).cdf([0.9, 1, 3]).tolist() == [0, 0.5, 1]
     constant = limit_law(4, 0.5, rewards=[0.1] * 3)
