@@ -31,6 +31,7 @@ from derivata.numerics.workers import Flag, run_in_order
 
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
 _VALUES_PER_BATCH = 250_000
+_DEFAULT_ROOM = 3 * 10**9  # Bytes set aside for MDPs when `threads` is None. About half is ever touched.
 
 
 @kernel
@@ -124,7 +125,7 @@ class Ensemble:
         self.entries = capacity(posterior)
         self.policy = bellman.OPTIMAL if policy is None else check_policy(policy, states, actions).ravel()
         self.pairs = states * actions
-        packed = max(2 * states, np.count_nonzero(self.policy)) / self.pairs  # The solver copies these rows.
+        packed = max(2 * states, int(np.count_nonzero(self.policy))) / self.pairs  # Rows the solver copies.
         self.bytes_per_thread = math.ceil(12 * self.entries * (1 + packed)) + 64 * self.pairs
         check_memory("posterior (states, actions and concentration)", self.bytes_per_thread)
 
@@ -142,6 +143,13 @@ class Ensemble:
             raise CancelledError
         return as_matrix(rows, self.posterior.states), rewards
 
+    def threads(self, wanted: int | None, taken: int = 0) -> int:
+        """As many as wanted, if half the free memory less `taken` bytes holds an MDP for each."""
+        room = (psutil.virtual_memory().available - taken) // 2
+        if wanted is None:
+            room = min(room, _DEFAULT_ROOM)
+        return max(1, min(check_threads(wanted), room // self.bytes_per_thread))
+
     def run(
         self,
         samples: int,
@@ -150,10 +158,7 @@ class Ensemble:
         take: Callable[[Floats], object] = len,
     ) -> None:
         """Solve the first `samples`, into `out` if there is one, and hand `take` each batch in order."""
-        room = (
-            psutil.virtual_memory().available - (0 if out is None else out.nbytes)
-        ) // self.bytes_per_thread
-        threads = max(1, min(check_threads(threads), samples, room // 2))
+        threads = min(self.threads(threads, 0 if out is None else out.nbytes), samples)
         size = min(_ENTRIES_PER_BATCH // self.entries, _VALUES_PER_BATCH // math.prod(self.shape))
         size = max(1, min(size, samples // (4 * threads) if threads > 1 else samples))
         own = threading.local()

@@ -1,6 +1,6 @@
 """A posterior over MDPs: Dirichlet transition rows and Gaussian mean rewards, all independent."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -158,7 +158,7 @@ def check_policy(policy: ArrayLike, states: int, actions: int) -> Floats:
     return np.ascontiguousarray(given / totals)
 
 
-def _check_transitions(name: str, value: ArrayLike, **bounds: float) -> Floats:
+def _check_transitions(name: str, value: ArrayLike, **bounds: Any) -> Floats:
     if isinstance(value, np.ndarray):  # A broadcast view can stand for more than memory holds.
         check_memory(name, 8 * value.size)
     array = check_array(name, value, None, **bounds)

@@ -1,6 +1,7 @@
 import signal
 import threading
 import tracemalloc
+from types import SimpleNamespace
 
 import mpmath
 import numpy as np
@@ -237,3 +238,10 @@ def test_a_large_mdp_with_coarsely_cut_rows_stays_within_tol():
     for _ in range(20):  # Each sweep halves the distance to the solution.
         exact = rewards + 0.5 * (transitions @ exact.max(axis=1)).reshape(q.shape)
     assert np.abs(q - exact).max() <= tol * (1 - 2.0**-20)
+
+
+def test_many_cores_do_not_multiply_the_memory_unless_asked(monkeypatch):
+    monkeypatch.setattr(batches, "check_threads", lambda wanted: wanted or 64)
+    monkeypatch.setattr(batches.psutil, "virtual_memory", lambda: SimpleNamespace(available=2**40))
+    small, large = (batches.Ensemble(Posterior.symmetric(states, 20, 0.9), 0) for states in (500, 100_000))
+    assert (small.threads(None), large.threads(None), large.threads(16)) == (64, 2, 16)
