@@ -35,7 +35,7 @@ def count_policies(states: int, discount: Exact, above: Exact) -> int:
     gamma = _as_typed("discount", discount)
     if not 0 <= gamma < 1:
         raise ValueError(f"discount must lie in [0, 1), not {discount}")
-    if isinstance(above, float) and math.isinf(above):
+    if isinstance(above, float | np.floating) and math.isinf(above):
         return 2**states if above < 0 else 0
     level = _as_typed("above", above)
     rows = policy_table(states).counts if states <= MOST_TABLE_STATES else _rows(states)
@@ -110,6 +110,8 @@ def _rows(states: int) -> Iterator[NDArray[np.object_]]:
 
 
 def _as_typed(name: str, value: Any) -> Fraction:
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value[()]
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating | Decimal) and math.isfinite(value):

@@ -39,9 +39,10 @@ def shell_entropy(v: ArrayLike, radius: ArrayLike, discount: ArrayLike, rewards:
         if min(radius, 1 - radius) > 1e-14:
             return _two_flanks(lambda side: shell_optimum(law, discount, radius, side), peak)
         # Too few flips for floats to place, and an entropy below 4e-13. At radius 0 or 1 there is one
-        # policy, whose return may lie between two floats.
+        # policy, whose return is seldom a float and comes out of different formulas a few floats apart.
         ends = [side * shell_optimum(law, discount, radius, side).value for side in (1, -1)]
-        return lambda v: 0.0 if min(*ends, peak) <= v <= max(*ends, peak) else -math.inf
+        slack = 4 * math.ulp(peak)
+        return lambda v: 0.0 if min(*ends, peak) - slack <= v <= max(*ends, peak) + slack else -math.inf
 
     return tabulate(curve, "v", v=v, radius=radius, discount=discount)
 

@@ -66,3 +66,8 @@ def test_gibbs_averages_match_enumeration():
 def test_bad_arguments_are_named(arguments, name):
     with pytest.raises(ValueError, match=name):
         count_policies(*arguments)
+
+
+def test_numpy_numbers_count_as_plain_ones():
+    assert count_policies(np.array(8), np.array(0.95), np.array(0.1)) == count_policies(8, 0.95, 0.1)
+    assert [count_policies(8, 0.5, np.float32(level)) for level in ("-inf", "inf")] == [256, 0]

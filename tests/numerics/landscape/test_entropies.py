@@ -224,3 +224,15 @@ def test_arguments_broadcast():
 def test_bad_arguments_are_named(arguments, name):
     with pytest.raises(ValueError, match=rf"\b{name}\b"):
         shell_entropy(*arguments)
+
+
+def test_the_shell_of_one_policy_holds_its_return_however_that_was_rounded():
+    discount = np.linspace(0, 0.99, 100)
+    best = 1 / (1 + np.sqrt(1 - discount)) ** 2
+    assert (shell_entropy(best, 0, discount) == 0).all()
+    assert (shell_entropy(best * (1 - 1e-14), 0, discount) == -np.inf).all()
+
+
+def test_masked_rewards_are_not_brought_back():
+    with pytest.raises(ValueError, match="rewards must have no masked"):
+        entropy(0.1, 0.5, np.ma.masked_greater([-1, 1, 99], 2))
