@@ -224,8 +224,9 @@ class _Trial:
         """A few points go to a thousand digits, or as far as the time allows."""
         inexact = [found for found in self._survey.held if found.digits < math.inf]
         chosen = inexact[:1] if self._depth else inexact[:2] + inexact[6:7]
-        # A claim without symbols has no other points to pay for.
-        digits, share = (1000, 1) if self._domains else (20_000, 1 + self._depth**2)
+        # A claim without symbols has no other points to pay for. A nested quadrature gains little from time.
+        spare = 2 if self._depth == 1 else 5 if self._depth == 2 and self._sides.has(sp.Product) else 1
+        digits, share = (1000, 1) if self._domains else (20_000, spare)
         seconds = share * self._effort.deep_seconds * self._scale
         for found in chosen:
             self._survey.deepen(found, digits, seconds / len(chosen))

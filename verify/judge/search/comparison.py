@@ -106,7 +106,7 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
                 time.thread_time() - started
             ) > remaining():
                 break
-            earlier, bits = found, min(most, int(bits * (1.7 if costly else 2 if bits >= 4096 else 4)))
+            earlier, bits = found, min(most, int(bits * (1.85 if costly else 2 if bits >= 4096 else 4)))
     if best.status == "fails" and not best.rigorous and height(point) > _ESTIMATE_HEIGHT:
         return replace(best, status="unknown", note="estimated errors are not trusted at so extreme a point")
     return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best
