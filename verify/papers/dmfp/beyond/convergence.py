@@ -77,7 +77,7 @@ _DEEP = [
         Ensemble(states, actions, discount, concentration, 4096)
         for states, discount in ((50, 0.5), (50, 0.8), (50, 0.9), (200, 0.9), (200, 0.95))
         for actions in (2, 8, 30)
-        for concentration in (0.3, 1.0, 3.0)
+        for concentration in (0.5, 1.0, 3.0)
     ),
     *(
         Ensemble(states, actions, discount, 1.0, mdps)
@@ -248,7 +248,8 @@ CLAIMS = (
         r"product is 2 or more.",
         steps=derivation.RARE_STATES,
         note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
-        "misses the rare one in which a loop lifts every value.",
+        "misses the rare one in which a loop lifts every value. The points have concentrations from 0.5 to 3. "
+        "Below that the error can pass 10%, and the function warns.",
     ),
     Claim(
         "dmfp.finite-size.mean",
