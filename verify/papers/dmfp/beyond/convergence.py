@@ -248,8 +248,8 @@ CLAIMS = (
         r"product is 2 or more.",
         steps=derivation.RARE_STATES,
         note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
-        "misses the rare one in which a loop lifts every value. The points have concentrations from 0.5 to 3. "
-        "Below that the error can pass 10%, and the function warns.",
+        "misses the rare one in which a loop lifts every value. The points have concentrations from "
+        "0.5 to 3. Below that the error can pass 10%, and the function warns.",
     ),
     Claim(
         "dmfp.finite-size.mean",
