@@ -56,6 +56,7 @@ Sum(harmonic(n)/n**2, (n, 1, oo)) == 2*zeta(3)
 Sum(binomial(1/2, n)**2, (n, 0, oo)) == 4/pi
 Sum(binomial(n, 100)/2**n, (n, 0, oo)) == 2
 Sum(1/n, (n, 1, 10**9)) == harmonic(10**9)
+Sum((-1)**n/n, (n, 1, 10**9)) == harmonic(10**9/2) - harmonic(10**9)
 Sum(k, (k, 5, 2)) == -7
 Product(4*n**2/(4*n**2 - 1), (n, 1, oo)) == pi/2
 Product(1 + 2**(-2**n), (n, 0, oo)) == 2

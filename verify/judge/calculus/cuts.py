@@ -61,7 +61,7 @@ def _zeros(switch: Curve, grid: list[fmpq], breaks: bool) -> list[Value]:
         for place, before, here, after in zip(count(1), heights, heights[1:], heights[2:]):
             way = 1 if here > 0 else -1
             if way * before > way * here > 0 and not way * after < way * here:
-                lowest = _descend(partial(_height, switch, way=way), *grid[place - 1 : place + 2], _is_level)
+                lowest = _descend(partial(_height, switch, way=way), grid[place - 1 : place + 2], _is_level)
                 depth = _height(switch, lowest, way)
                 grid = [*grid, lowest]
                 touches += [lowest] * bool(abs(depth) < abs(before) * 2.0**-20)
@@ -92,7 +92,7 @@ def _narrow_peaks(part: Curve, low: Value | None, high: Value | None) -> list[Va
     grid = _grid(low, high, False)
     depths = [depth(x) for x in grid]
     return [
-        _descend(depth, *grid[place - 1 : place + 2], on_top)
+        _descend(depth, grid[place - 1 : place + 2], on_top)
         for place, before, here, after in zip(count(1), depths, depths[1:], depths[2:])
         if before > here and not after < here and before + after > 2 * here + _STEEP
     ]
@@ -107,9 +107,10 @@ def _height(switch: Curve, x: fmpq, way: int = 1) -> arb:
 
 
 def _descend(
-    height: Callable[[fmpq], arb], low: fmpq, x: fmpq, high: fmpq, done: Callable[[arb, arb, arb], bool]
+    height: Callable[[fmpq], arb], bracket: list[fmpq], done: Callable[[arb, arb, arb], bool]
 ) -> fmpq:
     """Close in on the minimum that the three points bracket, by halving the longer side."""
+    low, x, high = bracket
     before, here, after = height(low), height(x), height(high)
     for _ in range(ctx.prec):
         if done(before, here, after):

@@ -274,14 +274,22 @@ class _Series:
 
 
 def _long_sum(curve: Curve, first: int, last: int) -> Value | None:
-    """A smooth summand over a long range, as an integral with a correction at each end."""
+    """A smooth summand over a long range, as a corrected integral or, if it alternates, as two tails."""
     start = last_landmark(curve, first) + 2 * ctx.prec
     groups = by_frequency(curve, wrap=False) if _is_analytic(curve) else None
-    if groups is None or start - first > _MOST_TERMS or not all(omega.is_zero() for omega, _ in groups):
+    if groups is None or not start < last or start - first > _MOST_TERMS:
         return None
     try:
-        ends = gregory_correction(curve, start) - gregory_correction(curve, last + 1)
-        value = finite_sum(curve, first, start - 1) + ends + integrate(curve, fmpq(start), fmpq(last + 1))
+        if all(omega.is_zero() for omega, _ in groups):
+            ends = gregory_correction(curve, start) - gregory_correction(curve, last + 1)
+            rest = ends + integrate(curve, fmpq(start), fmpq(last + 1))
+        elif all(omega.overlaps(acb.pi()) for omega, _ in groups) and not curve.has_far_scale:
+            waves = [(amplitude_curve(curve, amplitude), omega) for omega, amplitude in groups]
+            rest = sum((wave_tail(*wave, start) - wave_tail(*wave, last + 1) for wave in waves), acb(0))
+            rest = real_part(rest) if is_real(curve(fmpq(start))) and rest.imag.contains(0) else rest
+        else:
+            return None
+        value = finite_sum(curve, first, start - 1) + rest
     except NoValue:
         return None
     return value if error_log2(value) < log2(value) - ctx.prec / 3 else None

@@ -11,7 +11,7 @@ from derivata.verify.judge.evaluate.landmarks import switches
 from derivata.verify.judge.points import Point
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
-from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.statement import Relation, Statement
 
 _MOST_WATCHED = 6
 _EFFORT = 120
@@ -38,8 +38,11 @@ def _assumptions(statement: Statement) -> Iterator[Statement]:
     # Under a root, the base of a square is a kink too.
     kinks += [power.base for kink in kinks for power in sp.Mul.make_args(kink) if power.is_Pow]
     exponents = sorted((call.args[0] for call in whole.atoms(sp.exp)), key=sp.default_sort_key)
-    bounds = [(exponent, "<=", sp.Rational(-1, 100)) for exponent in exponents]
-    bounds += [(switch, relation, sp.S.Zero) for switch in dict.fromkeys(kinks) for relation in (">=", "<=")]
+    bounds: list[tuple[sp.Expr, Relation, sp.Expr]] = [
+        (exponent, "<=", sp.Rational(-1, 100)) for exponent in exponents
+    ]
+    for switch in dict.fromkeys(kinks):
+        bounds += [(switch, ">=", sp.S.Zero), (switch, "<=", sp.S.Zero)]
     for part, relation, bound in bounds:
         symbols = part.free_symbols
         # The zeros and turning points of a rational function of one symbol have been visited already.
