@@ -3,9 +3,7 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pytest
-from scipy import special
 
-from derivata.numerics.landscape.enumeration import all_returns
 from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.saul_singh_evidence import box, branches
 from derivata.numerics.saul_singh_evidence.census import census

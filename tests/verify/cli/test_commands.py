@@ -98,7 +98,16 @@ def test_an_interrupted_run_keeps_the_old_results_and_then_resumes(derivata, tmp
     results.parent.mkdir()
     results.write_text("the last good results")
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
-    arguments = ["verify", "gaussian-integral.corrected", "--profile", "deep", "--threads", "1", "--json", str(results)]
+    arguments = [
+        "verify",
+        "gaussian-integral.corrected",
+        "--profile",
+        "deep",
+        "--threads",
+        "1",
+        "--json",
+        str(results),
+    ]
     with subprocess.Popen([sys.executable, "-m", "derivata", *arguments], env=environment) as run:
         while len(list(tmp_path.glob("derivata/chunks/*/*/*.npy"))) < 2:
             assert run.poll() is None
