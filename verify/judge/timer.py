@@ -32,6 +32,7 @@ class _Active(threading.local):
     def __init__(self) -> None:
         self.limits: list[TimeLimit] = []
         self.shielded = False
+        self.patience = 1.0
 
 
 _active = _Active()
@@ -41,7 +42,7 @@ class TimeLimit:
     """A `with` block that is abandoned after `cpu` CPU-seconds or `wall` seconds; see `expired`."""
 
     def __init__(self, cpu: float, wall: float = math.inf) -> None:
-        self._cpu_end = time.thread_time() + cpu
+        self._cpu_end = time.thread_time() + _active.patience * cpu
         self._wall_end = time.monotonic() + wall
         self.expired = False
 
@@ -79,6 +80,16 @@ def check() -> None:
     for limit in _active.limits:
         if limit.remaining() <= 0:
             raise OutOfTime(limit)
+
+
+@contextmanager
+def patience(factor: float) -> Iterator[None]:
+    """Stretch every limit on CPU time in this block, so that counts end the searches and not the clock."""
+    before, _active.patience = _active.patience, factor
+    try:
+        yield
+    finally:
+        _active.patience = before
 
 
 @contextmanager

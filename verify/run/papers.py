@@ -9,6 +9,7 @@ from typing import Any
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.timer import patience
 from derivata.verify.papers.catalog import all_claims, topics
 from derivata.verify.papers.coverage import coverage
 from derivata.verify.papers.presentation import present
@@ -51,7 +52,9 @@ def verify_claims(
 
 
 def _judged(claim: Claim, context: Context) -> ClaimResult:
-    return present(claim, list(gather(claim, context)))
+    # These claims are known to be tame. With time to spare, equal runs give equal evidence.
+    with patience(10):
+        return present(claim, list(gather(claim, context)))
 
 
 def _result(claim: Claim, outcome: ClaimResult | Stopped) -> ClaimResult:

@@ -1,5 +1,6 @@
 """Run jobs in worker processes, so that one which hangs or dies takes no other with it."""
 
+import gc
 import multiprocessing
 import os
 import resource
@@ -58,6 +59,7 @@ def run_jobs(
 def _adopt(jobs: Sequence[Callable[[], Any]], memory: int | None) -> None:
     global _jobs
     _jobs = jobs
+    gc.freeze()  # Collecting what was inherited would copy its pages, and pause a timed search.
     # A Python-level handler would wait for compiled code to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if memory is not None:
