@@ -20,15 +20,15 @@ from derivata.numerics.posterior.ensemble import q_moments
 from derivata.numerics.posterior.model import Posterior
 
 STATES, ACTIONS, DISCOUNT = 500, 20, 0.9
-MDPS, TIMED_MDPS = 1000, 200  # Sampling time is proportional to the number of MDPs.
+MDPS = 1000
 
 
 def against_sampling(name: str, posterior: Posterior) -> Row:
     """Both sides give every Q-value's mean and variance, on one thread, at their default tolerance."""
     solve = partial(solve_dmfp, posterior, warn=False)
-    sample = partial(q_moments, posterior, TIMED_MDPS, threads=1)
-    timings = race(Entrant("solve_dmfp", solve), Entrant(f"{MDPS:,} MDPs", sample, TIMED_MDPS / MDPS))
-    if not np.isclose(solve().mean.mean(), sample().mean.mean(), rtol=0.1):
+    sample = partial(q_moments, posterior, MDPS, threads=1)
+    timings = race(Entrant("solve_dmfp", solve), Entrant(f"{MDPS:,} MDPs", sample), rounds=3)
+    if not np.isclose(solve().mean.mean(), q_moments(posterior, 50).mean.mean(), rtol=0.1):
         raise RuntimeError(f"the mean field and sampling disagree on the posterior: {name}")
     return speedup(f"mean field, N = {STATES}, {name}", *timings, at_least=100)
 

@@ -17,6 +17,8 @@ from derivata.numerics.validation import Floats, check_count, check_memory, chec
 
 WARNING_SHARE = 0.1
 _ROUNDING = 1e-13  # The relative error of one update, below which changes mean nothing.
+# A rough quadrature serves until the steps are this small, in standard deviations, or this many.
+_ROUGH_ERROR, _ROUGH_STEPS = 1e-5, 40
 
 Moments = tuple[Floats, Floats]
 
@@ -110,10 +112,10 @@ class _Recursion:
     def nothing(self) -> Moments:
         return np.zeros(self.shape), np.zeros(self.shape)
 
-    def values(self, q: Moments) -> Moments:
+    def values(self, q: Moments, rough: bool = False) -> Moments:
         """The moments of each state's value, from those of its Q-values."""
         if self._policy is None:
-            return row_maxima(*q, self._maximum, self._action_copies)
+            return row_maxima(*q, self._maximum, self._action_copies, rough)
         return (self._policy * q[0]).sum(axis=1), (self._policy**2 * q[1]).sum(axis=1)
 
     def backup(self, values: Moments) -> Moments:
@@ -157,19 +159,21 @@ def _fixed_point(recursion: _Recursion, tol: float, limit: int) -> tuple[Moments
     """Relative value iteration: a constant added to all values passes through, so it is summed at the end."""
     gain = recursion.discount / (1 - recursion.discount)
     values, last = recursion.values(recursion.nothing()), recursion.nothing()
-    leaps = Leaps()
+    leaps, rough = Leaps(), True
     for iteration in range(1, limit + 1):
         mean, var = recursion.backup(values)
-        updated = recursion.values((mean, var))
+        updated = recursion.values((mean, var), rough)
         rise = updated[0] - values[0]
         size = np.abs(mean).max() + math.sqrt(var.max())
         mean = mean + gain * (rise.max() + rise.min()) / 2
         mean_error = max(gain * np.ptp(rise), np.abs(mean - last[0]).max())
         mean_goal = tol * (np.abs(mean).max() + math.sqrt(var.max())) + _ROUNDING * gain * size
         var_goal = (tol / (1 + gain) + _ROUNDING) * var.max() + _ROUNDING**2 * size**2
-        if mean_error <= mean_goal and np.abs(var - last[1]).max() <= var_goal:
+        if not rough and mean_error <= mean_goal and np.abs(var - last[1]).max() <= var_goal:
             return (mean, var), iteration
         values, last = (updated[0] - updated[0].mean(), updated[1]), (mean, var)
+        if rough and (np.ptp(rise) <= _ROUGH_ERROR * math.sqrt(var.max()) or iteration >= _ROUGH_STEPS):
+            rough, last = False, recursion.nothing()
         if (leap := leaps.after(np.array(values))) is not None:
             values, last = (leap[0], leap[1]), recursion.nothing()  # Only plain steps show convergence.
     raise ConvergenceError(

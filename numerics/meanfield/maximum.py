@@ -58,15 +58,20 @@ def check_method(method: Method, name: str = "method") -> Method:
     return method
 
 
-def row_maxima(mean: Floats, var: Floats, method: Method, copies: int) -> tuple[Floats, Floats]:
-    """`maximum_moments` of each row of two matrices, for solvers that have checked their arguments."""
+def row_maxima(
+    mean: Floats, var: Floats, method: Method, copies: int, rough: bool = False
+) -> tuple[Floats, Floats]:
+    """`maximum_moments` of each row of two matrices, for solvers that have checked their arguments.
+
+    A `rough` quadrature trades digits for speed, for the early steps of an iteration.
+    """
     best = mean.max(axis=1)
     lag, sd = np.ascontiguousarray(mean - best[:, None]), np.ascontiguousarray(np.sqrt(var))
     moments = np.empty((2, len(mean)))
     if method == "gumbel":
         _gumbel_rows(lag, sd, float(copies), moments)
     else:
-        _integrate_rows(lag, sd, float(copies), method == "poisson", moments)
+        _integrate_rows(lag, sd, float(copies), method == "poisson", rough, moments)
     return best + moments[0], moments[1]
 
 
@@ -87,7 +92,9 @@ def _upper_tails(scores: Floats, count: int) -> None:
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"})
-def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, moments: Floats) -> None:
+def _integrate_rows(
+    lag: Floats, sd: Floats, copies: float, poisson: bool, rough: bool, moments: Floats
+) -> None:
     """Integrate P(M > x) and x P(M > x) downwards, panel by panel, until the law is used up.
 
     No panel is wider than a few standard deviations of any Gaussian that changes within it, so the
@@ -95,7 +102,8 @@ def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, momen
     """
     actions = lag.shape[1]
     count = actions * copies
-    width = 5.0 / math.sqrt(1.0 + math.log(count))  # The maximum of many is narrower than each.
+    reach, span, spent = (5.5, 10.0, 1e-7) if rough else (_REACH, 5.0, 1e-14)
+    width = span / math.sqrt(1.0 + math.log(count))  # The maximum of many is narrower than each.
     stray = math.exp(-count)
     multiply = not poisson and copies == 1.0  # Otherwise `work` is the logarithm of P(M <= x).
     x, work, tails = np.empty(_PANEL), np.empty(_PANEL), np.empty(_PANEL * actions)
@@ -104,21 +112,21 @@ def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, momen
         for a in range(actions):
             if sd[row, a] < 1e-14 * -lag[row, a]:  # Too narrow for a step to move x.
                 sd[row, a] = 0.0
-            top = max(top, lag[row, a] + _REACH * sd[row, a])
-            bottom = lag[row, a] - _REACH * sd[row, a]
+            top = max(top, lag[row, a] + reach * sd[row, a])
+            bottom = lag[row, a] - reach * sd[row, a]
             floor = min(floor, bottom) if poisson else max(floor, bottom)
         first = second = 0.0
         while top > floor:
             low = floor
             for a in range(actions):
-                if lag[row, a] - _REACH * sd[row, a] < top:
-                    low = max(low, min(top - width * sd[row, a], lag[row, a] + _REACH * sd[row, a]))
+                if lag[row, a] - reach * sd[row, a] < top:
+                    low = max(low, min(top - width * sd[row, a], lag[row, a] + reach * sd[row, a]))
             for k in range(_PANEL):
                 x[k] = low + (top - low) * _NODES[k]
                 work[k] = 1.0 if multiply else 0.0
             filled = 0
             for a in range(actions):
-                if lag[row, a] + _REACH * sd[row, a] > low:
+                if lag[row, a] + reach * sd[row, a] > low:
                     # Only the Poisson law has panels below a constant, whose score there is -infinity.
                     centre, inverse = lag[row, a], 1.0 / max(sd[row, a], 1e-300)
                     for k in range(_PANEL):
@@ -139,7 +147,7 @@ def _integrate_rows(lag: Floats, sd: Floats, copies: float, poisson: bool, momen
                 first += (top - low) * _WEIGHTS[k] * above
                 second += (top - low) * _WEIGHTS[k] * above * x[k]
             top = low
-            if work[0] < (1e-14 if multiply else -36.0):
+            if work[0] < (spent if multiply else -36.0):
                 break
         moments[0, row] = top + first
         moments[1, row] = max(2.0 * (second - top * first) - first * first, 0.0)
