@@ -58,11 +58,12 @@ def solve_alone(states: int, target: float) -> Iterator[Row]:
     peers = {
         k: Entrant(f"QuantEcon mpi (k = {k})", partial(peer_solve, peer, "mpi", k)) for k in (5, 10, 20, 40)
     }
-    timings = race(Entrant("derivata", partial(ours.solve, TOL)), *peers.values(), rounds=15)
+    # The peer's variants race apart, since each would leave their matrix in the cache for the next.
+    _, k = min((timing.seconds, k) for timing, k in zip(race(*peers.values()), peers, strict=True))
+    timings = race(Entrant("derivata", partial(ours.solve, TOL)), peers[k], rounds=31)
     np.testing.assert_allclose(ours.solve(TOL).ravel(), peer_solve(peer, "mpi"), rtol=0, atol=2 * TOL)
     yield speedup(f"solve alone, N = {states:,}", *timings, at_least=target)
 
-    _, k = min((timing.seconds, k) for timing, k in zip(timings[1:], peers, strict=True))
     timings = race(
         Entrant("derivata", lambda: build_ours().solve(TOL)),
         Entrant(peers[k].name, lambda: peer_solve(build_peer(), "mpi", k)),
