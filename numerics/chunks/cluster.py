@@ -8,7 +8,7 @@ from distributed import Client, as_completed
 
 from derivata.numerics.chunks.store import numerics_version
 
-CONNECT_SECONDS = 4
+CONNECT_SECONDS = 3
 
 
 def probe(address: str) -> None:

@@ -10,6 +10,7 @@ from derivata.numerics.chunks.engine import Engine
 from derivata.numerics.chunks.store import finished_chunks, open_store
 from derivata.verify.claim import Claim
 from derivata.verify.cli.outputs import prepared
+from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context, Profile
 from derivata.verify.papers.selection import matching_equations, select
 from derivata.verify.papers.sources import SOURCES
@@ -30,6 +31,8 @@ def verify(
 ) -> int:
     """`derivata verify`."""
     claims = select(patterns)
+    if not claims:
+        raise InputError(f"no claim rests on {', '.join(patterns)}, so there is nothing to check")
     with prepared(json_file, report) as outputs:
         if scheduler is not None:
             require_scheduler(scheduler)
@@ -68,9 +71,16 @@ def _run(
     figures: Path | None = None,
 ) -> Results:
     run = repr((profile, seed, [claim.id for claim in claims]))
-    with open_store(platformdirs.user_cache_path("derivata") / "chunks", run) as store:
+    with open_store(_cache_folder() / "chunks", run) as store:
         if finished := finished_chunks(store):
             print(f"Resuming from {finished} finished chunks.", file=sys.stderr)
         context = Context(profile, seed, engine=Engine(threads, scheduler, store))
         with terminal.progress() as (on_start, on_done):
             return verify_claims(claims, context, figures=figures, on_start=on_start, on_done=on_done)
+
+
+def _cache_folder() -> Path:
+    try:
+        return platformdirs.user_cache_path("derivata", ensure_exists=True)
+    except OSError as error:
+        raise InputError(f"cannot make the cache folder ({error}); XDG_CACHE_HOME moves it") from error

@@ -67,6 +67,7 @@ def test_show_answers_by_equation(derivata):
     [
         (["show", "dmfp.varianse-recursion.printed"], "did you mean dmfp.variance-recursion.printed"),
         (["verify", "dmfp:9.9"], "dmfp:9.9"),
+        (["verify", "dmfp:3.2"], "nothing to check"),
         (["verify", "--profile", "huge"], "--profile"),
         (["verify", "--threads", "0"], "--threads"),
         (["list", "--colour"], "--colour"),
@@ -82,6 +83,12 @@ def test_bad_usage_gets_one_line_and_exit_2(derivata, notes, arguments, cause):
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
     assert cause in run.stderr
     assert notes.read_text() == CLAIMS
+
+
+def test_an_unusable_cache_folder_gets_one_line(derivata, notes):
+    run = derivata("verify", "dmfp:5.1", env=os.environ | {"XDG_CACHE_HOME": str(notes)})
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert "cache folder" in run.stderr
 
 
 def test_an_unreachable_scheduler_gets_one_line(derivata):
