@@ -68,8 +68,8 @@ class Curve:
         return value
 
     def size(self, x: Value, floor: float = -math.inf) -> float:
-        """An upper bound on log2 of the absolute value."""
-        return log2(ball(self.sharp(lambda: x, floor, 3000)))
+        """An upper bound on log2 of the absolute value, which rounding alone does not lift above `floor`."""
+        return log2(ball(self.sharp(lambda: x, floor - 3, 3000)))
 
     def parts(self) -> list["Curve"]:
         """The terms of a sum, each with the factors that multiply the sum."""
