@@ -1,12 +1,13 @@
 """Three quadrature rules. Each gives a ball for one piece of an integral, or None if it cannot vouch."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count, pairwise
 
 from flint import acb, arb, ctx
 
 from derivata.verify.judge.calculus.curve import SLACK_BITS, Curve
+from derivata.verify.judge.calculus.cuts import END_PRECISION
 from derivata.verify.judge.evaluate.values import (
     UNKNOWN,
     Divergent,
@@ -225,7 +226,7 @@ class DoubleExponential:
         # Floats cannot compare exponents beyond this, so such a node gets full relative accuracy.
         floor = self._size - ctx.prec - log2(weight) if abs(log2(weight)) < 1e12 else -math.inf
         try:
-            term = self._curve.sharp(lambda: end + offset, floor) * weight
+            term = self._curve.sharp(partial(self._node, end, offset), floor) * weight
         except Undefined:
             return None
         except Unsupported:
@@ -238,3 +239,8 @@ class DoubleExponential:
         self._size = max(self._size, log2(term))
         self._terms[t] = term
         return term
+
+    def _node(self, end: Value, offset: acb) -> Value:
+        """An inner integral can raise its own precision, but cannot sharpen a node that it is given."""
+        with ctx.workprec((END_PRECISION if self._curve.is_nested else 1) * ctx.prec):
+            return end + offset
