@@ -13,6 +13,7 @@ from derivata.verify.judge.evaluate import NoValue
 from derivata.verify.judge.evaluate.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.points import Point, contains, lattice_points, sample_points, special_points
+from derivata.verify.judge.points.alignment import aligned_points
 from derivata.verify.judge.points.sampling import in_turn, lattice_size, remote_points
 from derivata.verify.judge.proofs.identity import Identity
 from derivata.verify.judge.proofs.inequality import Inequality
@@ -184,6 +185,7 @@ class _Trial:
         survey.sweep(in_turn(special, self._samples(count)), seconds)
         if self._statement.relation != "==" and not self._depth and not self._counters:
             survey.sweep(remote_points(self._domains), seconds / 4)
+            survey.sweep(aligned_points(self._sides, self._domains), seconds / 2)
         survey.sweep(islice(lattice_points(self._domains), int(count / 2)), seconds / 3)
         if not (self._proof or self._depth or survey.failure):
             survey.sweep(self._affordable(window_points(survey)), seconds)

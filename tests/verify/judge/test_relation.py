@@ -42,6 +42,9 @@ floor(log(8)/log(2)) == 3
 tanh(x) < 1; x in real
 x - floor(x) < 1; x in real
 Sum(1/n, (n, 1, oo)) == oo
+cos(x) + cos(sqrt(2)*x) <= 2; x in real
+gcd(21*n + 4, 14*n + 3) == 1; n in integer
+Integral(1/(1 - x**2*y**2), (x, 0, 1), (y, 0, 1)) == pi**2/8
 Sum(1/n**s, (n, 1, oo)) == zeta(s); s in (1, oo)
 Sum(cos(n*x)/n**2, (n, 1, oo)) == pi**2/6 - pi*x/2 + x**2/4; x in [0, 2*pi]
 Integral(exp(a*(x**2 + 2*x)), (x, -oo, oo)) == exp(-a)*sqrt(-pi/a); a in (-oo, 0)
@@ -71,6 +74,10 @@ gamma(x) >= 0.8856032; x in (0, oo)
 log(log(log(x))) < 2; x in (20, oo)
 (1 - x)**2 + 100*(y - x**2 - 0.37)**2 > 10**(-10); x y in real
 sqrt(x) >= 0; x in real
+cos(x) + cos(sqrt(2)*x) < 1.9999; x in (1, oo)
+sin(x) - sin(sqrt(2)*x) + cos(sqrt(3)*x) > -2.9999999; x in (-oo, 0)
+gcd(n**17 + 9, (n + 1)**17 + 9) == 1; n in integer [1, oo)
+lcm(n**5 + 5, (n + 1)**5 + 5) == (n**5 + 5)*((n + 1)**5 + 5); n in integer [1, oo)
 Sum((-1)**k*binomial(n, k), (k, 0, n)) == 0; n in integer [0, oo)
 Sum(x**n, (n, 0, oo)) == 1/(1 - x); x in [-1, 1)
 Sum(floor(n*tanh(pi))/10**n, (n, 1, oo)) == 1/81
@@ -173,3 +180,9 @@ def test_an_antiderivative_is_known_only_up_to_a_constant():
 
     assert verdict(sp.sin(x) + 3) == "proved"
     assert verdict(sp.sin(x) + x) == "refuted"
+
+
+@pytest.mark.parametrize("q", ["1/3", "1/10", "9/10"])
+def test_rounding_in_a_far_factor_does_not_stall_a_product(q):
+    decision = judge(f"Product((1 + ({q})**n)*(1 - ({q})**(2*n - 1)), (n, 1, oo)) == 1")
+    assert decision.verdict == "supported"

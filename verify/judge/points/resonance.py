@@ -18,12 +18,15 @@ _LARGEST = 10**60
 
 def resonances(whole: sp.Basic, n: sp.Symbol, base: Point) -> list[sp.Expr]:
     """Where an argument grows like a n, the denominators of the continued fraction of a, or of 2a/pi."""
-    rates: dict[str, fmpq] = {}
-    for call in sorted(whole.atoms(sp.floor, sp.ceiling, sp.frac, *CIRCULAR), key=sp.default_sort_key):
-        if (rate := _rate(call, n, base)) is not None:
-            rates[str((rate * 10**40).floor())] = rate
-    rows = zip_longest(*(islice(_denominators(rate), 120) for rate in islice(rates.values(), 4)))
+    rates = rates_of(whole.atoms(sp.floor, sp.ceiling, sp.frac, *CIRCULAR), n, base)
+    rows = zip_longest(*(islice(_denominators(rate), 120) for rate in rates[:4]))
     return [sp.Integer(q) for row in rows for q in row if q is not None]
+
+
+def rates_of(calls: set[sp.Expr], n: sp.Symbol, base: Point) -> list[fmpq]:
+    """The distinct steps, or quarter turns, that the calls' arguments make for each unit of n, far out."""
+    rates = (_rate(call, n, base) for call in sorted(calls, key=sp.default_sort_key))
+    return list({int((rate * 10**40).floor()): rate for rate in rates if rate is not None}.values())
 
 
 def _rate(call: sp.Expr, n: sp.Symbol, base: Point) -> fmpq | None:

@@ -11,6 +11,7 @@ from derivata.verify.judge.evaluate.enclosure import scope_of
 from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, switches
 from derivata.verify.judge.evaluate.values import Scope, Value, ball, log2, midpoint
 from derivata.verify.judge.points.axis import Point, contains, rational_ends, rounded
+from derivata.verify.judge.points.divisors import common_roots
 from derivata.verify.judge.points.recognition import recognise
 from derivata.verify.judge.points.resonance import CIRCULAR, resonances
 from derivata.verify.judge.points.sampling import distinct, in_turn, sample_points
@@ -40,7 +41,7 @@ def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) ->
     values += _constants(whole, symbol, domain)
     if domain.kind == "integer":
         values += [sp.floor(centre) + step for centre in centres for step in (0, 1, -1, 2)]
-        values += resonances(whole, symbol, base)
+        values += common_roots(whole, symbol, base) + resonances(whole, symbol, base)
     else:
         for power in (3, 9, 1, 6, 15):
             nudge = sp.Rational(1, 10**power)
