@@ -55,17 +55,22 @@ def cuts_of(curve: Curve, low: Value | None, high: Value | None) -> list[Value]:
 
 def _zeros(switch: Curve, grid: list[fmpq], breaks: bool) -> list[Value]:
     """Sign changes on the grid. A kink's switch may also dip to zero, or past it, between two nodes."""
-    touches: list[Value] = []
-    if breaks and not switch.is_nested:
-        heights = [_height(switch, x) for x in grid]
-        for place, before, here, after in zip(count(1), heights, heights[1:], heights[2:]):
-            way = 1 if here > 0 else -1
-            if way * before > way * here > 0 and not way * after < way * here:
-                lowest = _descend(partial(_height, switch, way=way), grid[place - 1 : place + 2], _is_level)
-                depth = _height(switch, lowest, way)
-                grid = [*grid, lowest]
-                touches += [lowest] * bool(abs(depth) < abs(before) * 2.0**-20)
-    return touches + crossings(switch.expr, switch.variable, switch.scope, sorted(grid), 400 if breaks else 8)
+    found = dips(switch, grid) if breaks and not switch.is_nested else []
+    touches: list[Value] = [x for x, depth in found if abs(depth) < 2.0**-20]
+    grid = sorted([*grid, *(x for x, _ in found)])
+    return touches + crossings(switch.expr, switch.variable, switch.scope, grid, 400 if breaks else 8)
+
+
+def dips(switch: Curve, grid: list[fmpq]) -> list[tuple[fmpq, arb]]:
+    """Each place where the switch turns back near zero, and its height there as a share of that beside it."""
+    heights = [_height(switch, x) for x in grid]
+    found = []
+    for place, before, here, after in zip(count(1), heights, heights[1:], heights[2:]):
+        way = 1 if here > 0 else -1
+        if way * before > way * here > 0 and not way * after < way * here:
+            lowest = _descend(partial(_height, switch, way=way), grid[place - 1 : place + 2], _is_level)
+            found.append((lowest, _height(switch, lowest, way) / abs(before)))
+    return found
 
 
 def _is_level(before: arb, here: arb, after: arb) -> bool:

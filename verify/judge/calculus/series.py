@@ -12,6 +12,7 @@ from derivata.verify.judge.calculus.acceleration import extrapolate
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.integral import integrate, persists, total_of
 from derivata.verify.judge.calculus.reciprocal import reciprocal_tail
+from derivata.verify.judge.calculus.roughness import last_rough_place
 from derivata.verify.judge.calculus.summand import has_unseen_steps, last_landmark, majorant, moving_steps
 from derivata.verify.judge.calculus.tails import NO_SUM, gregory_correction, wave_tail
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
@@ -107,10 +108,7 @@ def infinite_sum(curve: Curve, first: int, size: float = -math.inf) -> Value:
 def _whole_sum(curve: Curve, first: int, size: float) -> Value:
     series = _Series(curve, first, size)
     calm = last_landmark(curve, first)
-    if calm - first > _MOST_TERMS:
-        raise Unsupported("the series changes its behaviour too far out")
-    ordinary = calm - first + (ctx.prec if curve.is_nested else 2 * ctx.prec)
-    if (value := series.run(calm - first, ordinary)) is not None:
+    if (value := series.run_past(calm)) is not None:
         return value
     if series.terms_needed() < 3000 and (value := series.run(0, 4000)) is not None:
         return value
@@ -120,6 +118,10 @@ def _whole_sum(curve: Curve, first: int, size: float) -> Value:
             0 if not is_real(term) else 1 if term.real > 0 else -1 if term.real < 0 else 0 for term in far
         }
         raise Divergent("the terms of the series do not tend to zero", signs.pop() if len(signs) == 1 else 0)
+    with auxiliary():
+        rough = last_rough_place(curve, first)
+    if rough > calm and (value := series.run_past(calm := rough)) is not None:
+        return value
     for method in (series.with_smooth_tail, partial(series.extrapolated, calm - first)):
         if (value := method()) is not None:
             return value
@@ -185,6 +187,13 @@ class _Series:
                     return widened(self._total(), rest)
                 fewest = loud
         return None
+
+    def run_past(self, calm: int) -> acb | None:
+        """The same, with terms enough beyond the index `calm` for a tail formula to start from."""
+        count = calm - self._first
+        if count > _MOST_TERMS:
+            raise Unsupported("the series changes its behaviour too far out")
+        return self.run(count, count + (ctx.prec if self._curve.is_nested else 2 * ctx.prec))
 
     def _next_loud(self, floor: float) -> int | None:
         """The place of a later term that is not negligible, looked for at growing distances."""
@@ -277,9 +286,12 @@ def _long_sum(curve: Curve, first: int, last: int) -> Value | None:
     """A smooth summand over a long range, as a corrected integral or, if it alternates, as two tails."""
     start = last_landmark(curve, first) + 2 * ctx.prec
     groups = by_frequency(curve, wrap=False) if _is_analytic(curve) else None
-    if groups is None or not start < last or start - first > _MOST_TERMS:
+    if groups is None:
         return None
     try:
+        start = max(start, last_rough_place(curve, first, last) + 2 * ctx.prec)
+        if not start < last or start - first > _MOST_TERMS:
+            return None
         if all(omega.is_zero() for omega, _ in groups):
             ends = gregory_correction(curve, start) - gregory_correction(curve, last + 1)
             rest = ends + integrate(curve, fmpq(start), fmpq(last + 1))
