@@ -21,6 +21,7 @@ HEAD = 6000
         "(-1)**n/(n - 100*sqrt(n) + 2500 + 1/10000)",
         "(-1)**n*atan(1000*(log(n) - 8))/n",
         "(-1)**n/(n*(1 - 20*exp(-n/1000)))",
+        "(-1)**n/(n*(1 + factorial(n)/500**n))",
     ],
 )
 def test_an_alternating_series_with_a_far_singularity(text):
@@ -48,9 +49,17 @@ def test_weierstrass_product_far_to_the_left():
     assert complex(found / ((-z * float(sp.EulerGamma)).exp() * (1 + z).rgamma())) == pytest.approx(1)
 
 
-def test_a_pole_out_of_reach_gives_no_value():
+@pytest.mark.parametrize(
+    "text", ["(-1)**n/(log(n) - 30)", "(-1)**n*gamma(15/2 - log(n))/n**2", "exp(-n*(log(n) - 30)**2)"]
+)
+def test_a_pole_or_a_peak_out_of_reach_gives_no_value(text):
     with pytest.raises(NoValue, match="too far out"):
-        enclose(sp.Sum((-1) ** n / (sp.log(n) - 30), (n, 1, sp.oo)), {}, 80)
+        enclose(sp.Sum(sp.sympify(text), (n, 1, sp.oo)), {}, 80)
+
+
+def test_a_peak_long_after_the_terms_have_died():
+    found = enclose(sp.Sum(2**-n + sp.exp(-((sp.sqrt(n) - 100) ** 2)), (n, 1, sp.oo)), {}, 80).ball
+    assert complex(found) == pytest.approx(1 + 200 * math.sqrt(math.pi))
 
 
 def test_a_far_zero_that_is_smooth_is_no_obstacle():

@@ -9,10 +9,12 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.acceleration import extrapolate
+from derivata.verify.judge.calculus.approach import approach_to, revives
 from derivata.verify.judge.calculus.chirps import half_turns
 from derivata.verify.judge.calculus.curve import Curve
 from derivata.verify.judge.calculus.cuts import cuts_of
-from derivata.verify.judge.calculus.rules import DoubleExponential, enclosed, gauss
+from derivata.verify.judge.calculus.races import fades, is_unsettled, levels_off
+from derivata.verify.judge.calculus.rules import LATE_CHANGE, DoubleExponential, enclosed, gauss
 from derivata.verify.judge.calculus.waves import (
     amplitude_curve,
     by_frequency,
@@ -207,6 +209,8 @@ def _reach(curve: Curve, start: Value) -> tuple[Value, arb] | None:
             return None
     if not quiet or largest - quiet[-1][1] < 2 * ctx.prec:
         return None
+    if revives(curve, None, 1, log2(abs(anchor) + quiet[-1][0]), largest - ctx.prec / 2):
+        raise Unsupported(LATE_CHANGE)
     span = quiet[0][0] * fmpq(8, 7)
     if curve.is_nested:  # Its values are dear, so the range is trimmed more closely.
         with suppress(NoValue):
@@ -248,6 +252,8 @@ def _wave_ray(curve: Curve, start: fmpq, omega: acb, amplitude: dict[sp.Expr, sp
     if persists(envelope):
         if phases(envelope.expr, x):  # An ever faster oscillation converges without dying away.
             raise Unsupported(_NO_CONVERGENCE)
+        if may_yet_fall(envelope):
+            raise Unsupported(LATE_CHANGE)
         raise Divergent("the integrand oscillates without dying away")
     frequency = sp.Dummy("omega")
     wave = Curve(envelope.expr * sp.exp(sp.I * frequency * x), x, curve.scope | {frequency: omega})
@@ -272,6 +278,14 @@ def persists(curve: Curve) -> bool:
     margin = 20 if phases(curve.expr, curve.variable) else 1.001
     return all(first > 0 and later * margin > first for first, later in pairwise(heights)) and (
         margin < 2 or heights[0] > 1e-2
+    )
+
+
+def may_yet_fall(curve: Curve) -> bool:
+    """Whether a curve that persists falls too slowly to show, or may begin to beyond 10^150."""
+    expr, approach = curve.expr, approach_to(curve, None)
+    return is_unsettled(expr, approach, 500) or (
+        fades(expr, approach, 500) and not levels_off(expr, approach)
     )
 
 

@@ -1,20 +1,23 @@
 """Far places where a summand is not smooth from one term to the next, which no tail formula may cross."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.approach import logarithms
+from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.cuts import dips
-from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
-from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, switches
+from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency, phases
+from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, minus, switches
 from derivata.verify.judge.evaluate.tree import is_holomorphic
 from derivata.verify.judge.evaluate.values import NoValue, Value, ball, log2, midpoint, mode
 
 _SCAN_BITS = 80
 _MOST_CROSSINGS = 16
+_GAMMAS = (sp.gamma, sp.loggamma, sp.polygamma, sp.digamma, sp.trigamma, sp.factorial, sp.harmonic)
 _REACHES = [fmpq(3, 2) ** power + fmpq(1, 7) for power in range(52)]
 _REACHES += [fmpq(10**power) + fmpq(1, 7) for power in (*range(10, 40, 2), *range(40, 301, 20))]
 
@@ -51,8 +54,50 @@ def _suspects(curve: Curve, first: int, last: int | None, slow_only: bool) -> It
                 lowest = [x for x, depth in dips(curve.like(factor), grid) if depth < 0.5]
                 found = crossings(factor, n, curve.scope, sorted(grid + lowest), _MOST_CROSSINGS)
                 marks += lowest + [x for x in found if type(x) is not fmpq or x not in grid]
+        for switch in _hidden_switches(watched, curve.expr, n):
+            if switch.free_symbols <= {n, *curve.scope} and not _flickers(curve.like(switch), first):
+                found = crossings(switch, n, curve.scope, grid, _MOST_CROSSINGS)
+                marks += [x for x in found if not slow_only or curve.like(switch).size(x + 1) > -10]
     places = (midpoint(ball(mark).real) for mark in marks if 0 < log2(mark) < 1e4)
     return (x for x in places if first <= x and (last is None or x < last + 2 * ctx.prec))
+
+
+def _hidden_switches(watched: dict[sp.Expr, bool], expr: sp.Expr, n: sp.Symbol) -> Iterator[sp.Expr]:
+    """A sum has complex zeros where one term overtakes the rest, and the gamma function has its poles."""
+    for whole in (part for switch in watched if watched[switch] for part in sp.Mul.make_args(switch)):
+        if whole.is_Add and not whole.is_rational_function(n):
+            for place, term in enumerate(whole.args[1:], 1):
+                rest = sp.Add(*whole.args[:place], *whole.args[place + 1 :], evaluate=False)
+                yield minus(*(sp.Add(*logarithms(part), evaluate=False) for part in (term, rest)))
+    for call in expr.atoms(*_GAMMAS):
+        argument = call.args[-1 if isinstance(call, sp.polygamma) else 0]
+        if argument.has(n) and not argument.has(*OPERATORS):
+            yield sp.sin(
+                sp.Mul(sp.pi, sp.Min(argument, sp.S.Half, evaluate=False), evaluate=False), evaluate=False
+            )
+
+
+def peaks(curve: Curve, first: int) -> list[int]:
+    """Far zeros of sums of roots or logarithms, at which terms that seemed to have died may come back."""
+    n, grid = curve.variable, [first + reach for reach in _REACHES[8:]]
+    with ctx.workprec(_SCAN_BITS):
+        found = [
+            x
+            for switch in _slow_sums(curve.expr, n)
+            if switch.free_symbols <= {n, *curve.scope}
+            for x in crossings(switch, n, curve.scope, grid, 2)
+        ]
+    return [int(midpoint(ball(x).real).floor()) for x in found]
+
+
+@lru_cache(maxsize=500)
+def _slow_sums(expr: sp.Expr, n: sp.Symbol) -> list[sp.Expr]:
+    def is_slow(part: sp.Expr) -> bool:
+        root = part.is_Pow and not part.exp.is_Integer and not part.exp.has(n)
+        return (root or isinstance(part, sp.log)) and part.args[0].has(n)
+
+    sums = (switch for switch in switches(expr, n) if switch.is_Add and not phases(switch, n))
+    return [switch for switch in sums if any(map(is_slow, switch.atoms(sp.Pow, sp.log)))]
 
 
 def _atoms(expr: sp.Expr) -> list[sp.Expr]:

@@ -4,12 +4,16 @@ import math
 from functools import lru_cache, partial
 from itertools import count, pairwise
 
+import sympy as sp
 from flint import acb, arb, ctx
 
+from derivata.verify.judge.calculus.approach import approach_to, revives
 from derivata.verify.judge.calculus.curve import SLACK_BITS, Curve
 from derivata.verify.judge.calculus.cuts import END_PRECISION
+from derivata.verify.judge.calculus.races import is_unsettled
 from derivata.verify.judge.evaluate.values import (
     UNKNOWN,
+    ZERO,
     Divergent,
     NoValue,
     Undefined,
@@ -24,6 +28,8 @@ from derivata.verify.judge.evaluate.values import (
 )
 from derivata.verify.judge.timer import check, shielded
 
+LATE_CHANGE = "the integrand changes its behaviour too far out"
+_BACK = sp.Dummy("back")
 _MOST_LEVELS = 7
 _RUNAWAY_BITS = 1e9  # A tail that has grown this far is not followed in the hope that it falls.
 _FARTHEST = 420  # Of the double-exponential variable, which is far enough for 1/(x log(x)^2).
@@ -184,24 +190,48 @@ class DoubleExponential:
         """Where the range may stop on one side, and a bound on what that leaves out."""
         # A large or small constant can hide a layer that thin at an end, or a feature that far out.
         fewest = max(3, min(math.asinh(self._curve.scale_bits), 8))
+        runaway = False
         for distance in count(1):
             t = float(way * distance)
             if distance > _FARTHEST or self._term(t) is None:
                 break
             if distance >= fewest and self._negligible(t) and (self._negligible(t - way) or distance > 3):
+                if revives(self._curve, *self._end(way), self._reached(t), self._size - ctx.prec / 2):
+                    raise Unsupported(LATE_CHANGE)
                 return t, self._terms[t].abs_upper()
-            if distance > 6 and log2(self._terms[t]) > _RUNAWAY_BITS:
+            if runaway := distance > 6 and log2(self._terms[t]) > _RUNAWAY_BITS:
+                self._size = -math.inf  # Beside this term all others would count as negligible.
                 break
         last = t - way
         if abs(last) >= 5 and self._diverges(last, way):
+            if self._may_turn(last, way):
+                raise Unsupported(LATE_CHANGE)
             term = self._terms[last]
             raise Divergent("the integral diverges", 0 if not is_real(term) else 1 if term.real > 0 else -1)
+        if runaway:
+            return None
         if abs(last) >= 3 and self._negligible(last):
             return last, self._terms[last].abs_upper()
         falling = abs(last) >= 2 and log2(self._terms[last]) < min(
             self._size - 30, log2(self._terms[last - way])
         )
         return (last, 16 * self._terms[last].abs_upper()) if falling else None
+
+    def _end(self, way: int) -> tuple[Value | None, int]:
+        """The end that a tail runs to, and the side from which it comes."""
+        return (self._high, -1) if way > 0 else (self._low, 1)
+
+    def _reached(self, t: float) -> int:
+        """log2 of how far out the node is, or how near to its end."""
+        return int(abs(log2(_abscissa(t, self._high is None, ctx.prec)[0] * self._width)))
+
+    def _may_turn(self, t: float, way: int) -> bool:
+        """Whether terms that have not fallen so far may yet do so, as those of exp(-log(x)**0.001)/x do."""
+        curve, (end, side) = self._curve, self._end(way)
+        gap = sp.Add(curve.variable, _BACK, evaluate=False)
+        weighed = sp.Mul(curve.expr, gap, sp.log(gap, evaluate=False), evaluate=False)
+        shifted = Curve(weighed, curve.variable, curve.scope | {_BACK: ZERO if end is None else -end})
+        return is_unsettled(weighed, approach_to(shifted, end, side), self._reached(t))
 
     def _diverges(self, t: float, way: int) -> bool:
         """Whether the far terms keep one direction and do not fall, so that no oscillation can save them."""

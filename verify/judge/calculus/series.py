@@ -9,10 +9,11 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.acceleration import extrapolate
+from derivata.verify.judge.calculus.approach import revives
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
-from derivata.verify.judge.calculus.integral import integrate, persists, total_of
+from derivata.verify.judge.calculus.integral import integrate, may_yet_fall, persists, total_of
 from derivata.verify.judge.calculus.reciprocal import reciprocal_tail
-from derivata.verify.judge.calculus.roughness import last_rough_place
+from derivata.verify.judge.calculus.roughness import last_rough_place, peaks
 from derivata.verify.judge.calculus.summand import has_unseen_steps, last_landmark, majorant, moving_steps
 from derivata.verify.judge.calculus.tails import NO_SUM, gregory_correction, wave_tail
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
@@ -42,6 +43,7 @@ from derivata.verify.judge.timer import attempt, check
 _MOST_TERMS = 30_000  # Of an infinite series, or of a finite one before a quicker way is tried.
 _MOST_FINITE_TERMS = 2_000_000
 _QUIET_RUN = 12
+_LATE_CHANGE = "the series changes its behaviour too far out"
 
 
 def finite_sum(curve: Curve, first: int, last: int) -> Value:
@@ -113,6 +115,8 @@ def _whole_sum(curve: Curve, first: int, size: float) -> Value:
     if series.terms_needed() < 3000 and (value := series.run(0, 4000)) is not None:
         return value
     if _is_analytic(curve) and persists(curve):
+        if may_yet_fall(curve):
+            raise Unsupported(_LATE_CHANGE)
         far = [ball(curve.sharp(partial(fmpq, 10**150 + step))) for step in range(24)]
         signs = {
             0 if not is_real(term) else 1 if term.real > 0 else -1 if term.real < 0 else 0 for term in far
@@ -183,6 +187,8 @@ class _Series:
             if len(self._terms) >= fewest + _QUIET_RUN and max(self._sizes[-_QUIET_RUN:]) <= floor:
                 loud = self._next_loud(floor)
                 if loud is None:
+                    loud = self._far_loud(floor)
+                if loud is None:
                     rest = arb(2) ** int(floor + 12) if floor > -math.inf else ZERO
                     return widened(self._total(), rest)
                 fewest = loud
@@ -192,7 +198,7 @@ class _Series:
         """The same, with terms enough beyond the index `calm` for a tail formula to start from."""
         count = calm - self._first
         if count > _MOST_TERMS:
-            raise Unsupported("the series changes its behaviour too far out")
+            raise Unsupported(_LATE_CHANGE)
         return self.run(count, count + (ctx.prec if self._curve.is_nested else 2 * ctx.prec))
 
     def _next_loud(self, floor: float) -> int | None:
@@ -214,6 +220,18 @@ class _Series:
             except Unsupported:
                 return None
         return None
+
+    def _far_loud(self, floor: float) -> int | None:
+        """The same for the places that the summand's form points to. It raises if they are out of reach."""
+        curve, end = self._curve, self._first + len(self._terms)
+        loud = None
+        for place in [] if curve.is_nested else peaks(curve, self._first):
+            with suppress(NoValue):
+                if place >= end and floor + 10 < curve.size(fmpq(place), floor) < math.inf:
+                    loud = place - self._first
+        if (loud or 0) > _MOST_TERMS or revives(curve, None, 1, log2(fmpq(abs(end) + 1)), floor + 12):
+            raise Unsupported(_LATE_CHANGE)
+        return loud
 
     def terms_needed(self) -> float:
         """How many terms direct summation would take, if they went on falling at their present ratio."""
