@@ -12,9 +12,10 @@ from derivata.verify.judge.asymptotics.comparison import Hear, compare, labels, 
 from derivata.verify.judge.asymptotics.ladder import OPERATORS, Path
 from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, sample_points
 from derivata.verify.judge.asymptotics.symbolic import limit_at_infinity, outward, paths_to
+from derivata.verify.judge.asymptotics.transient import may_pass
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.judge.evidence import Evidence, Outcome, Witness
 from derivata.verify.judge.proofs.rebuilding import rebuild
 from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
@@ -159,13 +160,17 @@ def _refutation(
 ) -> Evidence:
     """A numerical failure stands unless it may be a transient and there is a reason to think it one."""
     point = finding.point
-    if not finding.firm:
+    passing = _may_pass(paths, finding)
+    if passing or not finding.firm:
         forms = attempt(cpu, _closed_forms, paths, Case(point, {}), cpu)
         if forms and not _matches(forms, finding):
             reason = (
                 f"methods disagree: SymPy finds {', '.join(map(str, forms.values()))}, yet {finding.witness}"
             )
             return Evidence("precision", "failed", reason)
+        if passing and not forms:
+            reason = f"the function may change its trend beyond the last scale; {finding.witness}"
+            return Evidence("precision", "inconclusive", reason)
     indices = {
         limit: [replace(path, integer=True) for path in own]
         for limit, own in paths.items()
@@ -176,6 +181,13 @@ def _refutation(
         reason = "the limit fails along the reals but not along the integers, and either may be meant"
         return Evidence("precision", "inconclusive", reason)
     return Evidence("precision", "disagrees", _how(finding.trends.values()), witness=finding.witness)
+
+
+def _may_pass(paths: dict[sp.Limit, list[Path]], finding: _Finding) -> bool:
+    trends = finding.trends.items()
+    return any(
+        may_pass(each.args[0], path, finding.point, own) for each, own in trends for path in paths[each]
+    )
 
 
 def _how(trends: Iterable[Trend]) -> str:
@@ -220,8 +232,9 @@ def _argue(
         forms = attempt(budget.remaining(), _closed_forms, paths, case, cpu)
         if forms is None or any(form.has(sp.AccumBounds) for form in forms.values()):
             return Evidence("symbolic", "inconclusive", "SymPy did not find the limit on the whole domain")
-        if not all(_matches(forms, each) for each in findings if each.point in case):
-            return Evidence("symbolic", "inconclusive", "SymPy's limit contradicts the numerical one")
+        if against := [each for each in findings if each.point in case and not _matches(forms, each)]:
+            outcome: Outcome = "failed" if _may_pass(paths, against[0]) else "inconclusive"
+            return Evidence("symbolic", outcome, "SymPy's limit contradicts the numerical one")
         left, right = (rebuild(side, {**forms, **case.fixed}) for side in (statement.left, statement.right))
         if left == right and "=" in statement.relation and not left.has(sp.nan, sp.zoo, *OPERATORS):
             continue

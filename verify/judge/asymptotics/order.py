@@ -11,6 +11,7 @@ from derivata.verify.judge.asymptotics.comparison import Hear, compare, labels
 from derivata.verify.judge.asymptotics.ladder import Path, Rung
 from derivata.verify.judge.asymptotics.parameters import Case, Point, cases, sample_points
 from derivata.verify.judge.asymptotics.symbolic import limit_at_infinity, outward, paths_to
+from derivata.verify.judge.asymptotics.transient import may_pass
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evaluate import show
@@ -124,12 +125,16 @@ def _refutation(ratio: sp.Expr, finding: _Finding, cpu: float) -> Evidence:
     growth = f"it was {_largest(before)} at {path.symbol} = {path.place(before.exponent)} and keeps growing"
     point = labels(finding.point) | {path.symbol.name: path.place(last.exponent)}
     witness = Witness(point, f"|remainder|/|O term| = {_largest(last)}", "bounded", diagnosis=growth)
-    if not finding.trend.firm:
+    passing = may_pass(ratio, path, finding.point, finding.trend)
+    if passing or not finding.trend.firm:
         value = attempt(cpu, _limit, ratio, path, Case(finding.point, {}), cpu)
         if value is not None and _is_bounded(value):
             return Evidence(
                 "precision", "failed", f"methods disagree: SymPy's ratio is {value}, yet {witness}"
             )
+        if passing and value is None:
+            reason = f"the ratio may change its trend beyond the last scale; {witness}"
+            return Evidence("precision", "inconclusive", reason)
     detail = f"the remainder outgrows its bound over {len(finding.trend.rungs)} scales, in ball arithmetic"
     return Evidence("precision", "disagrees", detail, witness=witness)
 
@@ -173,7 +178,12 @@ def _argue(
             seen = [each for each in findings if each.path == path and each.point in case]
             if not _is_bounded(value):
                 infinite = value.has(sp.oo, -sp.oo) and not isinstance(value, sp.AccumBounds)
-                if infinite and not (seen and all(each.trend.digits >= DIGITS_TO_SUPPORT for each in seen)):
+                settled = (
+                    each.trend.digits >= DIGITS_TO_SUPPORT
+                    and not may_pass(ratio, path, each.point, each.trend)
+                    for each in seen
+                )
+                if infinite and not (seen and all(settled)):
                     return Evidence(
                         "symbolic", "failed", "SymPy finds the ratio unbounded, but that is unconfirmed"
                     )

@@ -142,6 +142,8 @@ def _classify(rungs: Sequence[Rung]) -> Trend:
     if smooth or not all(_blur(rung) < widths[-1] / 100 for rung in rungs[-6:]):
         slowing = smooth and paces and all(0.5 < pace < 0.97 for pace in paces)
         return Trend(bounded=True if slowing or sizes[2] <= sizes[1] <= sizes[0] else None)
+    if all(_runs_away(each[-3:]) for each in steps):
+        return Trend()  # It may have just turned, and further rungs will tell.
     growing = all(b > 1.9 * a for a, b in pairwise(sizes)) and sizes[2] > 3 * _size(rungs[:-4])
     bounded = False if growing else True if _size(rungs[-3:]) < 1.5 * _size(rungs[-9:-3]) else None
     persists = _width(rungs[-3:]) > 0.7 * _width(rungs[-6:-3])
