@@ -7,6 +7,8 @@ import pytest
 import sympy as sp
 from flint import acb
 
+from derivata.verify.judge.calculus.curve import Curve
+from derivata.verify.judge.calculus.summand import repeats
 from derivata.verify.judge.evaluate import NoValue, enclose
 
 n = sp.Symbol("n")
@@ -66,3 +68,23 @@ def test_a_far_zero_that_is_smooth_is_no_obstacle():
     found = enclose(sp.Sum((sp.log(n) - 30) ** 12 / n**2, (n, 1, sp.oo)), {}, 80).ball
     expected = sum(math.comb(12, k) * 30 ** (12 - k) * mpmath.zeta(2, derivative=k) for k in range(13))
     assert complex(found) == pytest.approx(float(expected), rel=1e-13)
+
+
+def test_a_poisson_weight_hidden_behind_other_terms():
+    term = 2**-n + sp.exp(7 * n - sp.exp(7)) / sp.factorial(n)
+    assert complex(enclose(sp.Sum(term, (n, 0, sp.oo)), {}, 80).ball) == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("step", "repeating"),
+    [
+        (sp.floor(n / 3), True),
+        (sp.Abs(sp.sin(sp.pi * n / 4)), True),
+        (sp.floor(22 * n / (7 * sp.pi)), False),
+        (sp.floor(n + sp.log(n) / 9), False),
+        (sp.Function("gcd")(n, 6), True),
+        (sp.Function("gcd")(n, 127), False),
+    ],
+)
+def test_only_a_pattern_that_lasts_is_extrapolated(step, repeating):
+    assert repeats(Curve(step / n**3, n, {}), 12) == repeating

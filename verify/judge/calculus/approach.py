@@ -8,6 +8,8 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
+from derivata.verify.judge.calculus.waves import phases
+from derivata.verify.judge.evaluate.landmarks import switches
 from derivata.verify.judge.evaluate.tree import compile_tree
 from derivata.verify.judge.evaluate.values import NoValue, Scope, Value, ball, is_zero, mode
 
@@ -27,20 +29,20 @@ class Approach:
     scope: Scope
     place: Callable[[acb], Value] = ball
 
-    def value(self, expr: sp.Expr, exponent: int) -> acb:
+    def value(self, expr: sp.Expr, exponent: int | arb) -> acb:
         """The value at u = 2**exponent, which is not finite if there is none to be had."""
         if expr.has(*OPERATORS):
             return acb(arb.nan())
         estimated = mode.estimated
         try:
-            x = self.place(acb(arb((1, exponent))))
+            x = self.place(acb(arb((1, exponent)) if isinstance(exponent, int) else (2**exponent).mid()))
             return ball(compile_tree(expr)({**self.scope, self.variable: x}))
         except (NoValue, OverflowError, ZeroDivisionError):
             return acb(arb.nan())
         finally:
             mode.estimated = estimated
 
-    def height(self, expr: sp.Expr, exponent: int) -> arb:
+    def height(self, expr: sp.Expr, exponent: int | arb) -> arb:
         """log |expr| there."""
         return sum((self.value(term, exponent).real for term in logarithms(expr)), arb(0))
 
@@ -91,12 +93,41 @@ def revives(curve: Curve, end: Value | None, way: int, reached: float, floor: fl
         return False
     approach, width = approach_to(curve, end, way), 1 if end is None else -1
 
-    def mass(exponent: int) -> arb:
-        with ctx.workprec(_PROBE_BITS + (0 if boundless else exponent)):
+    def mass(exponent: int | arb) -> arb:
+        with ctx.workprec(_PROBE_BITS + (0 if boundless else int(float(exponent)))):
             return approach.height(curve.expr, exponent) / arb.const_log2() + width * exponent
 
     probes = _PROBES + _FAR_PROBES if boundless else _PROBES
-    return any(mass(exponent) > max(floor, -1e300) for exponent in probes if exponent > reached)
+    zeros = [
+        _zero(switch, approach, reached) for switch in slow_sums(curve.expr, curve.variable) if boundless
+    ]
+    places = [*(exponent for exponent in probes if exponent > reached), *(x for x in zeros if x is not None)]
+    return any(mass(exponent) > max(floor, -1e300) for exponent in places)
+
+
+def _zero(switch: sp.Expr, approach: Approach, reached: float) -> arb | None:
+    """log2 of a u beyond 2**reached at which the switch changes its sign."""
+    low, high = arb(reached), arb(_PROBES[-1])
+    with ctx.workprec(_PROBE_BITS):
+        first = approach.value(switch, low).real
+        if not (low < high and first * approach.value(switch, high).real < 0):
+            return None
+        for _ in range(_PROBE_BITS - 20):
+            middle = ((low + high) / 2).mid()
+            low, high = (middle, high) if first * approach.value(switch, middle).real > 0 else (low, middle)
+    return low
+
+
+@lru_cache(maxsize=500)
+def slow_sums(expr: sp.Expr, n: sp.Symbol) -> list[sp.Expr]:
+    """Its switches that hold roots or logarithms, whose zeros may lie far beyond their constants."""
+
+    def is_slow(part: sp.Expr) -> bool:
+        root = part.is_Pow and not part.exp.is_Integer and not part.exp.has(n)
+        return (root or isinstance(part, sp.log)) and part.args[0].has(n)
+
+    sums = (switch for switch in switches(expr, n) if switch.is_Add and not phases(switch, n))
+    return [switch for switch in sums if any(map(is_slow, switch.atoms(sp.Pow, sp.log)))]
 
 
 @lru_cache(maxsize=2000)

@@ -10,7 +10,7 @@ import sympy as sp
 from flint import acb, ctx, fmpq
 
 from derivata.verify.judge.evaluate.tree import compile_tree
-from derivata.verify.judge.evaluate.values import Scope, Value, ball, error_log2, log2
+from derivata.verify.judge.evaluate.values import NoValue, Scope, Value, ball, error_log2, log2
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product)
 SLACK_BITS = 24  # What a value may lose to rounding before it is computed again at a higher precision.
@@ -45,10 +45,23 @@ class Curve:
         sizes = [value.height_bits() if type(value) is fmpq else abs(log2(value)) for value in values]
         return max((size for size in sizes if size < math.inf), default=0)
 
-    @property
+    @cached_property
     def has_far_scale(self) -> bool:
         """Whether it might change its behaviour far beyond its first hundred terms."""
-        return self.scale_bits > 7
+        if self.scale_bits > 7:
+            return True
+        # The nodes of an outer integral make every constant extreme, and set no scale.
+        rational = all(type(value) is fmpq for value in self.scope.values())
+        return rational and any(map(self._is_extreme, _steep_constants(self.expr, self.variable)))
+
+    def _is_extreme(self, constant: sp.Expr) -> bool:
+        try:
+            return (
+                constant.free_symbols <= self.scope.keys()
+                and 64 < abs(log2(self.constant(constant))) < math.inf
+            )
+        except NoValue:
+            return False
 
     def sharp(self, place: Callable[[], Value], floor: float = -math.inf, most_bits: int = 9000) -> Value:
         """The value at `place()`, with the precision raised until cancellation no longer shows.
@@ -97,6 +110,15 @@ def _numbers(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
         part for part in expr.atoms(sp.Pow) if part.base.is_Rational and part.base and part.exp.is_Rational
     ]
     return (*expr.atoms(sp.Rational), *powers, *(expr.free_symbols - {variable}))
+
+
+@lru_cache(maxsize=2000)
+def _steep_constants(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
+    """What may be huge or tiny although its numbers are short, as is the exp(-exp(7)) of a Poisson weight."""
+    found = [*expr.atoms(sp.Pow, sp.gamma, sp.factorial)]
+    for call in expr.atoms(sp.exp):
+        found += [sp.exp(term, evaluate=False) for term in sp.Add.make_args(call.exp)]
+    return tuple(part for part in found if not part.has(variable, *OPERATORS))
 
 
 @lru_cache(maxsize=2000)

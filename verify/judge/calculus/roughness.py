@@ -1,16 +1,15 @@
 """Far places where a summand is not smooth from one term to the next, which no tail formula may cross."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.calculus.approach import logarithms
+from derivata.verify.judge.calculus.approach import logarithms, slow_sums
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.cuts import dips
-from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency, phases
+from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
 from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, minus, switches
 from derivata.verify.judge.evaluate.tree import is_holomorphic
 from derivata.verify.judge.evaluate.values import NoValue, Value, ball, log2, midpoint, mode
@@ -83,21 +82,11 @@ def peaks(curve: Curve, first: int) -> list[int]:
     with ctx.workprec(_SCAN_BITS):
         found = [
             x
-            for switch in _slow_sums(curve.expr, n)
+            for switch in slow_sums(curve.expr, n)
             if switch.free_symbols <= {n, *curve.scope}
             for x in crossings(switch, n, curve.scope, grid, 2)
         ]
     return [int(midpoint(ball(x).real).floor()) for x in found]
-
-
-@lru_cache(maxsize=500)
-def _slow_sums(expr: sp.Expr, n: sp.Symbol) -> list[sp.Expr]:
-    def is_slow(part: sp.Expr) -> bool:
-        root = part.is_Pow and not part.exp.is_Integer and not part.exp.has(n)
-        return (root or isinstance(part, sp.log)) and part.args[0].has(n)
-
-    sums = (switch for switch in switches(expr, n) if switch.is_Add and not phases(switch, n))
-    return [switch for switch in sums if any(map(is_slow, switch.atoms(sp.Pow, sp.log)))]
 
 
 def _atoms(expr: sp.Expr) -> list[sp.Expr]:

@@ -14,7 +14,13 @@ from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.integral import integrate, may_yet_fall, persists, total_of
 from derivata.verify.judge.calculus.reciprocal import reciprocal_tail
 from derivata.verify.judge.calculus.roughness import last_rough_place, peaks
-from derivata.verify.judge.calculus.summand import has_unseen_steps, last_landmark, majorant, moving_steps
+from derivata.verify.judge.calculus.summand import (
+    has_unseen_steps,
+    last_landmark,
+    majorant,
+    moving_steps,
+    repeats,
+)
 from derivata.verify.judge.calculus.tails import NO_SUM, gregory_correction, wave_tail
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
 from derivata.verify.judge.evaluate.elementary import exp
@@ -229,7 +235,8 @@ class _Series:
             with suppress(NoValue):
                 if place >= end and floor + 10 < curve.size(fmpq(place), floor) < math.inf:
                     loud = place - self._first
-        if (loud or 0) > _MOST_TERMS or revives(curve, None, 1, log2(fmpq(abs(end) + 1)), floor + 12):
+        reached = log2(fmpq(abs(end) + 1))
+        if (loud or 0) > _MOST_TERMS or (loud is None and revives(curve, None, 1, reached, floor + 12)):
             raise Unsupported(_LATE_CHANGE)
         return loud
 
@@ -273,6 +280,8 @@ class _Series:
             return None
         blocks = min(ctx.prec // 3 + 24, 200)
         for length in (1, 2) if self._curve.is_nested else (1, 2, 12, 60):
+            if not repeats(self._curve, length):
+                continue
             self._extend(skip + length * blocks)
             tail = self._terms[skip : skip + length * blocks]
             # Blocks can cancel although the terms themselves do not fall.

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import sympy as sp
-from flint import fmpq
+from flint import ctx, fmpq
 
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
 from derivata.verify.judge.calculus.waves import phases
@@ -58,6 +58,39 @@ def has_unseen_steps(curve: Curve, start: int) -> bool:
         )
     except NoValue:
         return True
+
+
+def repeats(curve: Curve, length: int) -> bool:
+    """Whether every step has this period for ever. Those of floor(1.0004 n) keep to one for 2,499 terms."""
+    for turns in _turns(curve.expr, curve.variable):
+        try:
+            with ctx.extraprec(200):
+                first, *later = (
+                    ball(curve.like(turns)(fmpq(10**6 + k * length))) for k in (0, 1, 10**12 + 39)
+                )
+                if not all(abs((value - first).sin_pi()) < 1e-3 for value in later):
+                    return False
+        except NoValue:
+            return False
+    return True
+
+
+@lru_cache(maxsize=500)
+def _turns(expr: sp.Expr, n: sp.Symbol) -> tuple[sp.Expr, ...]:
+    """What must grow by whole numbers for the steps and kinks to repeat."""
+    found: list[sp.Expr] = []
+    for part in expr.atoms(sp.Function, sp.Rel, sp.Max, sp.Min):
+        if isinstance(part, sp.Mod):
+            found.append(part.args[0] / part.args[1])
+        elif type(part).__name__ in ("gcd", "lcm"):
+            one, other = sorted(part.args, key=lambda argument: argument.has(n))[:: len(part.args) - 1]
+            found.append(sp.sqrt(n) if one.has(n) else other / one)  # With no fixed modulus, nothing repeats.
+        elif isinstance(part, _STAIRS):
+            found += part.args
+        elif isinstance(part, (sp.Rel, sp.Max, sp.Min, sp.Abs, *_GATES)):
+            found += [phase / sp.pi for argument in part.args for phase in phases(argument, n)]
+    bound = {limit[0] for call in expr.atoms(*OPERATORS) for limit in call.limits}
+    return tuple(part for part in found if part.has(n) and not part.has(*OPERATORS, *bound))
 
 
 @lru_cache(maxsize=500)
