@@ -31,7 +31,7 @@ def test_terms_that_fall_late_are_no_divergence(text):
         "Product(1 + 1/log(n)**100, (n, 3, oo))",
         "Integral(exp(x*log(x)/100 - x), (x, 1, oo))",
         "Integral(exp(-x) + exp(-(log(x) - 60)**2), (x, 1, oo))",
-        "Integral(1 + exp(-(log(x) + 100)**2)/x, (x, 0, 1))",
+        "Integral(1 + exp(-(log(x) + 10**6)**2)/x, (x, 0, 1))",
         "Integral(1/((1 - x)**2*log(1/(1 - x))**100), (x, 2/3, 1))",
     ],
 )

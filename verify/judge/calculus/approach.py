@@ -107,12 +107,14 @@ def revives(curve: Curve, end: Value | None, way: int, reached: float, floor: fl
 
 def _zero(switch: sp.Expr, approach: Approach, reached: float) -> arb | None:
     """log2 of a u beyond 2**reached at which the switch changes its sign."""
-    low, high = arb(reached), arb(_PROBES[-1])
+    low = arb(reached)
     with ctx.workprec(_PROBE_BITS):
         first = approach.value(switch, low).real
-        if not (low < high and first * approach.value(switch, high).real < 0):
+        beyond = (far for far in (_PROBES[-1], 2**64) if far > reached)
+        high = next((arb(far) for far in beyond if first * approach.value(switch, far).real < 0), None)
+        if high is None:
             return None
-        for _ in range(_PROBE_BITS - 20):
+        for _ in range(_PROBE_BITS - 10):
             middle = ((low + high) / 2).mid()
             low, high = (middle, high) if first * approach.value(switch, middle).real > 0 else (low, middle)
     return low
