@@ -19,7 +19,7 @@ def half_turns(curve: Curve, start: fmpq, panels: int) -> list[Value] | None:
     None unless that phase speeds up all the way, since a stationary point would add to the integral.
     """
     angles = phases(curve.expr, curve.variable)
-    if len(angles) != 1 or not angles[0].free_symbols <= {curve.variable, *curve.scope}:
+    if len(angles) != 1 or not curve.knows(angles[0]):
         return None
     grid = [start + fmpq(3, 2) ** power - 1 for power in range(30)]
     try:

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from itertools import product
 
 import sympy as sp
-from flint import acb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.evaluate.tree import compile_tree
-from derivata.verify.judge.evaluate.values import NoValue, Scope, Value, ball, error_log2, log2
+from derivata.verify.judge.evaluate.values import UNKNOWN, NoValue, Scope, Value, ball, error_log2, log2, mode
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product)
 SLACK_BITS = 24  # What a value may lose to rounding before it is computed again at a higher precision.
@@ -83,6 +83,20 @@ class Curve:
     def size(self, x: Value, floor: float = -math.inf) -> float:
         """An upper bound on log2 of the absolute value, which rounding alone does not lift above `floor`."""
         return log2(ball(self.sharp(lambda: x, floor - 3, 3000)))
+
+    def around(self, centre: fmpq, radius: fmpq | arb) -> acb:
+        """Its values on a square of the complex plane; not finite if a pole or a cut may lie there."""
+        before, mode.holomorphic = mode.holomorphic, True
+        try:
+            return ball(self(acb(arb(centre, radius), arb(0, radius))))
+        except NoValue:
+            return UNKNOWN
+        finally:
+            mode.holomorphic = before
+
+    def knows(self, expr: sp.Expr) -> bool:
+        """Whether each of the expression's symbols is the variable or has a value."""
+        return expr.free_symbols <= {self.variable, *self.scope}
 
     def parts(self) -> list["Curve"]:
         """The terms of a sum, each with the factors that multiply the sum."""

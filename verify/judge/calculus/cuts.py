@@ -33,7 +33,7 @@ def cuts_of(curve: Curve, low: Value | None, high: Value | None) -> list[Value]:
     found: list[Value] = []
     endless = low is None or high is None
     for switch, breaks in switches(curve.expr, curve.variable).items():
-        if not switch.free_symbols <= {curve.variable, *curve.scope}:
+        if not curve.knows(switch):
             continue
         with ctx.workprec(END_PRECISION * ctx.prec):
             marks = (

@@ -61,7 +61,7 @@ def _fine_enough(curve: Curve, x: Value, exponent: int, bits: int) -> int | None
 
     A longer step would stride over the ripples of sin(2**n x)/2**n.
     """
-    parts = [pair for pair in _inner_parts(curve.expr, curve.variable) if _is_known(pair[0], curve)]
+    parts = [pair for pair in _inner_parts(curve.expr, curve.variable) if curve.knows(pair[0])]
     finest = exponent - _MOST_REFINEMENT
     for _ in range(6):
         with ctx.workprec(ctx.prec - exponent + int(max(log2(x), 0))):
@@ -83,10 +83,6 @@ def _move(part: Curve, x: Value, moved: Value, relative: bool) -> float:
         return -math.inf
     change = (after - before) / before if relative else after - before
     return log2(change.abs_lower()) if change.is_finite() else -math.inf
-
-
-def _is_known(part: sp.Expr, curve: Curve) -> bool:
-    return part.free_symbols <= {curve.variable, *curve.scope}
 
 
 @lru_cache(maxsize=500)

@@ -7,7 +7,7 @@ from flint import acb, arb, arb_mat, ctx
 
 from derivata.verify.judge.calculus.curve import Curve
 from derivata.verify.judge.evaluate.tree import is_holomorphic
-from derivata.verify.judge.evaluate.values import NoValue, ball, log2, mode, widened
+from derivata.verify.judge.evaluate.values import ZERO, ball, log2, widened
 
 _U = sp.Dummy("u")
 _STARTS = tuple(2**power for power in range(4, 15))
@@ -40,13 +40,7 @@ def reciprocal_tail(curve: Curve, first: int) -> tuple[int, acb] | None:
 
 
 def _stays_off_the_cut(factor: Curve, radius: arb) -> bool:
-    before, mode.holomorphic = mode.holomorphic, True
-    try:
-        value = ball(factor(acb(arb(0, radius), arb(0, radius))))
-    except NoValue:
-        return False
-    finally:
-        mode.holomorphic = before
+    value = factor.around(ZERO, radius)
     return value.is_finite() and value.real > 0
 
 

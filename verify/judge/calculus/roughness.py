@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
+from flint import acb, ctx, fmpq
 
 from derivata.verify.judge.calculus.approach import logarithms, slow_sums
 from derivata.verify.judge.calculus.curve import OPERATORS, Curve
@@ -12,7 +12,7 @@ from derivata.verify.judge.calculus.cuts import dips
 from derivata.verify.judge.calculus.waves import amplitude_curve, by_frequency
 from derivata.verify.judge.evaluate.landmarks import algebraic_landmarks, crossings, minus, switches
 from derivata.verify.judge.evaluate.tree import is_holomorphic
-from derivata.verify.judge.evaluate.values import NoValue, Value, ball, log2, midpoint, mode
+from derivata.verify.judge.evaluate.values import NoValue, Value, ball, log2, midpoint
 
 _SCAN_BITS = 80
 _MOST_CROSSINGS = 16
@@ -45,7 +45,7 @@ def _suspects(curve: Curve, first: int, last: int | None, slow_only: bool) -> It
     marks: list[Value] = []
     with ctx.workprec(_SCAN_BITS):
         for factor in factors:
-            if not (factor.has(n) and factor.free_symbols <= {n, *curve.scope}):
+            if not (factor.has(n) and curve.knows(factor)):
                 continue
             if (zeros := algebraic_landmarks(factor, n, curve.scope, False)) is not None:
                 marks += zeros
@@ -54,7 +54,7 @@ def _suspects(curve: Curve, first: int, last: int | None, slow_only: bool) -> It
                 found = crossings(factor, n, curve.scope, sorted(grid + lowest), _MOST_CROSSINGS)
                 marks += lowest + [x for x in found if type(x) is not fmpq or x not in grid]
         for switch in _hidden_switches(watched, curve.expr, n):
-            if switch.free_symbols <= {n, *curve.scope} and not _flickers(curve.like(switch), first):
+            if curve.knows(switch) and not _flickers(curve.like(switch), first):
                 found = crossings(switch, n, curve.scope, grid, _MOST_CROSSINGS)
                 marks += [x for x in found if not slow_only or curve.like(switch).size(x + 1) > -10]
     places = (midpoint(ball(mark).real) for mark in marks if 0 < log2(mark) < 1e4)
@@ -83,7 +83,7 @@ def peaks(curve: Curve, first: int) -> list[int]:
         found = [
             x
             for switch in slow_sums(curve.expr, n)
-            if switch.free_symbols <= {n, *curve.scope}
+            if curve.knows(switch)
             for x in crossings(switch, n, curve.scope, grid, 2)
         ]
     return [int(midpoint(ball(x).real).floor()) for x in found]
@@ -110,13 +110,9 @@ def _is_smooth_near(amplitude: Curve, omega: acb, place: fmpq) -> bool:
     """A singularity at a distance r from the axis changes the sum by about exp(-|omega| r)."""
     pace = 1 if omega.is_zero() else min(1.0, float(abs(omega)))
     radius = max(fmpq(int(ctx.prec / max(pace, 1e-9))), abs(place) / 2**40)
-    before = mode.holomorphic
     try:
         size = max(amplitude.size(place + way * radius) for way in (1, -1))
-        mode.holomorphic = True
-        disc = ball(amplitude(acb(arb(place, radius), arb(0, radius))))
     except NoValue:
         return False
-    finally:
-        mode.holomorphic = before
+    disc = amplitude.around(place, radius)
     return disc.is_finite() and log2(disc) < size + ctx.prec / 4

@@ -20,7 +20,7 @@ def last_landmark(curve: Curve, first: int) -> int:
     """An index past every pole, kink and peak that the summand's form shows."""
     last, n = first, curve.variable
     for switch, breaks in switches(curve.expr, n).items():
-        if not switch.free_symbols <= {n, *curve.scope}:
+        if not curve.knows(switch):
             continue
         marks = algebraic_landmarks(switch, n, curve.scope, True)
         if marks is None and breaks and not is_holomorphic(curve.expr, n) and _is_steady(switch, n):
@@ -89,8 +89,7 @@ def _turns(expr: sp.Expr, n: sp.Symbol) -> tuple[sp.Expr, ...]:
             found += part.args
         elif isinstance(part, (sp.Rel, sp.Max, sp.Min, sp.Abs, *_GATES)):
             found += [phase / sp.pi for argument in part.args for phase in phases(argument, n)]
-    bound = {limit[0] for call in expr.atoms(*OPERATORS) for limit in call.limits}
-    return tuple(part for part in found if part.has(n) and not part.has(*OPERATORS, *bound))
+    return _functions_of_index(found, expr, n)
 
 
 @lru_cache(maxsize=500)
@@ -103,6 +102,11 @@ def _step_arguments(expr: sp.Expr, n: sp.Symbol) -> tuple[sp.Expr, ...]:
             found += part.args
         elif isinstance(part, (sp.Rel, sp.Max, sp.Min, *_GATES)):
             found += [phase for argument in part.args for phase in phases(argument, n)]
+    return _functions_of_index(found, expr, n)
+
+
+def _functions_of_index(found: list[sp.Expr], expr: sp.Expr, n: sp.Symbol) -> tuple[sp.Expr, ...]:
+    """Those that vary with n and can be evaluated apart from the inner sums and integrals of `expr`."""
     bound = {limit[0] for call in expr.atoms(*OPERATORS) for limit in call.limits}
     return tuple(part for part in found if part.has(n) and not part.has(*OPERATORS, *bound))
 

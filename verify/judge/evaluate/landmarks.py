@@ -73,7 +73,9 @@ def _periodic_switch(name: str, arguments: tuple[sp.Expr, ...]) -> sp.Expr:
     return sp.sin(sp.Mul(sp.pi, arguments[0], *scale, evaluate=False), evaluate=False)
 
 
-def as_fraction(expr: sp.Expr, variable: sp.Symbol, scope: Scope) -> tuple[Polynomial, Polynomial] | None:
+def as_fraction(
+    expr: sp.Expr, variable: sp.Symbol, scope: Scope, most_degree: int = _MOST_DEGREE
+) -> tuple[Polynomial, Polynomial] | None:
     """The numerator and denominator of a rational function of the variable, and None for anything else."""
     one = fmpq_poly([1])
     if expr == variable:
@@ -82,9 +84,9 @@ def as_fraction(expr: sp.Expr, variable: sp.Symbol, scope: Scope) -> tuple[Polyn
         value = compile_tree(expr)(scope)
         exact = rational(value)
         return (acb_poly([value]) if exact is None else fmpq_poly([exact])), one
-    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= _MOST_DEGREE:
-        base, count = as_fraction(expr.base, variable, scope), int(expr.exp)
-        if base is None or max(part.degree() for part in base) * abs(count) > _MOST_DEGREE:
+    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= most_degree:
+        base, count = as_fraction(expr.base, variable, scope, most_degree), int(expr.exp)
+        if base is None or max(part.degree() for part in base) * abs(count) > most_degree:
             return None
         top, bottom = base if count > 0 else base[::-1]
         return top ** abs(count), bottom ** abs(count)
@@ -92,14 +94,14 @@ def as_fraction(expr: sp.Expr, variable: sp.Symbol, scope: Scope) -> tuple[Polyn
         return None
     top, bottom = fmpq_poly([int(expr.is_Mul)]), one
     for part in expr.args:
-        if (found := as_fraction(part, variable, scope)) is None:
+        if (found := as_fraction(part, variable, scope, most_degree)) is None:
             return None
         a, b, c, d = _alike(top, bottom, *found)
         top, bottom = (a * d + c * b if expr.is_Add else a * c), b * d
         if type(top) is fmpq_poly and bottom != 0:
             common = top.gcd(bottom)
             top, bottom = top // common, bottom // common
-        if max(top.degree(), bottom.degree()) > _MOST_DEGREE:
+        if max(top.degree(), bottom.degree()) > most_degree:
             return None
     return top, bottom
 
