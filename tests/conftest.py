@@ -1,5 +1,6 @@
 """Fixtures that several folders of tests share."""
 
+import signal
 import subprocess
 import sys
 
@@ -15,3 +16,11 @@ def derivata():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interruptible():
+    """A shell's background job ignores SIGINT, as would its children, so tests of Ctrl-C would hang."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)

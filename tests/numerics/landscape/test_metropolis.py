@@ -60,7 +60,6 @@ def test_two_phases_warn_and_a_frozen_chain_does_not():
 def test_ctrl_c_stops_a_run_that_would_take_days():
     script = (
         "import signal, threading; from derivata.numerics.landscape import Landscape, metropolis\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "mdp = Landscape.evenly_spaced(128, 0.9); metropolis(mdp, 1, 200)\n"
         "threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()\n"
         "metropolis(mdp, 1, 10**10, threads=2)"
