@@ -10,6 +10,7 @@ from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly
 
 from derivata.verify.judge.evaluate.tree import compile_tree
 from derivata.verify.judge.evaluate.values import (
+    EXACT_BITS,
     Node,
     NoValue,
     Scope,
@@ -88,6 +89,9 @@ def as_fraction(
         base, count = as_fraction(expr.base, variable, scope, most_degree), int(expr.exp)
         if base is None or max(part.degree() for part in base) * abs(count) > most_degree:
             return None
+        # A base that reduces to a constant has no degree to limit how far nested powers grow.
+        if any(type(part) is fmpq_poly and _bits(part) > EXACT_BITS for part in base):
+            return None
         top, bottom = base if count > 0 else base[::-1]
         return top ** abs(count), bottom ** abs(count)
     if not (expr.is_Add or expr.is_Mul):
@@ -104,6 +108,10 @@ def as_fraction(
         if max(top.degree(), bottom.degree()) > most_degree:
             return None
     return top, bottom
+
+
+def _bits(polynomial: fmpq_poly) -> int:
+    return max(polynomial.numer().height_bits(), polynomial.denom().bit_length())
 
 
 def _alike(*polynomials: Polynomial) -> tuple[Polynomial, ...]:
