@@ -13,8 +13,8 @@ from derivata.derivations.formula import Formula
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
 from derivata.verify.judge.hearing import hear
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.language.statement import Statement
 
 # Symbol names to exact values: ints, Fractions, SymPy numbers, or strings such as "0.9" and "1/3".
 # A name that the formula lacks is still passed to the reference, and shown in a witness.

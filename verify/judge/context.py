@@ -23,6 +23,7 @@ class Context:
     level: float = RUN_FALSE_ALARM_RATE  # This check's share of the run's false-alarm rate.
     seconds: float = 30.0  # The time in which to answer. Past it the process may be stopped.
     engine: Engine = field(default_factory=Engine)
+    strict: bool = False  # Whether a refutation that rests on an estimate ends undecided.
 
     def size(self, quick: Size, standard: Size, deep: Size) -> Size:
         """Whichever of three sizes belongs to the profile."""

@@ -9,6 +9,11 @@ Method = Literal["symbolic", "ball", "precision", "exhaustive", "monte-carlo"]
 # `failed`: a check that the verdict rests on hung, raised, or contradicted itself.
 Outcome = Literal["agrees", "disagrees", "inconclusive", "failed"]
 
+# What a refutation rests on. `certified`: exact values, or enclosures with every error bounded.
+# `statistical`: a test, at the witness's level. `estimated`: an error that is estimated and not bounded.
+Grade = Literal["certified", "statistical", "estimated"]
+_GRADES: dict[Method, Grade] = {"ball": "certified", "exhaustive": "certified", "monte-carlo": "statistical"}
+
 
 @dataclass(frozen=True)
 class Witness:
@@ -41,9 +46,12 @@ class Evidence:
     witness: Witness | None = None
     strength: dict[str, float] = field(default_factory=dict)  # points, digits, samples, detectable_error
     part: str = ""  # Which of several statements of one claim this is about.
+    grade: Grade | None = None  # Of evidence that disagrees. Unless it is given, it follows from the method.
 
     def __post_init__(self) -> None:
         if self.outcome == "disagrees" and self.witness is None:
             raise ValueError("evidence that disagrees needs a witness")
         if self.proof and self.outcome != "agrees":
             raise ValueError("only evidence that agrees can be a proof")
+        if self.outcome == "disagrees" and self.grade is None:
+            object.__setattr__(self, "grade", _GRADES.get(self.method, "estimated"))

@@ -6,11 +6,11 @@ import sympy as sp
 
 from derivata.verify.judge.asymptotics.limit import hear_limit
 from derivata.verify.judge.asymptotics.order import hear_order
-from derivata.verify.judge.chance.hearing import hear_random
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.probability.hearing import hear_random
 from derivata.verify.judge.relation import hear_relation
-from derivata.verify.judge.statement import BigO, Statement
+from derivata.verify.language.statement import BigO, Statement
 
 
 def hear(statement: Statement, context: Context) -> Iterator[Evidence]:

@@ -9,21 +9,21 @@ from itertools import islice
 import sympy as sp
 
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evaluate import NoValue
-from derivata.verify.judge.evaluate.landmarks import minus
+from derivata.verify.judge.enclose import NoValue
+from derivata.verify.judge.enclose.landmarks import minus
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.points import Point, contains, lattice_points, sample_points, special_points
-from derivata.verify.judge.points.alignment import aligned_points
-from derivata.verify.judge.points.sampling import in_turn, lattice_size, remote_points
-from derivata.verify.judge.proofs.identity import Identity
-from derivata.verify.judge.proofs.inequality import Inequality
+from derivata.verify.judge.prove.identity import Identity
+from derivata.verify.judge.prove.inequality import Inequality
 from derivata.verify.judge.search.diagnosis import refutation
+from derivata.verify.judge.search.points import Point, contains, lattice_points, sample_points, special_points
+from derivata.verify.judge.search.points.alignment import aligned_points
+from derivata.verify.judge.search.points.sampling import in_turn, lattice_size, remote_points
 from derivata.verify.judge.search.second_opinion import second_opinion
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
 from derivata.verify.judge.search.windows import window_points
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, attempt
+from derivata.verify.language.statement import Statement
 
 _WALL_SHARE = 0.8  # Of the time allowed; the rest is a margin for a call that cannot be interrupted.
 _MOST_INTEGERS = 6000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.judge.evidence import Evidence, Grade, Witness
 
 Verdict = Literal["proved", "supported", "refuted", "undecided"]
 
@@ -19,6 +19,7 @@ class Decision:
     reason: str
     witness: Witness | None = None
     part: str = ""
+    grade: Grade | None = None  # Of a refutation.
 
 
 def decide(evidence: Sequence[Evidence]) -> Decision:
@@ -40,7 +41,7 @@ def _decide_part(evidence: Sequence[Evidence], part: str) -> Decision:
         reason = f"methods disagree: {proofs[0].detail}, yet {against[0].witness}"
         return Decision("undecided", reason, part=part)
     if against:
-        return Decision("refuted", str(against[0].witness), against[0].witness, part)
+        return Decision("refuted", str(against[0].witness), against[0].witness, part, against[0].grade)
     if failures:
         return Decision("undecided", failures[0].detail, part=part)
     if proofs and numerical:

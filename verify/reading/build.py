@@ -12,8 +12,8 @@ import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.functions.special.hyper import TupleArg
 
-from derivata.verify.reading.tree import MAX_DIGITS, Node
-from derivata.verify.reading.vocabulary import CLASSES, CONSTANTS, TRUTHS
+from derivata.verify.language.tree import MAX_DIGITS, Node
+from derivata.verify.language.vocabulary import CLASSES, CONSTANTS, TRUTHS
 
 _RELATIONS = {"==": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
 _ONE, _MINUS_ONE = sp.S.One, sp.S.NegativeOne

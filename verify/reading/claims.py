@@ -8,16 +8,16 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
-from derivata.verify.judge.statement import Statement
+from derivata.verify.language.show_latex import RELATION_LATEX, show_latex
+from derivata.verify.language.show_text import show_text
+from derivata.verify.language.statement import Statement
+from derivata.verify.language.tree import Node, ReadingError, chain
+from derivata.verify.language.vocabulary import RELATIONS
 from derivata.verify.reading import plain, resolve
 from derivata.verify.reading.build import build
 from derivata.verify.reading.latex import expressions
 from derivata.verify.reading.setting import Setting, read_symbols
-from derivata.verify.reading.show_latex import RELATION_LATEX, show_latex
-from derivata.verify.reading.show_text import show_text
 from derivata.verify.reading.sources import reading
-from derivata.verify.reading.tree import Node, ReadingError, chain
-from derivata.verify.reading.vocabulary import RELATIONS
 from derivata.verify.results import Shown
 
 MAX_STEPS = 1_000

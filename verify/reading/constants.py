@@ -2,8 +2,8 @@
 
 import sympy as sp
 
+from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading.build import build
-from derivata.verify.reading.tree import Node, ReadingError
 
 MAX_OPERATIONS = 60
 _MAX_BITS = 5_000

@@ -7,11 +7,11 @@ from functools import lru_cache
 import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, REAL, Domain, integers
+from derivata.verify.language.names import quoted, suggestion
+from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading import plain
 from derivata.verify.reading.constants import compare, real_constant
-from derivata.verify.reading.names import quoted, suggestion
 from derivata.verify.reading.resolve import Scope, value
-from derivata.verify.reading.tree import Node, ReadingError
 
 _FIELDS = {"real": REAL, "complex": COMPLEX, "integer": integers()}
 _FIELDS |= {"reals": REAL, "integers": integers(), "ℝ": REAL, "ℂ": COMPLEX, "ℤ": integers()}

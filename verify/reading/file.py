@@ -11,8 +11,8 @@ from bs4 import UnicodeDammit
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
+from derivata.verify.language.names import described, quoted
 from derivata.verify.reading.claims import Reading, read_latex, read_plain, read_steps
-from derivata.verify.reading.names import described, quoted
 from derivata.verify.reading.schema import WrittenClaim, validated
 from derivata.verify.reading.setting import Setting, named, read_symbols
 from derivata.verify.reading.sources import excerpt, within

@@ -12,9 +12,9 @@ from sympy.core.relational import Relational
 
 from derivata.derivations.domain import COMPLEX, REAL, Domain, integers, interval
 from derivata.verify.errors import InputError
-from derivata.verify.reading.names import NAME, canonical, quoted
-from derivata.verify.reading.tree import MAX_DIGITS, Node, call, chain, number, operation
-from derivata.verify.reading.vocabulary import AVERAGES, CLASSES, CONSTANTS, TRUTHS
+from derivata.verify.language.names import NAME, canonical, quoted
+from derivata.verify.language.tree import MAX_DIGITS, Node, call, chain, number, operation
+from derivata.verify.language.vocabulary import AVERAGES, CLASSES, CONSTANTS, TRUTHS
 
 _CONSTANT_NAMES = {constant: name for name, constant in (CONSTANTS | TRUTHS).items()}
 _FUNCTION_NAMES = {cls: name for name, cls in CLASSES.items()} | {sp.Derivative: "Derivative"}

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from derivata.verify.reading.names import NAME, SUPERSCRIPTS, canonical, described, quoted
-from derivata.verify.reading.tree import (
+from derivata.verify.language.names import NAME, SUPERSCRIPTS, canonical, described, quoted
+from derivata.verify.language.tree import (
     MAX_DEPTH,
     Node,
     ReadingError,
@@ -15,7 +15,7 @@ from derivata.verify.reading.tree import (
     operation,
     too_deep,
 )
-from derivata.verify.reading.vocabulary import CONNECTIVES, RELATIONS
+from derivata.verify.language.vocabulary import CONNECTIVES, RELATIONS
 
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b\u2060\ufeff]+)

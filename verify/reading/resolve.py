@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from derivata.verify.reading import plain
-from derivata.verify.reading.names import LETTER_COMMANDS, suggestion
-from derivata.verify.reading.shorthands import PARAMETERS, SHORTHANDS, conditional, filled
-from derivata.verify.reading.tree import Node, ReadingError, call, chain, number, operation
-from derivata.verify.reading.vocabulary import (
+from derivata.verify.language.names import LETTER_COMMANDS, suggestion
+from derivata.verify.language.shorthands import PARAMETERS, SHORTHANDS, conditional, filled
+from derivata.verify.language.tree import Node, ReadingError, call, chain, number, operation
+from derivata.verify.language.vocabulary import (
     ALIASES,
     ARITY,
     AVERAGES,
@@ -18,6 +17,7 @@ from derivata.verify.reading.vocabulary import (
     TRUTHS,
     function_named,
 )
+from derivata.verify.reading import plain
 
 _NAME_HINTS = {
     "e": "; Euler's number is E",

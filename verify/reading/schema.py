@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from derivata.verify.errors import InputError
-from derivata.verify.reading.names import quoted, suggestion
+from derivata.verify.language.names import quoted, suggestion
 
 # TOML's floats arrive as the text that was typed, so that 0.1 stays a tenth; its integers are made text here.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]

@@ -9,7 +9,11 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
-from derivata.verify.judge.statement import Approach, Law, LawName, Relation, Statement
+from derivata.verify.language.names import NAME, canonical, name_latex, quoted
+from derivata.verify.language.show_latex import show_latex
+from derivata.verify.language.show_text import show_text
+from derivata.verify.language.statement import Approach, Law, LawName, Relation, Statement
+from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading.build import build
 from derivata.verify.reading.declarations import (
     read_domain,
@@ -18,12 +22,8 @@ from derivata.verify.reading.declarations import (
     sides_within,
     small_constant,
 )
-from derivata.verify.reading.names import NAME, canonical, name_latex, quoted
 from derivata.verify.reading.resolve import Scope
-from derivata.verify.reading.show_latex import show_latex
-from derivata.verify.reading.show_text import show_text
 from derivata.verify.reading.sources import reading
-from derivata.verify.reading.tree import Node, ReadingError
 from derivata.verify.results import Shown
 
 

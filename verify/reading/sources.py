@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from derivata.verify.errors import InputError
-from derivata.verify.reading.tree import MAX_CHARACTERS, ReadingError, too_deep
+from derivata.verify.language.tree import MAX_CHARACTERS, ReadingError, too_deep
 
 _REACH = 35
 

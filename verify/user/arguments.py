@@ -11,12 +11,12 @@ from sympy.logic.boolalg import BooleanAtom
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
+from derivata.verify.language.names import quoted
+from derivata.verify.language.tree import Node, ReadingError, too_deep
 from derivata.verify.reading import claims
 from derivata.verify.reading.claims import Reading
 from derivata.verify.reading.from_sympy import Converter, domain_of, name_of
-from derivata.verify.reading.names import quoted
 from derivata.verify.reading.setting import Setting, read_declared_domain, read_symbols
-from derivata.verify.reading.tree import Node, ReadingError, too_deep
 from derivata.verify.results import Shown
 
 _COLLAPSED = (

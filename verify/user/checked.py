@@ -10,11 +10,11 @@ import sympy as sp
 from derivata.verify.errors import InputError
 from derivata.verify.export.function import numpy_function
 from derivata.verify.judge.evidence import Evidence, Witness
-from derivata.verify.judge.statement import Cov, Expectation, Probability, Var
 from derivata.verify.judge.verdict import Verdict, decide
+from derivata.verify.language.names import parameter_name
+from derivata.verify.language.statement import Cov, Expectation, Probability, Var
 from derivata.verify.reading.claims import Reading
 from derivata.verify.reading.from_sympy import name_of
-from derivata.verify.reading.names import parameter_name
 
 _COLOURS = {"proved": "#1a7f37", "supported": "#0969da", "refuted": "#cf222e", "undecided": "#9a6700"}
 

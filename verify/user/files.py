@@ -6,8 +6,8 @@ from pathlib import Path
 from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.verdict import decide
+from derivata.verify.language.names import quoted
 from derivata.verify.reading.file import ClaimsFile, read_file
-from derivata.verify.reading.names import quoted
 from derivata.verify.results import ClaimResult, Results
 from derivata.verify.user.judging import failed_step, judge_all
 

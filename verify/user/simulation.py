@@ -14,8 +14,8 @@ from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.language.names import parameter_name
 from derivata.verify.reading.from_sympy import name_of
-from derivata.verify.reading.names import parameter_name
 
 CHUNKS = 64
 _POINTS = 3

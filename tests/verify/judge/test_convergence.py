@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derivata.verify.judge.evaluate import Divergent, Unsupported, enclose
+from derivata.verify.judge.enclose import Divergent, Unsupported, enclose
 
 
 def value(text):

@@ -3,7 +3,7 @@
 import pytest
 import sympy as sp
 
-from derivata.verify.judge.evaluate import enclose
+from derivata.verify.judge.enclose import enclose
 
 x, n = sp.symbols("x n")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 import sympy as sp
 
-from derivata.verify.judge.evaluate import Divergent, Undefined, Unsupported, enclose
+from derivata.verify.judge.enclose import Divergent, Undefined, Unsupported, enclose
 from derivata.verify.reading.claims import read_statements
 
 z = sp.Symbol("z")

@@ -1,7 +1,7 @@
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
-from derivata.verify.judge.evaluate.landmarks import as_fraction
+from derivata.verify.judge.enclose.landmarks import as_fraction
 
 
 def test_nested_powers_of_a_base_that_loses_its_variable_are_not_multiplied_out():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from derivata.verify.judge.proofs.identity import Identity
-from derivata.verify.judge.proofs.inequality import Inequality
+from derivata.verify.judge.prove.identity import Identity
+from derivata.verify.judge.prove.inequality import Inequality
 from derivata.verify.reading.claims import read_statements
 
 

@@ -6,8 +6,8 @@ import sympy as sp
 from derivata.derivations.domain import REAL
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.hearing import hear
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.verdict import decide
+from derivata.verify.language.statement import Statement
 from derivata.verify.reading.claims import read_statements
 
 CONTEXT = Context(seconds=600)

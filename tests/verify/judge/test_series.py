@@ -7,9 +7,9 @@ import pytest
 import sympy as sp
 from flint import acb
 
-from derivata.verify.judge.calculus.curve import Curve
-from derivata.verify.judge.calculus.summand import repeats
-from derivata.verify.judge.evaluate import NoValue, enclose
+from derivata.verify.judge.enclose import NoValue, enclose
+from derivata.verify.judge.estimate.curve import Curve
+from derivata.verify.judge.estimate.summand import repeats
 
 n = sp.Symbol("n")
 HEAD = 6000

@@ -8,11 +8,11 @@ import sympy as sp
 from scipy import special
 
 from derivata.verify.errors import InputError
-from derivata.verify.judge.evaluate import enclose
-from derivata.verify.judge.statement import Approach, BigO, Expectation, Law, Probability
+from derivata.verify.judge.enclose import enclose
+from derivata.verify.language.statement import Approach, BigO, Expectation, Law, Probability
+from derivata.verify.language.vocabulary import ARITY, CLASSES
 from derivata.verify.reading.claims import read_latex, read_plain, read_statements, read_steps
 from derivata.verify.reading.setting import Setting, read_symbols
-from derivata.verify.reading.vocabulary import ARITY, CLASSES
 
 SYMBOLS = {"x, y, lambda, gamma, x_1, débit": "real", "n": "integer"}
 RANDOM = {"X": "Normal(y, 1)", "p": "Dirichlet(1, 2)"}

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from sympy.parsing.sympy_parser import auto_number, rationalize
 
 from derivata.verify.errors import InputError
+from derivata.verify.language.tree import ReadingError
 from derivata.verify.reading.claims import read_latex, read_plain
 from derivata.verify.reading.declarations import read_domain
 from derivata.verify.reading.setting import Setting, read_symbols
-from derivata.verify.reading.tree import ReadingError
 from derivata.verify.user.arguments import read_arguments
 
 POINT = {"x": 0.37, "y": 1.21, "gamma": 0.83, "g_k": 1.9, "v_star": 0.59}

@@ -8,11 +8,11 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evaluate import Divergent, NoValue, Undefined, compile_tree, show
-from derivata.verify.judge.evaluate.enclosure import scope_of
-from derivata.verify.judge.evaluate.values import ball, mode
+from derivata.verify.judge.enclose import Divergent, NoValue, Undefined, compile_tree, show
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.enclose.values import ball, mode
 from derivata.verify.judge.evidence import Evidence, Witness
-from derivata.verify.judge.statement import Statement
+from derivata.verify.language.statement import Statement
 
 Hear = Callable[[Statement, Context], Iterator[Evidence]]
 Point = Mapping[sp.Symbol, sp.Expr]

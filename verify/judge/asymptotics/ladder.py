@@ -12,10 +12,10 @@ from typing import Literal
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.evaluate import NoValue, Value, compile_tree
-from derivata.verify.judge.evaluate.enclosure import scope_of
-from derivata.verify.judge.evaluate.values import ball, mode
-from derivata.verify.judge.proofs.rebuilding import rebuild
+from derivata.verify.judge.enclose import NoValue, Value, compile_tree
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.enclose.values import ball, mode
+from derivata.verify.judge.prove.rebuilding import rebuild
 
 Depth = Literal["shallow", "middle", "deep"]
 

@@ -16,10 +16,10 @@ from derivata.verify.judge.asymptotics.transient import may_pass
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Outcome, Witness
-from derivata.verify.judge.proofs.rebuilding import rebuild
-from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.timer import TimeLimit, attempt
 from derivata.verify.judge.verdict import decide
+from derivata.verify.language.statement import Statement
 
 _DIGITS_TO_CONFIRM = 2  # Enough beside a symbolic result, which is rarely wrong by a little.
 _INFINITIES = {"+oo": sp.oo, "-oo": -sp.oo}

@@ -14,11 +14,11 @@ from derivata.verify.judge.asymptotics.symbolic import limit_at_infinity, outwar
 from derivata.verify.judge.asymptotics.transient import may_pass
 from derivata.verify.judge.asymptotics.trend import DIGITS_TO_SUPPORT, Trend, follow
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evaluate import show
+from derivata.verify.judge.enclose import show
 from derivata.verify.judge.evidence import Evidence, Witness
-from derivata.verify.judge.proofs.rebuilding import rebuild
-from derivata.verify.judge.statement import BigO, Statement
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.timer import TimeLimit, attempt
+from derivata.verify.language.statement import BigO, Statement
 
 
 @dataclass(frozen=True)

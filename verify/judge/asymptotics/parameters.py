@@ -13,7 +13,7 @@ from math import prod
 import sympy as sp
 
 from derivata.derivations.domain import Domain, Domains, integers, interval
-from derivata.verify.judge.proofs.rebuilding import rebuild
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.timer import attempt
 
 Point = dict[sp.Symbol, sp.Expr]

@@ -7,10 +7,10 @@ from flint import acb, arb, ctx
 
 from derivata.verify.judge.asymptotics.ladder import OPERATORS, Path
 from derivata.verify.judge.asymptotics.trend import Trend
-from derivata.verify.judge.calculus.approach import Approach
-from derivata.verify.judge.calculus.races import fades, is_unsettled
-from derivata.verify.judge.evaluate import Value, compile_tree
-from derivata.verify.judge.evaluate.enclosure import scope_of
+from derivata.verify.judge.enclose import Value, compile_tree
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.estimate.approach import Approach
+from derivata.verify.judge.estimate.races import fades, is_unsettled
 from derivata.verify.judge.timer import attempt
 
 _CPU = 3.0

@@ -12,8 +12,8 @@ from flint import acb, arb, ctx
 
 from derivata.verify.judge.asymptotics.extrapolate import extrapolate, hull, widen
 from derivata.verify.judge.asymptotics.ladder import OPERATORS, Depth, Path, Rung, climb, in_tails
-from derivata.verify.judge.evaluate import NoValue, enclose, show
-from derivata.verify.judge.evaluate.values import log2
+from derivata.verify.judge.enclose import NoValue, enclose, show
+from derivata.verify.judge.enclose.values import log2
 from derivata.verify.judge.timer import TimeLimit, attempt
 
 Kind = Literal["finite", "+oo", "-oo", "no limit", "unknown"]

@@ -8,7 +8,7 @@ from typing import Literal
 import sympy as sp
 from flint import acb, ctx
 
-from derivata.verify.judge.evaluate import (
+from derivata.verify.judge.enclose import (
     Divergent,
     Enclosure,
     NoValue,
@@ -17,11 +17,11 @@ from derivata.verify.judge.evaluate import (
     enclose,
     show,
 )
-from derivata.verify.judge.evaluate.values import error_log2, log2
+from derivata.verify.judge.enclose.values import error_log2, log2
 from derivata.verify.judge.evidence import Witness
-from derivata.verify.judge.points import Point, describe
-from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.search.points import Point, describe
 from derivata.verify.judge.timer import TimeLimit, remaining
+from derivata.verify.language.statement import Statement
 
 Side = Enclosure | NoValue
 # `tied`: the sides of an inequality cannot be told apart. `undefined`: a side certainly has no value.

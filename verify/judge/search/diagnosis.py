@@ -5,13 +5,13 @@ from dataclasses import replace
 import sympy as sp
 from flint import acb, ctx
 
-from derivata.verify.judge.evaluate import Enclosure, show
-from derivata.verify.judge.evaluate.values import log2
+from derivata.verify.judge.enclose import Enclosure, show
+from derivata.verify.judge.enclose.values import log2
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.points import Point, contains, sample_points
-from derivata.verify.judge.points.axis import rounded, simple_values
-from derivata.verify.judge.points.recognition import recognise
 from derivata.verify.judge.search.comparison import Finding
+from derivata.verify.judge.search.points import Point, contains, sample_points
+from derivata.verify.judge.search.points.axis import rounded, simple_values
+from derivata.verify.judge.search.points.recognition import recognise
 from derivata.verify.judge.search.region import part_of_domain
 from derivata.verify.judge.search.survey import Survey, is_tame
 from derivata.verify.judge.timer import TimeLimit

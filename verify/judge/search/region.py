@@ -6,9 +6,9 @@ from functools import partial
 
 import sympy as sp
 
-from derivata.verify.judge.points import Point, contains, describe
-from derivata.verify.judge.points.axis import random_value
 from derivata.verify.judge.search.comparison import Finding
+from derivata.verify.judge.search.points import Point, contains, describe
+from derivata.verify.judge.search.points.axis import random_value
 from derivata.verify.judge.search.survey import Survey
 
 _TRIALS = 8

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import sympy as sp
 from flint import acb, ctx
 
-from derivata.verify.judge.evaluate import Enclosure
-from derivata.verify.judge.evaluate.values import to_sympy
+from derivata.verify.judge.enclose import Enclosure
+from derivata.verify.judge.enclose.values import to_sympy
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.proofs.rebuilding import rebuild
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.search.comparison import Finding
-from derivata.verify.judge.statement import Statement
+from derivata.verify.language.statement import Statement
 
 _DIGITS = 30
 

@@ -8,13 +8,13 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.derivations.domain import Domain
-from derivata.verify.judge.evaluate import NoValue, compile_tree
-from derivata.verify.judge.evaluate.enclosure import scope_of
-from derivata.verify.judge.evaluate.values import Scope, ball, log2, midpoint
-from derivata.verify.judge.points import Point, contains
-from derivata.verify.judge.points.axis import rational_ends, rounded
-from derivata.verify.judge.points.recognition import recognise
+from derivata.verify.judge.enclose import NoValue, compile_tree
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.enclose.values import Scope, ball, log2, midpoint
 from derivata.verify.judge.search.comparison import Finding
+from derivata.verify.judge.search.points import Point, contains
+from derivata.verify.judge.search.points.axis import rational_ends, rounded
+from derivata.verify.judge.search.points.recognition import recognise
 from derivata.verify.judge.search.survey import Survey
 from derivata.verify.judge.timer import check
 

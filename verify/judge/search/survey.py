@@ -8,14 +8,14 @@ from functools import cached_property
 
 import sympy as sp
 
-from derivata.verify.judge.evaluate import Enclosure
-from derivata.verify.judge.evaluate.values import log2
+from derivata.verify.judge.enclose import Enclosure
+from derivata.verify.judge.enclose.values import log2
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.points import Point, contains, describe
 from derivata.verify.judge.search.comparison import FEWEST_DIGITS, Finding, compare, height, side_at
+from derivata.verify.judge.search.points import Point, contains, describe
 from derivata.verify.judge.search.ties import TieBreaker
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.timer import TimeLimit, check
+from derivata.verify.language.statement import Statement
 
 
 class Survey:

@@ -8,13 +8,13 @@ from functools import cached_property
 
 import sympy as sp
 
-from derivata.verify.judge.evaluate import Enclosure, show
-from derivata.verify.judge.evaluate.landmarks import minus
-from derivata.verify.judge.points import Point
-from derivata.verify.judge.proofs.rebuilding import informed, is_modest, rebuild
+from derivata.verify.judge.enclose import Enclosure, show
+from derivata.verify.judge.enclose.landmarks import minus
+from derivata.verify.judge.prove.rebuilding import informed, is_modest, rebuild
 from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
-from derivata.verify.judge.statement import Statement
+from derivata.verify.judge.search.points import Point
 from derivata.verify.judge.timer import attempt
+from derivata.verify.language.statement import Statement
 
 _SECONDS = 0.3
 _MOST_CONSULTATIONS = 12

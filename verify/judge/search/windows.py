@@ -6,12 +6,12 @@ from itertools import islice
 
 import sympy as sp
 
-from derivata.verify.judge.evaluate import NoValue
-from derivata.verify.judge.evaluate.landmarks import switches
-from derivata.verify.judge.points import Point
+from derivata.verify.judge.enclose import NoValue
+from derivata.verify.judge.enclose.landmarks import switches
+from derivata.verify.judge.search.points import Point
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
-from derivata.verify.judge.statement import Relation, Statement
+from derivata.verify.language.statement import Relation, Statement
 
 _MOST_WATCHED = 6
 _EFFORT = 120

@@ -17,8 +17,8 @@ from derivata.verify.checks import Reference, Simulation
 from derivata.verify.claim import Check
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Method, Witness
-from derivata.verify.judge.statement import Relation
 from derivata.verify.judge.statistics import Estimate, extrapolate
+from derivata.verify.language.statement import Relation
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # The orders in these papers are multiples of 1/2, so an observed order must round to the claimed one.

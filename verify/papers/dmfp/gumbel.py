@@ -12,8 +12,8 @@ from derivata.numerics.dmfp_evidence import gumbel as evidence
 from derivata.verify.checks import Equals, Holds, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate
+from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.sampling import sample_scalars
 
 TITLE = "The Gumbel constants"

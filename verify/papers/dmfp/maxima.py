@@ -14,8 +14,8 @@ from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Holds, Reference
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Trial
+from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.comparisons import Case, Cases, within
 from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars
 

@@ -18,8 +18,8 @@ from derivata.numerics.dmfp_evidence.recursion import Map
 from derivata.verify.checks import Equals, Holds, Point, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Estimate
+from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.sampling import Sample, sample_scalars
 from derivata.verify.papers.dmfp.ensembles import sample_mdps
 

@@ -14,8 +14,8 @@ from derivata.numerics.dmfp_evidence import backup, ensembles
 from derivata.verify.checks import Equals, Exact, Holds, Point, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Relation, Statement
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
+from derivata.verify.language.statement import Relation, Statement
 from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars, variance
 from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
 

@@ -18,8 +18,8 @@ from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, hamming_di
 from derivata.verify.checks import Equals, Holds, Reference, Simulation
 from derivata.verify.claim import Claim, Erratum, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statement import Statement
 from derivata.verify.judge.statistics import Trial
+from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.comparisons import Case, Cases, Given, Rate, evaluator
 from derivata.verify.papers.common.sampling import Trials, between, exponent, variance
 from derivata.verify.papers.saul_singh import estimates, figures

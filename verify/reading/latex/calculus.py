@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import is_name, read_variable
 from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
-from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
 
 
 class _Differential(NamedTuple):

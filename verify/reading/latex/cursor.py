@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from derivata.derivations.domain import Domain
+from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading.latex.items import Item, Items
 from derivata.verify.reading.resolve import Scope
-from derivata.verify.reading.tree import Node, ReadingError
 
 _THIN_SPACE = re.compile(r"(\\[,;:> ]|~)\s*$")
 

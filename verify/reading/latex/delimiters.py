@@ -7,8 +7,8 @@ from itertools import islice
 from lark import Token
 from lark.lark import PostLex
 
-from derivata.verify.reading.names import LETTER_COMMANDS, quoted
-from derivata.verify.reading.tree import MAX_DEPTH, ReadingError, too_deep
+from derivata.verify.language.names import LETTER_COMMANDS, quoted
+from derivata.verify.language.tree import MAX_DEPTH, ReadingError, too_deep
 
 _SPELLINGS = {r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
 _SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert", r"\lVert", r"\rVert", r"\Vert", r"\|"), "|")

@@ -2,13 +2,13 @@
 
 import re
 
+from derivata.verify.language.names import LETTER_COMMANDS, quoted, suggestion
+from derivata.verify.language.shorthands import indicator
+from derivata.verify.language.tree import Node, ReadingError, call, chain, number, operation
 from derivata.verify.reading.latex import calculus, functions, letters, operators, rows
 from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.items import INFIXED, Item, check_braces, parse_items, split
-from derivata.verify.reading.names import LETTER_COMMANDS, quoted, suggestion
 from derivata.verify.reading.setting import Setting
-from derivata.verify.reading.shorthands import indicator
-from derivata.verify.reading.tree import Node, ReadingError, call, chain, number, operation
 
 _OPERANDS = ("digit", "letter", "word", "group", "bracket", "fraction", "binomial", "root", "accent", "cases")
 _INFIXES = (r"\cdot", r"\bmod", r"\mid", r"\land", r"\lor", r"\to")

@@ -1,12 +1,12 @@
 """Named functions, and how far one reaches when its argument has no brackets."""
 
+from derivata.verify.language.shorthands import conditional
+from derivata.verify.language.tree import Node, ReadingError, call, number, operation
+from derivata.verify.language.vocabulary import function_named
 from derivata.verify.reading.latex.calculus import is_derivative
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import is_name
-from derivata.verify.reading.shorthands import conditional
-from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
-from derivata.verify.reading.vocabulary import function_named
 
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 _TRIGONOMETRIC = (*_CIRCULAR, *[name + "h" for name in _CIRCULAR])

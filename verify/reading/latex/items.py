@@ -8,9 +8,9 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
+from derivata.verify.language.names import LETTER_COMMANDS, canonical, described, quoted
+from derivata.verify.language.tree import ReadingError
 from derivata.verify.reading.latex.delimiters import Delimiters
-from derivata.verify.reading.names import LETTER_COMMANDS, canonical, described, quoted
-from derivata.verify.reading.tree import ReadingError
 
 _SPELLINGS = {
     spelling: meaning

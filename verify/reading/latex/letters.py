@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from derivata.verify.language.names import VARIANTS, canonical
+from derivata.verify.language.tree import Node, ReadingError, call
+from derivata.verify.language.vocabulary import CONSTANTS, function_named
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items
-from derivata.verify.reading.names import VARIANTS, canonical
-from derivata.verify.reading.tree import Node, ReadingError, call
-from derivata.verify.reading.vocabulary import CONSTANTS, function_named
 
 _CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma", "gamma_EM": "EulerGamma"}
 _CONSTANTS |= {name: name for name in CONSTANTS if len(name) > 2}

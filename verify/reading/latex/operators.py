@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.declarations import sides_within, small_constant
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import read_variable
-from derivata.verify.reading.tree import Node, ReadingError, call, number, operation
 
 INFINITY = Node("constant", "oo")
 _LETTERS = {"i": Node("constant", "I"), "e": Node("constant", "E")}

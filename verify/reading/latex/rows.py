@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derivata.verify.language.tree import ReadingError
 from derivata.verify.reading.latex.items import Item, Items, split
-from derivata.verify.reading.tree import ReadingError
 
 _LAYOUT = ("align", "wide", "row")
 _OPERATORS = ("+", "-", r"\cdot", "*", "/")

@@ -10,7 +10,7 @@ from derivata.derivations.dmfp.functional import saddle
 from derivata.numerics.functional import references
 from derivata.verify.checks import Equals, Holds, Reference
 from derivata.verify.claim import Claim, Erratum
-from derivata.verify.judge.statement import Statement
+from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.sampling import mean
 from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks
 

@@ -1,0 +1,92 @@
+"""Points that the expressions themselves single out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+
+from derivata.derivations.domain import Domain, Domains
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.enclose.landmarks import algebraic_landmarks, crossings, switches
+from derivata.verify.judge.enclose.values import Scope, Value, ball, log2, midpoint
+from derivata.verify.judge.search.points.axis import Point, contains, rational_ends, rounded
+from derivata.verify.judge.search.points.divisors import common_roots
+from derivata.verify.judge.search.points.recognition import recognise
+from derivata.verify.judge.search.points.resonance import CIRCULAR, resonances
+from derivata.verify.judge.search.points.sampling import distinct, in_turn, sample_points
+
+_BITS = 160
+_MOST_SWITCHES = 24
+_ANGLES = [
+    sp.pi * sp.Rational(turn)
+    for turn in ["1/2", "1", "-1/2", "-1", "2", "1/4", "3/2", "1/3", "-2", "3/4", "1/6", "3"]
+]
+
+
+def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) -> Iterator[Point]:
+    """Points on, beside and between kinks, jumps, poles and peaks, and at the expressions' constants."""
+    whole = sp.Tuple(*exprs)
+    bases = list(sample_points(domains, 1 if len(domains) == 1 else 3, seed))
+    return distinct(in_turn(*(_along(whole, symbol, domains, base) for base in bases for symbol in domains)))
+
+
+def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) -> Iterator[Point]:
+    domain = domains[symbol]
+    with ctx.workprec(_BITS):
+        found = [(value, _exact(value)) for value in _landmarks(whole, symbol, domain, scope_of(base))]
+        centres = sorted({_exact_part(ball(value).real) for value, _ in found})
+    values = [exact for _, exact in found]
+    values += [(one + other) / 2 for one, other in pairwise(centres)]
+    values += _constants(whole, symbol, domain)
+    if domain.kind == "integer":
+        values += [sp.floor(centre) + step for centre in centres for step in (0, 1, -1, 2)]
+        values += common_roots(whole, symbol, base) + resonances(whole, symbol, base)
+    else:
+        for power in (3, 9, 1, 6, 15):
+            nudge = sp.Rational(1, 10**power)
+            values += [rounded(centre, power + 6) + way * nudge for centre in centres for way in (1, -1)]
+    return (base | {symbol: value} for value in dict.fromkeys(values) if contains(domain, value))
+
+
+def _landmarks(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain, scope: Scope) -> Iterator[Value]:
+    for switch, breaks in islice(switches(whole, symbol).items(), _MOST_SWITCHES):
+        if not switch.free_symbols <= scope.keys():
+            continue
+        found = algebraic_landmarks(switch, symbol, scope, turning=True)
+        if found is None:
+            found = crossings(switch, symbol, scope, _scan(domain), 6 if breaks else 2)
+        yield from (value for value in found if -2000 < log2(value) < 2000 or value == 0)
+
+
+def _scan(domain: Domain) -> list[fmpq]:
+    low, high = rational_ends(domain)
+    if low is None or high is None:
+        low = low if low is not None else -8 if high is None else high - 16
+        high = low + 16
+    start, end = (fmpq(sp.S(value).p, sp.S(value).q) for value in (low, high))
+    return [start + (end - start) * fmpq(step, 37) for step in range(38)]
+
+
+def _exact(value: Value) -> sp.Expr:
+    known = recognise(value, 100)
+    return _exact_part(value.real) + sp.I * _exact_part(value.imag) if known is None else known
+
+
+def _exact_part(part: arb) -> sp.Rational:
+    if part.contains(0):
+        return sp.S.Zero
+    centre = midpoint(part)
+    return rounded(sp.Rational(int(centre.p), int(centre.q)), 30)
+
+
+def _constants(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain) -> list[sp.Expr]:
+    numbers = sorted(whole.atoms(sp.Rational), key=lambda number: (-max(abs(number.p), number.q), number))
+    values = [value for number in numbers[:6] if number for value in (number, -number, 1 / number)]
+    if domain.kind != "integer" and any(call.has(symbol) for call in whole.atoms(*CIRCULAR)):
+        values = _ANGLES + values
+    if whole.has(sp.log, sp.exp, sp.LambertW):
+        values += [sp.E, 1 / sp.E, -1 / sp.E]
+    if domain.kind == "complex":
+        values += [sp.I * angle for angle in _ANGLES[:5]]
+    return values

@@ -1,0 +1,144 @@
+"""A resolved tree in LaTeX, bracketed wherever the reach of an operator could be doubted."""
+
+from derivata.verify.language.names import name_latex
+from derivata.verify.language.tree import Node
+
+RELATION_LATEX = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+
+_CONSTANTS = {"pi": r"\pi", "E": r"\mathrm{e}", "I": r"\mathrm{i}", "oo": r"\infty"}
+_OPEN_ENDED = ("Sum", "Product", "Integral", "Limit", "Derivative")
+_HEADS = {name: "\\" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")}
+_HEADS |= {"coth": r"\coth", "exp": r"\exp", "log": r"\ln", "arg": r"\arg", "gcd": r"\gcd"}
+_HEADS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"}
+_HEADS |= {"gamma": r"\Gamma", "zeta": r"\zeta", "E": r"\mathbb{E}", "P": r"\mathbb{P}", "O": r"\mathcal{O}"}
+_TEMPLATES = {
+    "sqrt": r"\sqrt{{{0}}}",
+    "Abs": r"\left|{0}\right|",
+    "floor": r"\left\lfloor {0}\right\rfloor",
+    "ceiling": r"\left\lceil {0}\right\rceil",
+    "binomial": r"\binom{{{0}}}{{{1}}}",
+    "real_root": r"\sqrt[{{{1}}}]{{{0}}}",
+    "Subs": r"\left.{0}\right|_{{{1} = {2}}}",
+    "Not": r"\lnot\left({0}\right)",
+}
+
+
+def show_latex(node: Node) -> str:
+    args = node.args
+    match node.kind:
+        case "number":
+            digits, _, exponent = node.value.partition("e")
+            digits = digits.rstrip(".")
+            return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+        case "symbol":
+            return name_latex(node.value)
+        case "constant":
+            return _CONSTANTS.get(node.value, rf"\mathrm{{{node.value}}}")
+        case "tuple":
+            return rf"\left[{_listed(args)}\right]"
+        case "index":
+            return f"{_base(Node('symbol', node.value))}_{{{_listed(args)}}}"
+        case "chain":
+            signs = [RELATION_LATEX[sign] for sign in node.value.split()]
+            links = [f" {sign} {show_latex(side)}" for sign, side in zip(signs, args[1:], strict=True)]
+            return show_latex(args[0]) + "".join(links)
+        case "add":
+            return " ".join([_term(term, place == 0) for place, term in enumerate(args)])
+        case "neg":
+            return "-" + _bracketed_if(args[0], args[0].kind == "add" or _is_signed(args[0]))
+        case "mul":
+            return _product(args)
+        case "div":
+            return rf"\frac{{{show_latex(args[0])}}}{{{show_latex(args[1])}}}"
+        case "pow":
+            return f"{_base(args[0])}^{{{show_latex(args[1])}}}"
+    return _call(node)
+
+
+def _term(node: Node, first: bool) -> str:
+    sign, body = ("- ", node.args[0]) if node.kind == "neg" else ("" if first else "+ ", node)
+    return sign + _bracketed_if(body, body.kind == "add" or (bool(sign) and _is_signed(body)))
+
+
+def _is_signed(node: Node) -> bool:
+    return node.kind == "neg" or (node.kind == "mul" and node.args[0].kind == "neg")
+
+
+def _product(factors: tuple[Node, ...]) -> str:
+    text = ""
+    for place, factor in enumerate(factors):
+        reaches_on = any(
+            each.is_call(*_OPEN_ENDED) for each in (factor, *factor.args[: factor.kind == "neg"])
+        )
+        shown = _bracketed_if(
+            factor,
+            factor.kind in ("add", "mul")
+            or (factor.kind == "neg" and place > 0)
+            or (reaches_on and place < len(factors) - 1),
+        )
+        # Without a dot, 2 3 and 2 1/2 would look like other numbers.
+        numeric = shown[0] in ".0123456789" or (shown.startswith(r"\frac") and text[-1:].isdigit())
+        text += shown if place == 0 else (r" \cdot " if numeric else r" \, ") + shown
+    return text
+
+
+def _base(node: Node) -> str:
+    text = show_latex(node)
+    if node.kind in ("symbol", "constant", "number", "index") and "^" not in text:
+        return text
+    return text if node.is_call("Abs", "floor", "ceiling", "binomial") else rf"\left({text}\right)"
+
+
+def _bracketed_if(node: Node, needed: bool) -> str:
+    return rf"\left({show_latex(node)}\right)" if needed else show_latex(node)
+
+
+def _listed(nodes: tuple[Node, ...]) -> str:
+    return ", ".join([show_latex(node) for node in nodes])
+
+
+def _call(node: Node) -> str:
+    name, args = node.value, node.args
+    if name in _OPEN_ENDED:
+        return _operator(node)
+    if name in _TEMPLATES:
+        return _TEMPLATES[name].format(*[show_latex(arg) for arg in args])
+    if name in ("factorial", "factorial2"):
+        return _base(args[0]) + ("!" if name == "factorial" else "!!")
+    if name in ("And", "Or"):
+        joint = r" \land " if name == "And" else r" \lor "
+        return joint.join([_bracketed_if(arg, arg.is_call("And", "Or")) for arg in args])
+    if name == "Piecewise":
+        rows = [rf"{show_latex(piece.args[0])} & {_case(piece.args[1])}" for piece in args]
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+    if name == "log" and len(args) == 2:
+        return rf"\log_{{{show_latex(args[1])}}}\left({show_latex(args[0])}\right)"
+    head = _HEADS.get(name) or r"\operatorname{" + name.replace("_", r"\_") + "}"
+    return rf"{head}\left({_listed(args)}\right)"
+
+
+def _case(condition: Node) -> str:
+    return r"\text{otherwise}" if condition == Node("constant", "True") else show_latex(condition)
+
+
+def _operator(node: Node) -> str:
+    body, *rest = node.args
+    loose = body.kind == "add" or _is_signed(body)
+    text = _bracketed_if(body, loose or node.value == "Derivative")
+    if node.value == "Limit":
+        variable, point, side = rest
+        infinite = node.approaches_infinity()
+        place = show_latex(point) if infinite or side.value == "+-" else f"{_base(point)}^{{{side.value}}}"
+        return rf"\lim_{{{show_latex(variable)} \to {place}}} {text}"
+    for span in rest:
+        name, *ends = [show_latex(each) for each in span.args]
+        if node.value == "Derivative":
+            order = "" if ends[0] == "1" else f"^{{{ends[0]}}}"
+            name = _base(span.args[0]) if order else name
+            text = rf"\frac{{\partial{order}}}{{\partial {name}{order}}} {text}"
+        elif node.value == "Integral":
+            text = rf"\int_{{{ends[0]}}}^{{{ends[1]}}} {text} \, \mathrm{{d}}{name}"
+        else:
+            sign = r"\sum" if node.value == "Sum" else r"\prod"
+            text = rf"{sign}_{{{name} = {ends[0]}}}^{{{ends[1]}}} {text}"
+    return text
