@@ -9,6 +9,7 @@ from derivata.verify.checks import Equals, Exact, Holds, Simulation
 from derivata.verify.claim import Check, Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Method
+from derivata.verify.judge.verdict import without_estimates
 
 _NO_FORMULA = Formula("", sp.nan)
 _METHODS: dict[type, Method] = {
@@ -22,7 +23,8 @@ _METHODS: dict[type, Method] = {
 def gather(claim: Claim, context: Context) -> Iterator[Evidence]:
     """All the evidence on a claim. The checks get its formula and nothing else of it."""
     for check in claim.checks:
-        yield from run_check(check, claim.formula or _NO_FORMULA, context.share(len(claim.checks)))
+        found = run_check(check, claim.formula or _NO_FORMULA, context.share(len(claim.checks)))
+        yield from map(without_estimates, found) if context.strict else found
 
 
 def run_check(check: Check, formula: Formula, context: Context) -> Iterator[Evidence]:

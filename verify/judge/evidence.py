@@ -1,7 +1,9 @@
 """One method's finding about a claim. It holds plain data, so it crosses processes and becomes JSON."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import InitVar, dataclass, field
+from types import MappingProxyType
+from typing import Any, Literal
 
 Method = Literal["symbolic", "ball", "precision", "exhaustive", "monte-carlo"]
 
@@ -17,13 +19,20 @@ _GRADES: dict[Method, Grade] = {"ball": "certified", "exhaustive": "certified", 
 
 @dataclass(frozen=True)
 class Witness:
-    """A point at which a claim fails, with both sides' values there, all as plain text."""
+    """A point at which a claim fails, with both sides' values there, all as plain text.
+
+    `values` holds the same point as exact SymPy objects. It is no field, so JSON and `==` ignore it.
+    """
 
     point: dict[str, str]
     left: str
     right: str
     level: float | None = None  # The false-alarm level of a statistical rejection.
     diagnosis: str = ""  # How the sides differ, such as "the right side is off by a factor of 2".
+    values: InitVar[Mapping[Any, Any]] = MappingProxyType({})
+
+    def __post_init__(self, values: Mapping[Any, Any]) -> None:
+        object.__setattr__(self, "values", dict(values))
 
     def __str__(self) -> str:
         place = ", ".join(f"{name} = {value}" for name, value in self.point.items())

@@ -1,7 +1,7 @@
 """The rule that turns evidence into a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derivata.verify.judge.evidence import Evidence, Grade, Witness
@@ -30,9 +30,18 @@ def decide(evidence: Sequence[Evidence]) -> Decision:
     return min(decisions, key=lambda decision: _WORST_FIRST.index(decision.verdict), default=nothing)
 
 
+def without_estimates(evidence: Evidence) -> Evidence:
+    """Under `Context.strict`, a refutation that rests on an estimate leaves the claim undecided."""
+    if evidence.outcome != "disagrees" or evidence.grade != "estimated":
+        return evidence
+    reason = f"only an estimate contradicts the claim, which strict checking rejects: {evidence.witness}"
+    return replace(evidence, outcome="failed", detail=reason, witness=None, grade=None)
+
+
 def _decide_part(evidence: Sequence[Evidence], part: str) -> Decision:
     proofs = [item for item in evidence if item.proof]
     against = [item for item in evidence if item.outcome == "disagrees"]
+    against.sort(key=lambda item: item.grade == "estimated")
     failures = [item for item in evidence if item.outcome == "failed"]
     numerical = [
         item for item in evidence if item.outcome == "agrees" and not item.proof and item.method != "symbolic"

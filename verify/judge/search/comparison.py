@@ -18,7 +18,7 @@ from derivata.verify.judge.enclose import (
     show,
 )
 from derivata.verify.judge.enclose.values import error_log2, log2
-from derivata.verify.judge.evidence import Witness
+from derivata.verify.judge.evidence import Grade, Witness
 from derivata.verify.judge.search.points import Point, describe
 from derivata.verify.judge.timer import TimeLimit, remaining
 from derivata.verify.language.statement import Statement
@@ -54,6 +54,10 @@ class Finding:
         )
 
     @property
+    def grade(self) -> Grade:
+        return "certified" if self.rigorous else "estimated"
+
+    @property
     def gap(self) -> acb | None:
         """left - right, where both have values."""
         if not (isinstance(self.left, Enclosure) and isinstance(self.right, Enclosure)):
@@ -70,7 +74,7 @@ class Finding:
             if shared > 45 and not note:
                 note = f"left - right = {show(gap, 6)}"
         left, right = (_text(side, digits) for side in (self.left, self.right))
-        return Witness(describe(self.point), left, right, diagnosis=note)
+        return Witness(describe(self.point), left, right, diagnosis=note, values=self.point)
 
 
 def _text(side: Side, digits: int) -> str:
