@@ -1,0 +1,127 @@
+"""The pieces that a document is made of, in reading order."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from derivata.verify.document.results import Display, Place
+from derivata.verify.document.source.tokens import Token
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Running text. A reference to an equation stands in it as \\ref{label}."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A `% derivata:` comment, without that opening."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The start of an environment."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Closing:
+    """The end of an environment."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The start of a section; a deeper one has a higher level."""
+
+    level: int
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """Mathematics with its macros expanded. Offsets count in `text`."""
+
+    tokens: Sequence[Token]
+    display: Display | None
+    place: Place
+    labels: tuple[tuple[int, str], ...] = ()  # Each with the number of tokens before it.
+    fault: str = ""  # Why it cannot be read at all.
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        """TeX ends a command at a token's end, but a reader of text would run it into the next letter."""
+        pieces = [token.text for token in self.tokens]
+        for place, (token, following) in enumerate(zip(self.tokens, self.tokens[1:], strict=False)):
+            if token.is_command and token.text[-1].isalpha() and following.text[0] not in "{}()[]^_\\ \n":
+                pieces[place] += " "
+        return pieces
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        starts = [0]
+        for piece in self._pieces:
+            starts.append(starts[-1] + len(piece))
+        return starts
+
+    def origin(self, at: int) -> tuple[Token, int]:
+        """The token that holds an offset, and the offset in its source that this comes from."""
+        number = min(bisect_right(self._starts, at), len(self.tokens)) - 1
+        token = self.tokens[number]
+        return token, min(token.at + at - self._starts[number], token.end) if token.written else token.at
+
+    def place_of(self, at: int) -> Place:
+        if not self.tokens:
+            return self.place
+        token, offset = self.origin(at)
+        return token.source.place(offset)
+
+    def source_line(self, at: int) -> str:
+        if not self.tokens:
+            return ""
+        token, offset = self.origin(at)
+        return token.source.line_around(offset)
+
+    def label_at(self, at: int) -> str:
+        """The label of the row that holds an offset, or else the formula's only one."""
+        row = self.text.count("\\\\", 0, at)
+        for before, label in self.labels:
+            if len(self.labels) == 1 or self.text.count("\\\\", 0, self._starts[before]) == row:
+                return label
+        return ""
+
+    def span(self, start: int, end: int) -> tuple[int, int] | None:
+        """Where a stretch of the text stands in the source. None if it is only a part of a macro's call."""
+        first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1) - 1
+        inside = self.tokens[first : last + 1]
+        if not inside or any(token.source is not inside[0].source for token in inside):
+            return None
+        low = min(self.origin(start)[1], *[token.at for token in inside[1:]], inside[0].end)
+        high = self.origin(end - 1)[1] + 1 if inside[-1].written else inside[-1].end
+        high = max([min(high, inside[-1].end), *[token.end for token in inside[:-1]]])
+        outside = (*self.tokens[:first], *self.tokens[last + 1 :])
+        if any(low <= token.at < high and token.text.strip() not in ("", r"\,") for token in outside):
+            return None
+        return low, high
+
+    def written(self, start: int, end: int) -> str:
+        """A stretch of the text as the author wrote it, with their macros where it is made of whole calls."""
+        span = self.span(start, end)
+        text = self.origin(start)[0].source.text[slice(*span)] if span else ""
+        balanced = len(re.findall(r"(?<!\\)\{", text)) == len(re.findall(r"(?<!\\)\}", text))
+        return re.sub(r"(?<!\\)%.*", "", text) if text and balanced else self.text[start:end]
+
+
+Passage = Prose | Directive | Opening | Closing | Heading | Formula
