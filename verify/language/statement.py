@@ -8,8 +8,17 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from derivata.derivations.domain import Domains
+from derivata.verify.language.sorts import Sorts
 
 Relation = Literal["==", "<", "<=", ">", ">="]
+# The other forms of statement, which `judge.forms` reduces to relations before any other method sees them.
+#   !=                  the sides differ at every point
+#   ~                   their ratio tends to 1 in the statement's limit
+#   implies, iff        the sides are conditions
+#   proportional        their ratio does not depend on the statement's `variables`
+#   up to a constant    nor does their difference
+#   approx              the left side rounds or truncates to the right, whose last digit is worth `unit`
+Form = Literal["!=", "~", "implies", "iff", "proportional", "up to a constant", "approx"]
 LawName = Literal["Normal", "Uniform", "Beta", "Gamma", "Exponential", "Gumbel", "Dirichlet"]
 
 
@@ -44,6 +53,18 @@ class Cov(sp.Function):
     nargs = 2
 
 
+class ConditionalExpectation(sp.Function):
+    """E(x, Y, ...), given random variables, and itself random. Given an event, it is read as a quotient."""
+
+
+class ConditionalVar(sp.Function):
+    """Var(x, Y, ...), likewise."""
+
+
+class ConditionalCov(sp.Function):
+    """Cov(x, y, Z, ...), likewise."""
+
+
 class BigO(sp.Function):
     """O(g) as a last term. Unlike `sympy.Order` it is inert, so it swallows none of the other terms."""
 
@@ -51,6 +72,15 @@ class BigO(sp.Function):
 
     def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
         return rf"O\left({printer._print(self.args[0])}\right)"
+
+
+class LittleO(sp.Function):
+    """o(g) as a last term: the remainder over g tends to 0."""
+
+    nargs = 1
+
+    def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
+        return rf"o\left({printer._print(self.args[0])}\right)"
 
 
 def _operator_latex(name: str, call: sp.Function, printer: LatexPrinter, exp: str | None) -> str:
@@ -69,7 +99,7 @@ class Law:
 
 @dataclass(frozen=True)
 class Approach:
-    """The limit that gives `BigO` its meaning. The symbol approaches from within its domain."""
+    """The limit that gives `BigO`, `LittleO` and ~ their meaning. The symbol approaches within its domain."""
 
     symbol: sp.Symbol
     point: sp.Expr
@@ -80,14 +110,18 @@ class Approach:
 class Statement:
     """`left relation right` at every point of `domains` that satisfies `hypotheses`.
 
-    The sides may be unevaluated, as a user wrote them. Only `domains` says what a symbol is.
-    A Dirichlet vector is keyed by its `IndexedBase`, any other random variable by its `Symbol`.
+    The sides may be unevaluated, as a user wrote them. Only `domains` and `sorts` say what a symbol is;
+    the sizes in a sort are among the `domains`. `language.operators` describes the trees.
+    A random variable that takes an index is keyed by its `IndexedBase`, any other by its `Symbol`.
     """
 
     left: sp.Expr
-    relation: Relation
+    relation: Relation | Form
     right: sp.Expr
     domains: Domains = field(default_factory=dict)
     random: Mapping[sp.Basic, Law] = field(default_factory=dict)
     limit: Approach | None = None
-    hypotheses: tuple[sp.Basic, ...] = ()  # Relations, and And, Or and Not of them.
+    hypotheses: tuple[sp.Basic, ...] = ()  # Relations; And, Or and Not of them; and ForAll around one.
+    sorts: Sorts = field(default_factory=dict)  # Of the symbols that are not numbers.
+    variables: tuple[sp.Symbol, ...] = ()
+    unit: sp.Rational | None = None

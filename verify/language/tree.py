@@ -23,6 +23,7 @@ Kind = Literal[
     "div",
     "pow",
     "chain",  # The value is the relations between the arguments, separated by spaces.
+    "dots",  # An ellipsis among terms, factors or arguments.
 ]
 
 
@@ -41,13 +42,19 @@ def too_deep(at: int) -> ReadingError:
 
 @dataclass(frozen=True)
 class Node:
-    """One operation, with the offset in the text at which it was written."""
+    """One operation. A message about it points `at` an offset in the text, such as that of its sign.
+
+    All of it was written as `text[start:end]`, without the brackets around it. An `end` of 0 means that
+    it has no text of its own.
+    """
 
     kind: Kind
     value: str = ""
     args: tuple["Node", ...] = ()
     at: int = field(default=0, compare=False)
     spelt_out: bool = field(default=False, compare=False)  # A call that no symbol can shadow, such as n!.
+    start: int = field(default=0, compare=False, repr=False)
+    end: int = field(default=0, compare=False, repr=False)
     depth: int = field(default=0, init=False, compare=False, repr=False)
     size: int = field(default=0, init=False, compare=False, repr=False)
 

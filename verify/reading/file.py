@@ -1,13 +1,10 @@
 """Read a claims file."""
 
-import logging
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from bs4 import UnicodeDammit
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
@@ -15,11 +12,7 @@ from derivata.verify.language.names import described, quoted
 from derivata.verify.reading.claims import Reading, read_latex, read_plain, read_steps
 from derivata.verify.reading.schema import WrittenClaim, validated
 from derivata.verify.reading.setting import Setting, named, read_symbols
-from derivata.verify.reading.sources import excerpt, within
-
-MAX_FILE_BYTES = 10_000_000
-
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It warns even of an empty file.
+from derivata.verify.reading.sources import excerpt, read_text, within
 
 _SINGLE_QUOTES = "put LaTeX in single quotes, since a backslash in double quotes begins an escape"
 # What is left of \beta, \frac, \rho, \theta, \nu and their like once TOML has taken \b, \f, \r, \t or \n.
@@ -47,7 +40,7 @@ class ClaimsFile:
 def read_file(path: Path) -> ClaimsFile:
     """Every claim of a file. An InputError names the file, the claim and the cause."""
     with within(str(path)):
-        source = _text(path)
+        source = read_text(path)
         written = validated(_toml(source))
         if not written.claim:
             raise InputError("it holds no claims; begin each with a [[claim]] line")
@@ -62,21 +55,6 @@ def read_file(path: Path) -> ClaimsFile:
                 reading = _read_claim(claim, shared, source)
             claims[name] = UserClaim(name, reading, claim.expect == "refuted", claim.note)
         return ClaimsFile(path, written.title, tuple(claims.values()))
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"it is longer than the limit of {MAX_FILE_BYTES:,} bytes")
-    # A byte-order mark decides; without one, UTF-8 and then what Western Windows programs call "ANSI".
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text; save it with the encoding UTF-8")
-    return re.sub("\r\n?", "\n", text)
 
 
 def _toml(source: str) -> dict[str, Any]:

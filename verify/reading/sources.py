@@ -1,12 +1,36 @@
-"""Errors that say which text could not be read, and point at the place."""
+"""The text of a file, and errors that say which text could not be read, and point at the place."""
 
+import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+from bs4 import UnicodeDammit
 
 from derivata.verify.errors import InputError
 from derivata.verify.language.tree import MAX_CHARACTERS, ReadingError, too_deep
 
 _REACH = 35
+MAX_FILE_BYTES = 10_000_000
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It warns even of an empty file.
+
+
+def read_text(path: Path) -> str:
+    """A file as its author's editor shows it, with one kind of line end."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"it is longer than the limit of {MAX_FILE_BYTES:,} bytes")
+    # A byte-order mark decides; without one, UTF-8 and then what Western Windows programs call "ANSI".
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text; save it with the encoding UTF-8")
+    return re.sub("\r\n?", "\n", text)
 
 
 @contextmanager
