@@ -8,8 +8,10 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from derivata.derivations.domain import Domains
+from derivata.verify.language.laws import Law as Law
 from derivata.verify.language.sorts import Sorts
 
+LawName = str
 Relation = Literal["==", "<", "<=", ">", ">="]
 # The other forms of statement, which `judge.forms` reduces to relations before any other method sees them.
 #   !=                  the sides differ at every point
@@ -19,7 +21,6 @@ Relation = Literal["==", "<", "<=", ">", ">="]
 #   up to a constant    nor does their difference
 #   approx              the left side rounds or truncates to the right, whose last digit is worth `unit`
 Form = Literal["!=", "~", "implies", "iff", "proportional", "up to a constant", "approx"]
-LawName = Literal["Normal", "Uniform", "Beta", "Gamma", "Exponential", "Gumbel", "Dirichlet"]
 
 
 class Expectation(sp.Function):
@@ -86,15 +87,6 @@ class LittleO(sp.Function):
 def _operator_latex(name: str, call: sp.Function, printer: LatexPrinter, exp: str | None) -> str:
     text = rf"{name}\left[{printer._print(call.args[0])}\right]"
     return text if exp is None else f"{text}^{{{exp}}}"
-
-
-@dataclass(frozen=True)
-class Law:
-    """Normal(mean, sd), Uniform(low, high), Beta(a, b), Gamma(shape, scale), Exponential(rate),
-    Gumbel(location, scale) or Dirichlet(a1, a2, ...). Parameters may hold the statement's symbols."""
-
-    name: LawName
-    parameters: tuple[sp.Expr, ...]
 
 
 @dataclass(frozen=True)
