@@ -5,7 +5,7 @@ from typing import Literal
 
 from derivata.verify.claim import Erratum, Expected
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.verdict import Decision
+from derivata.verify.judge.verdict import Decision, Verdict
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,15 @@ class Shown:
 
     text: str
     latex: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A small change under which a refuted claim holds."""
+
+    statement: str  # The whole mended relation, in the notation of the input.
+    change: str  # In words.
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,8 @@ class ClaimResult:
     steps: tuple[tuple[str, Shown], ...] = ()
     erratum: Erratum | None = None
     reaches: tuple[str, ...] = ()  # Later equations that the paper gets from the wrong one.
+    repairs: tuple[Repair, ...] = ()  # Of a user's refuted claim, best first.
+    warnings: tuple[str, ...] = ()  # How the reader took notation that has more than one meaning.
 
     @property
     def as_expected(self) -> bool:

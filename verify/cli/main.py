@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal
 
+import loky
 import typer
 
 from derivata.verify.errors import InputError
@@ -27,6 +28,9 @@ Threads = Annotated[
     int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use; all by default.")
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results as JSON.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Leave undecided a refutation that rests on an estimated error.")
+]
 Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a LaTeX report in this folder.")]
 
 
@@ -58,11 +62,14 @@ def verify(
     ] = None,
     json_file: JsonFile = None,
     report: Report = None,
+    strict: Strict = False,
 ) -> int:
     """Check the claims of the two papers."""
     from derivata.verify.cli import papers
 
-    return papers.verify(patterns or [], profile, seed, threads or _cores(), scheduler, json_file, report)
+    return papers.verify(
+        patterns or [], profile, seed, threads or _cores(), scheduler, json_file, report, strict
+    )
 
 
 @app.command()
@@ -73,13 +80,14 @@ def check(
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Time limit for each claim.")] = 30,
     seed: Seed = 0,
     threads: Threads = None,
+    strict: Strict = False,
 ) -> int:
     """Check your own claims."""
     if not 0 < timeout <= 1e6:
         raise InputError(f"--timeout must be above 0 and at most 1000000 seconds, not {timeout:g}")
     from derivata.verify.cli import users
 
-    return users.check(files, timeout, seed, threads or _cores(), json_file, report)
+    return users.check(files, timeout, seed, threads or _cores(), json_file, report, strict)
 
 
 @app.command("list")
@@ -129,6 +137,4 @@ def main() -> None:
 
 
 def _cores() -> int:
-    from numba import config  # It knows which cores this process may use, on every platform.
-
-    return config.NUMBA_DEFAULT_NUM_THREADS
+    return loky.cpu_count()  # It heeds affinity and a container's quota.

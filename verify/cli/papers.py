@@ -28,6 +28,7 @@ def verify(
     scheduler: str | None,
     json_file: Path | None,
     report: Path | None,
+    strict: bool = False,
 ) -> int:
     """`derivata verify`."""
     claims = select(patterns)
@@ -36,7 +37,7 @@ def verify(
     with prepared(json_file, report) as outputs:
         if scheduler is not None:
             require_scheduler(scheduler)
-        results = _run(claims, profile, seed, threads, scheduler, outputs.figures)
+        results = _run(claims, profile, seed, threads, scheduler, outputs.figures, strict)
         terminal.print_paper_results(results)
         outputs.write(results)
     undrawn = [picture for picture in results.pictures if picture.failure]
@@ -69,12 +70,13 @@ def _run(
     threads: int,
     scheduler: str | None = None,
     figures: Path | None = None,
+    strict: bool = False,
 ) -> Results:
     run = repr((profile, seed, [claim.id for claim in claims]))
     with open_store(_cache_folder() / "chunks", run) as store:
         if finished := finished_chunks(store):
             print(f"Resuming from {finished} finished chunks.", file=sys.stderr)
-        context = Context(profile, seed, engine=Engine(threads, scheduler, store))
+        context = Context(profile, seed, engine=Engine(threads, scheduler, store), strict=strict)
         with terminal.progress() as (on_start, on_done):
             return verify_claims(claims, context, figures=figures, on_start=on_start, on_done=on_done)
 

@@ -16,6 +16,7 @@ def check(
     workers: int,
     json_file: Path | None,
     report: Path | None,
+    strict: bool = False,
 ) -> int:
     """`derivata check`."""
     if json_file and json_file.resolve() in [file.resolve() for file in files]:
@@ -23,7 +24,13 @@ def check(
     with prepared(json_file, report) as outputs:
         with terminal.progress() as (on_start, on_done):
             results = check_files(
-                files, seconds=seconds, seed=seed, workers=workers, on_start=on_start, on_done=on_done
+                files,
+                seconds=seconds,
+                seed=seed,
+                workers=workers,
+                on_start=on_start,
+                on_done=on_done,
+                strict=strict,
             )
         terminal.print_user_results(results)
         outputs.write(results)

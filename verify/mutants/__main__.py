@@ -14,6 +14,7 @@ from derivata.verify.mutants.mutate import mutants
 from derivata.verify.papers.catalog import all_claims
 from derivata.verify.papers.selection import select
 from derivata.verify.report.terminal import progress
+from derivata.verify.run.catalogued import by_reference
 from derivata.verify.run.pool import Stopped, run_jobs
 
 
@@ -24,7 +25,7 @@ def main(patterns: list[str]) -> int:
     with tempfile.TemporaryDirectory() as store, progress() as (on_start, on_done):
         context = Context(seconds=60, engine=Engine(store=Path(store))).share(len(all_claims()))
         on_start(len(cases))
-        jobs = [partial(fate, claim, mutant, context) for claim, mutant in cases]
+        jobs = [partial(fate, by_reference(claim), mutant, context) for claim, mutant in cases]
         outcomes = run_jobs(jobs, workers=os.cpu_count() or 1, seconds=600, on_done=on_done)
     fates = ["survived" if isinstance(outcome, Stopped) else outcome for outcome in outcomes]
     for (claim, mutant), outcome, ending in zip(cases, outcomes, fates, strict=True):

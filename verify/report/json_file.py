@@ -42,7 +42,9 @@ def _claim(claim: ClaimResult) -> dict[str, Any]:
         entry |= {"paper": claim.paper, "equations": claim.equations, "form": claim.form}
     if claim.erratum:
         entry["erratum"] = asdict(claim.erratum) | {"reaches": claim.reaches}
-    optional = ("title", "prose", "section", "note", "file", "failed_step")
+    if claim.decision.verdict == "refuted":
+        entry |= {"grade": claim.decision.grade, "repairs": [asdict(repair) for repair in claim.repairs]}
+    optional = ("title", "prose", "section", "note", "file", "failed_step", "warnings")
     return entry | {name: getattr(claim, name) for name in optional if getattr(claim, name)}
 
 

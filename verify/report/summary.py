@@ -16,6 +16,12 @@ SEVERITIES = {
     "slip": "Slips of notation",
 }
 
+GRADES = {
+    "certified": "certified: every error is bounded",
+    "statistical": "statistical: a test rejects it at the stated level",
+    "estimated": "estimated: an error is estimated, not bounded",
+}
+
 
 def tally(claims: Sequence[ClaimResult]) -> str:
     """Such as "5 claims: 3 proved, 2 refuted. All ended as expected."."""

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from derivata.verify.claim import Claim
-from derivata.verify.report.summary import SEVERITIES, findings, place, step_verdict, tally
+from derivata.verify.report.summary import GRADES, SEVERITIES, findings, place, step_verdict, tally
 from derivata.verify.report.text import printable, prose_as_text
 from derivata.verify.results import ClaimResult, Coverage, Results
 
@@ -72,6 +72,7 @@ def print_user_results(results: Results) -> None:
         reading = Text(printable("\n".join(lines)) + "\n")
         reason = printable(claim.decision.reason)
         reading.append(reason, style="dim" if claim.decision.verdict in ("proved", "supported") else "bold")
+        reading.append("".join(f"\n{printable(line)}" for line in _remarks(claim)))
         rows.append((Text(printable(claim.id)), _verdict(claim), reading))
     out = console()
     if results.title:
@@ -109,6 +110,7 @@ def print_claim(claim: ClaimResult, source: str) -> None:
         "Steps": [f"{n}. {why}\n   {result.text}" for n, (why, result) in enumerate(claim.steps, start=1)],
         "Evidence": [f"{heading}: {detail}" for heading, detail in findings(claim)],
         "Witness": [str(witness or "")],
+        "Grade": [GRADES[claim.decision.grade]] if claim.decision.grade else [],
         "Erratum": [erratum.text, f"Class: {SEVERITIES[erratum.severity].lower()}."] if erratum else [],
         "Reaches": [", ".join(claim.reaches)],
         "Corrected by": [erratum.corrected_by] if erratum else [],
@@ -119,6 +121,16 @@ def print_claim(claim: ClaimResult, source: str) -> None:
             out.print(f"  {heading}", style="bold")
             _print_trimmed(Padding.indent(Text(body), 4))
     out.print()
+
+
+def _remarks(claim: ClaimResult) -> Iterator[str]:
+    if claim.decision.grade:
+        yield GRADES[claim.decision.grade]
+    for repair in claim.repairs:
+        yield f"repair: {repair.statement}  ({repair.change}; {repair.verdict})"
+    yield from (f"warning: {warning}" for warning in claim.warnings)
+    if claim.note.strip():
+        yield f"note: {claim.note.strip()}"
 
 
 def _verdict(claim: ClaimResult) -> Text:

@@ -9,12 +9,12 @@ from typing import Any
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.timer import patience
 from derivata.verify.papers.catalog import all_claims, topics
 from derivata.verify.papers.coverage import coverage
 from derivata.verify.papers.presentation import present
 from derivata.verify.plots import save_plot
 from derivata.verify.results import ClaimResult, Picture, Results
+from derivata.verify.run.catalogued import by_reference
 from derivata.verify.run.pool import Stopped, run_jobs
 from derivata.verify.trial import gather
 
@@ -32,13 +32,15 @@ def verify_claims(
     """Judge `claims`, and draw their figures into the folder `figures` if there is one."""
     # Shared among all claims, selected or not, so that a verdict does not depend on the selection.
     context = context.share(len(all_claims()))
-    # A check gets a tenth of the time after which its claim is stopped.
+    # A check gets half of the time after which its claim is stopped.
     seconds = context.size(300, 600, 6 * 3600)
-    context = replace(context, seconds=seconds / 10)
-    ids = {claim.id for claim in claims}
-    plots = [plot for topic in topics() for plot in topic.plots if figures and plot.claim in ids]
-    jobs: list[Callable[[], Any]] = [partial(_judged, claim, context) for claim in claims]
-    jobs += [partial(save_plot, plot, context, figures / f"{plot.name}.pdf") for plot in plots if figures]
+    context = replace(context, seconds=seconds / 2)
+    plots = plots_of(claims) if figures else []
+    jobs: list[Callable[[], Any]] = [partial(_judged, by_reference(claim), context) for claim in claims]
+    if figures:
+        jobs += [
+            partial(save_plot, by_reference(plot), context, figures / f"{plot.name}.pdf") for plot in plots
+        ]
     on_start(len(jobs))
     outcomes = run_jobs(jobs, workers=context.engine.threads, seconds=seconds, on_done=on_done)
     return Results(
@@ -51,10 +53,14 @@ def verify_claims(
     )
 
 
+def plots_of(claims: Sequence[Claim]) -> list[Plot]:
+    """The figures that a report on `claims` shows."""
+    ids = {claim.id for claim in claims}
+    return [plot for topic in topics() for plot in topic.plots if plot.claim in ids]
+
+
 def _judged(claim: Claim, context: Context) -> ClaimResult:
-    # These claims are known to be tame. With time to spare, equal runs give equal evidence.
-    with patience(10):
-        return present(claim, list(gather(claim, context)))
+    return present(claim, list(gather(claim, context)))
 
 
 def _result(claim: Claim, outcome: ClaimResult | Stopped) -> ClaimResult:

@@ -1,28 +1,25 @@
-"""Run jobs in worker processes, so that one which hangs or dies takes no other with it."""
+"""Run jobs in worker processes, so that one which hangs, dies or fills memory takes no other with it."""
 
-import gc
-import multiprocessing
-import os
-import resource
-import signal
+import pickle
+import threading
+import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, as_completed
-from dataclasses import dataclass
+from contextlib import suppress
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
-import psutil
-from pebble import ProcessExpired, ProcessPool
+from derivata.verify.run.pickling import dumps
+from derivata.verify.run.serving import BEGUN, OUT_OF_MEMORY, Request, Stopped, raised
+from derivata.verify.run.worker import Worker, give_back, take
+
+__all__ = ["Stopped", "run_jobs", "run_on_thread"]
 
 Outcome = TypeVar("Outcome")
 
-_jobs: Sequence[Callable[[], Any]] = ()
-
-
-@dataclass(frozen=True)
-class Stopped:
-    """Stands in for the outcome of a job that did not finish."""
-
-    reason: str
+_WATCH_INTERVAL = 0.02  # Seconds, in which a process can fill some 50 MB.
+_LOADING_SECONDS = 300  # For a worker to start and to import what a job needs.
+_LEFT_OVER_SHARE = 0.25  # Of the memory limit: a worker that has grown by more is replaced.
 
 
 def run_jobs(
@@ -32,58 +29,105 @@ def run_jobs(
     seconds: float,
     memory: int | None = None,
     on_done: Callable[[int], None] = lambda index: None,
+    purpose: str = "judge",
 ) -> list[Outcome | Stopped]:
-    """Each job's outcome, in order. A job gets `seconds`, and its worker `memory` more bytes.
+    """Each job's outcome, in order. Once it is loaded, a job gets `seconds`, and `memory` more bytes.
 
-    Workers are forked, so jobs may be closures and hold unevaluated SymPy expressions, which pickling
-    would evaluate. Only outcomes are pickled.
+    Jobs and outcomes may be closures and hold unevaluated SymPy expressions. Workers stay for later calls
+    with the same `purpose`, and see nothing of this process but what the job holds.
     """
-    pool = ProcessPool(
-        max_workers=max(1, min(workers, len(jobs))),
-        initializer=_adopt,
-        initargs=[jobs, memory],
-        context=multiprocessing.get_context("fork"),
-    )
+    waiting = deque(enumerate(jobs))
+    running: dict[int, _Run] = {}
+    outcomes: dict[int, Any] = {}
     try:
-        futures: dict[Future, int] = {
-            pool.schedule(_run, [index], timeout=seconds): index for index in range(len(jobs))
-        }
-        for future in as_completed(futures):
-            on_done(futures[future])
-        return [_outcome(future, seconds) for future in futures]
+        while waiting or running:
+            while waiting and len(running) < max(workers, 1):
+                index, job = waiting.popleft()
+                try:
+                    request = Request(dumps(job), seconds)
+                except Exception as error:
+                    outcomes[index] = Stopped(raised(error), began=False)
+                    on_done(index)
+                else:
+                    running[index] = _Run(purpose, request, memory)
+            ready = wait([run.worker.connection for run in running.values()], _WATCH_INTERVAL)
+            for index, run in list(running.items()):
+                if run.receive() if run.worker.connection in ready else run.enforce_limits():
+                    outcomes[index] = running.pop(index).outcome
+                    on_done(index)
     finally:
-        pool.stop()
-        pool.join()
+        for run in running.values():
+            run.worker.stop()
+    return [outcomes[index] for index in range(len(jobs))]
 
 
-def _adopt(jobs: Sequence[Callable[[], Any]], memory: int | None) -> None:
-    global _jobs
-    _jobs = jobs
-    gc.freeze()  # Collecting what was inherited would copy its pages, and pause a timed search.
-    # A Python-level handler would wait for compiled code to return.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if memory is not None:
-        # FLINT and GMP print a line as they abort on a failed allocation; the verdict says it better.
-        silence = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(silence, 1)
-        os.dup2(silence, 2)
-        _, hard = resource.getrlimit(resource.RLIMIT_AS)
-        limit = psutil.Process().memory_info().vms + memory
-        resource.setrlimit(resource.RLIMIT_AS, (limit if hard < 0 else min(limit, hard), hard))
+def run_on_thread(job: Callable[[], Outcome], seconds: float) -> Outcome | Stopped:
+    """For a job that cannot leave this process. A thread cannot be killed, so it is only not waited for."""
+    outcomes: list[Outcome | Stopped] = [_late(seconds)]
+
+    def run() -> None:
+        try:
+            outcomes.append(job())
+        except Exception as error:
+            outcomes.append(Stopped(raised(error)))
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(min(seconds, threading.TIMEOUT_MAX))
+    return outcomes[-1]
 
 
-def _run(index: int) -> Any:
-    return _jobs[index]()
+def _late(seconds: float) -> Stopped:
+    return Stopped(f"stopped at the time limit of {seconds:g} s")
 
 
-def _outcome(future: Future, seconds: float) -> Any:
-    try:
-        return future.result()
-    except TimeoutError:
-        return Stopped(f"stopped at the time limit of {seconds:g} s")
-    except MemoryError:
-        return Stopped("stopped at the memory limit")
-    except ProcessExpired as error:
-        return Stopped(f"its process died with status {error.exitcode}, as when memory runs out")
-    except Exception as error:
-        return Stopped(f"raised {type(error).__name__}: {error}")
+class _Run:
+    """A job in a worker. `receive` and `enforce_limits` return whether it now has an `outcome`."""
+
+    outcome: Any
+
+    def __init__(self, purpose: str, request: Request, memory: int | None) -> None:
+        self.worker: Worker = take(purpose)
+        self._purpose, self._seconds, self._memory = purpose, request.seconds, memory
+        self._deadline = time.monotonic() + _LOADING_SECONDS
+        self._size: int | None = None  # As the job began.
+        with suppress(OSError):  # `receive` finds that the worker has died.
+            self.worker.connection.send(request)
+
+    def receive(self) -> bool:
+        try:
+            message = self.worker.connection.recv_bytes()
+        except (EOFError, OSError):
+            overdue = self._size is not None and time.monotonic() > self._deadline
+            return self._stop_late() if overdue else self._stop(None)
+        if message == BEGUN:
+            self._deadline, self._size = time.monotonic() + self._seconds, self.worker.size()
+            self.worker.first_size = self.worker.first_size or self._size
+            return False
+        try:
+            self.outcome = pickle.loads(message)
+        except Exception as error:
+            self.outcome = Stopped(raised(error))
+        grown = self.worker.size() - self.worker.first_size if self.worker.first_size else 0
+        if self._memory is not None and grown > _LEFT_OVER_SHARE * self._memory:
+            self.worker.stop()
+        else:
+            give_back(self._purpose, self.worker)
+        return True
+
+    def enforce_limits(self) -> bool:
+        if time.monotonic() > self._deadline:
+            return self._stop_late()
+        if self._memory is None or self._size is None:
+            return False
+        return self.worker.size() - self._size > self._memory and self._stop(OUT_OF_MEMORY)
+
+    def _stop_late(self) -> bool:
+        if self._size is None:
+            return self._stop(f"its process was not ready after {_LOADING_SECONDS} s")
+        return self._stop(_late(self._seconds).reason)
+
+    def _stop(self, reason: str | None) -> bool:
+        status = self.worker.stop()
+        self.outcome = Stopped(reason or f"its process died with status {status}", self._size is not None)
+        return True

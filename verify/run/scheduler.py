@@ -16,7 +16,7 @@ def require_scheduler(address: str) -> None:
 
         cluster.probe(address)
 
-    # In a process of its own, because a client leaves threads behind that forked workers would miss.
+    # In a process of its own, so that an address which never answers is given up.
     (outcome,) = run_jobs([probe], workers=1, seconds=90)
     if isinstance(outcome, Stopped):
         raise InputError(f"cannot use the Dask scheduler at {address}: {outcome.reason.splitlines()[0]}")

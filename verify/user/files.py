@@ -20,6 +20,7 @@ def check_files(
     workers: int,
     on_start: Callable[[int], None],
     on_done: Callable[[int], None],
+    strict: bool = False,
 ) -> Results:
     """Read every file, and only then judge each claim, for at most `seconds`.
 
@@ -30,7 +31,10 @@ def check_files(
     claims = [(file, claim) for file in files for claim in file.claims]
     on_start(len(claims))
     findings = judge_all(
-        [claim.reading for _, claim in claims], Context(seed=seed, seconds=seconds), workers, on_done
+        [claim.reading for _, claim in claims],
+        Context(seed=seed, seconds=seconds, strict=strict),
+        workers,
+        on_done,
     )
     results = [
         ClaimResult(
@@ -43,6 +47,7 @@ def check_files(
             note=claim.note,
             file=str(file.path),
             failed_step=failed_step(evidence),
+            warnings=getattr(claim.reading, "warnings", ()),
         )
         for (file, claim), evidence in zip(claims, findings, strict=True)
     ]

@@ -3,22 +3,25 @@
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.hearing import hear
 from derivata.verify.judge.verdict import decide
+from derivata.verify.language.statement import Statement
 from derivata.verify.reading.claims import Reading
-from derivata.verify.run.pool import Stopped, run_jobs
+from derivata.verify.run.pickling import Deferred
+from derivata.verify.run.pool import Stopped, run_jobs, run_on_thread
 
 MEMORY = 1 << 30  # Bytes that one claim may use.
 _JUDGES_SHARE = 0.8  # Of the time limit; the rest lets the judge finish and report.
 
 Findings = tuple[Evidence, ...]
+
+hear = Deferred("derivata.verify.judge.dispatch:judge")
 
 
 def judge_all(
@@ -29,7 +32,8 @@ def judge_all(
 ) -> list[Findings]:
     """The evidence on each claim. They share the context's false-alarm level; each gets its seconds."""
     each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
-    return run_limited([partial(_judge, reading, each) for reading in readings], context, workers, on_done)
+    jobs = [partial(_judge, reading, each, hear) for reading in readings]
+    return run_limited(jobs, context, workers, on_done)
 
 
 def run_limited(
@@ -39,13 +43,19 @@ def run_limited(
     on_done: Callable[[int], None] = lambda index: None,
 ) -> list[Findings]:
     """Run jobs under the time and memory limits. One that is stopped leaves a failure as its evidence."""
-    if not 0 < context.seconds < math.inf:
-        raise InputError(f"the time limit must be a positive number of seconds, not {context.seconds}")
-    outcomes = run_jobs(jobs, workers=workers, seconds=context.seconds, memory=MEMORY, on_done=on_done)
-    return [
-        (Evidence("precision", "failed", outcome.reason),) if isinstance(outcome, Stopped) else outcome
-        for outcome in outcomes
-    ]
+    outcomes = run_jobs(jobs, workers=workers, seconds=_limit(context), memory=MEMORY, on_done=on_done)
+    return list(map(_findings, outcomes))
+
+
+def run_simulation(job: Callable[[], Findings], context: Context) -> Findings:
+    """Run a job that calls the user's code, in a worker that never judges, so that it disturbs no verdict.
+
+    One that cannot be pickled runs on a thread of this process, which is abandoned at the time limit.
+    """
+    (outcome,) = run_jobs([job], workers=1, seconds=_limit(context), memory=MEMORY, purpose="simulator")
+    if isinstance(outcome, Stopped) and not outcome.began:
+        outcome = run_on_thread(job, context.seconds)
+    return _findings(outcome)
 
 
 def part_of(reading: Reading, step: int) -> str:
@@ -60,7 +70,19 @@ def failed_step(evidence: Findings) -> int | None:
     return int(step[1]) if step and decision.verdict == "refuted" else None
 
 
-def _judge(reading: Reading, context: Context) -> Findings:
+def _limit(context: Context) -> float:
+    if not 0 < context.seconds < math.inf:
+        raise InputError(f"the time limit must be a positive number of seconds, not {context.seconds}")
+    return context.seconds
+
+
+def _findings(outcome: Findings | Stopped) -> Findings:
+    return (Evidence("precision", "failed", outcome.reason),) if isinstance(outcome, Stopped) else outcome
+
+
+def _judge(
+    reading: Reading, context: Context, judge: Callable[[Statement, Context], Iterable[Evidence]]
+) -> Findings:
     deadline = time.monotonic() + context.seconds
     links = len(reading.statements)
     evidence: list[Evidence] = []
@@ -69,7 +91,7 @@ def _judge(reading: Reading, context: Context) -> Findings:
         seconds = (deadline - time.monotonic()) / min(links - step + 1, 3)
         found = []
         try:
-            for item in hear(statement, replace(context.share(links), seconds=max(seconds, 0.01))):
+            for item in judge(statement, replace(context.share(links), seconds=max(seconds, 0.01))):
                 found.append(item)
         except MemoryError:
             found.append(Evidence("precision", "failed", "stopped at the memory limit"))

@@ -54,7 +54,7 @@ def test_a_claim_that_hangs_raises_or_fills_memory_loses_no_other(tmp_path, monk
         while statement.left == 1:
             pass
         if statement.left == 2:
-            bytes(2 * judging.MEMORY)
+            bytearray(2 * judging.MEMORY)
         yield Evidence("precision", "agrees", f"{1 / (int(statement.left) - 3)} {context.level}")
 
     monkeypatch.setattr(judging, "hear", hear)
