@@ -40,6 +40,18 @@ _CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
 }
 
 
+OPERATORS: dict[type, Callable[[sp.Expr, "Evaluator"], Node]] = {}
+
+
+class Evaluator:
+    """What an operator is given, to compile its operands with."""
+
+    certified = False
+
+    def compile(self, expr: sp.Basic) -> Node:
+        return compile_tree(expr)
+
+
 @lru_cache(maxsize=20_000)
 def compile_tree(expr: sp.Basic) -> Node:
     """A function from the symbols' values to the expression's, at flint's current precision."""
@@ -71,6 +83,9 @@ def is_holomorphic(expr: sp.Basic, variable: sp.Symbol) -> bool:
 
 
 def _compound(expr: sp.Basic) -> Node:
+    for kind in type(expr).__mro__:
+        if kind in OPERATORS:
+            return OPERATORS[kind](expr, Evaluator())
     if expr.is_Add:
         return _add([compile_tree(term) for term in expr.args])
     if expr.is_Mul:

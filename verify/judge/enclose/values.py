@@ -29,9 +29,9 @@ class Undefined(NoValue):
 class Divergent(Undefined):
     """A sum, an integral or `oo` itself. `sign` is 1 or -1 for a real infinity, and otherwise 0."""
 
-    def __init__(self, reason: str, sign: int = 0) -> None:
+    def __init__(self, reason: str, sign: int = 0, certified: bool = False) -> None:
         super().__init__(reason)
-        self.sign = sign
+        self.sign, self.certified = sign, certified
 
 
 class Unsupported(NoValue):
