@@ -3,7 +3,7 @@
 from derivata.derivations.dmfp import dirichlet, gumbel, recursion
 from derivata.derivations.saul_singh import optimum, shells, sommerfeld
 from derivata.verify.export.dirichlet import DirichletCovariance, DirichletMean
-from derivata.verify.export.exported import ExportedFormula
+from derivata.verify.export.exported import AS_PRINTED, ExportedFormula
 
 __all__ = [
     "dirichlet_covariance",
@@ -18,14 +18,30 @@ __all__ = [
     "typical_return",
 ]
 
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 _MDP = {"discount": "beta", "actions": "A"}
 _REWARDS = {"reward_mean": "mu_rho", "reward_var": "nu_rho"}
 _STANDARD_REWARDS = {"reward_mean": 0, "reward_var": 1}
+_GUMBEL = "The Gumbel law is a limit for many actions, and is approached only logarithmically."
+_DMFP = (
+    "It keeps the paper's Gumbel approximation, for independent Q-values in a large state space. "
+    "For Q-values that match simulation, use derivata.numerics.solve_dmfp."
+)
+_LANDSCAPE = "It holds in the limit of many states, in the paper's model, with rewards uniform on [-1, 1]."
 
 dirichlet_mean = DirichletMean()
-dirichlet_covariance = DirichletCovariance("Stamatescu, A.1", dirichlet.VARIANCE, dirichlet.COVARIANCE)
+dirichlet_covariance = DirichletCovariance(
+    "Stamatescu, A.1",
+    dirichlet.VARIANCE,
+    dirichlet.COVARIANCE,
+    "The printed form lacks the divisor sum(alpha) + 1.",
+)
 dirichlet_covariance.printed = DirichletCovariance(
-    "Stamatescu, A.1, as printed", dirichlet.VARIANCE_PRINTED, dirichlet.COVARIANCE_PRINTED
+    "Stamatescu, A.1, as printed", dirichlet.VARIANCE_PRINTED, dirichlet.COVARIANCE_PRINTED, AS_PRINTED
 )
 gumbel_location = ExportedFormula(
     "gumbel_location",
@@ -33,6 +49,7 @@ gumbel_location = ExportedFormula(
     "Stamatescu, A.13",
     gumbel.LOCATION,
     {"actions": "A"},
+    caveat=_GUMBEL,
 )
 gumbel_scale = ExportedFormula(
     "gumbel_scale",
@@ -40,6 +57,7 @@ gumbel_scale = ExportedFormula(
     "Stamatescu, A.14",
     gumbel.SCALE,
     {"actions": "A"},
+    caveat=_GUMBEL,
 )
 dmfp_step = ExportedFormula(
     "dmfp_step",
@@ -49,6 +67,7 @@ dmfp_step = ExportedFormula(
     {"mean": "mu", "variance": "nu", **_MDP, **_REWARDS},
     _STANDARD_REWARDS,
     recursion.STEP_PRINTED,
+    caveat=_DMFP,
 )
 dmfp_fixed_point = ExportedFormula(
     "dmfp_fixed_point",
@@ -58,6 +77,7 @@ dmfp_fixed_point = ExportedFormula(
     {**_MDP, **_REWARDS},
     _STANDARD_REWARDS,
     recursion.FIXED_POINT_PRINTED,
+    caveat=_DMFP,
 )
 dmfp_jacobian = ExportedFormula(
     "dmfp_jacobian",
@@ -66,6 +86,7 @@ dmfp_jacobian = ExportedFormula(
     recursion.JACOBIAN,
     {"variance": "nu", **_MDP},
     printed=recursion.JACOBIAN_PRINTED,
+    caveat=_DMFP,
 )
 optimal_return = ExportedFormula(
     "optimal_return",
@@ -74,6 +95,7 @@ optimal_return = ExportedFormula(
     optimum.OPTIMAL_RETURN,
     {"discount": "gamma"},
     printed=optimum.OPTIMAL_RETURN_PRINTED,
+    caveat=_LANDSCAPE,
 )
 sommerfeld_correction = ExportedFormula(
     "sommerfeld_correction",
@@ -82,6 +104,7 @@ sommerfeld_correction = ExportedFormula(
     sommerfeld.SOMMERFELD_CORRECTION,
     {"density": "rho", "phi": "phi"},
     printed=sommerfeld.SOMMERFELD_CORRECTION_PRINTED,
+    caveat="It is one term of an expansion for large phi, and needs a density that is smooth at the step.",
 )
 typical_return = ExportedFormula(
     "typical_return",
@@ -90,4 +113,5 @@ typical_return = ExportedFormula(
     shells.TYPICAL_RETURN,
     {"radius": "f", "discount": "gamma"},
     printed=shells.TYPICAL_RETURN_PRINTED,
+    caveat=_LANDSCAPE,
 )

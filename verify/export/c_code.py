@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import sympy as sp
-from sympy.codegen.ast import float80, real
 
 from derivata.derivations.domain import Domain
 from derivata.derivations.formula import Formula
@@ -21,12 +20,27 @@ static double lambert_w(double x)
     return w;
 }
 
-/* The sum of all weights but the one at `skip`; NAN unless every weight is positive and finite. */
-static long double total_weight(const double *alpha, int n, int skip)
+/* The largest weight; NAN unless every weight is positive and finite. */
+static double largest_weight(const double *alpha, int n)
 {
-    long double total = 0;
-    for (int i = 0; i < n; i++)
-        total += !(alpha[i] > 0 && isfinite(alpha[i])) ? NAN : i == skip ? 0 : alpha[i];
+    double largest = 0;
+    for (int i = 0; i < n; i++) {
+        if (!(alpha[i] > 0 && isfinite(alpha[i])))
+            return NAN;
+        largest = fmax(largest, alpha[i]);
+    }
+    return largest;
+}
+
+/* The sum of all weights but the one at `skip`, in multiples of `unit`, by Kahan's summation. */
+static double total_weight(const double *alpha, int n, int skip, double unit)
+{
+    double total = 0, lost = 0;
+    for (int i = 0; i < n; i++) {
+        const double term = (i == skip ? 0 : alpha[i] / unit) - lost, sum = total + term;
+        lost = (sum - total) - term;
+        total = sum;
+    }
     return total;
 }
 """
@@ -36,11 +50,6 @@ def expression(expr: sp.Expr) -> str:
     """One expression in doubles. Constants are spelt out, since M_PI is not standard C."""
     constants = {constant: constant.evalf(20) for constant in expr.atoms(sp.NumberSymbol)}
     return sp.ccode(expr.xreplace(constants), user_functions={"LambertW": "lambert_w"}, math_macros={})
-
-
-def long_expression(expr: sp.Expr) -> str:
-    """One expression in long doubles."""
-    return sp.ccode(expr, type_aliases={real: float80})
 
 
 def definition(name: str, doc: str, formula: Formula, arguments: Mapping[str, sp.Symbol]) -> str:

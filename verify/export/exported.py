@@ -1,6 +1,7 @@
 """A checked formula as an object that can be called, printed and compiled."""
 
 import inspect
+import textwrap
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +14,20 @@ import sympy as sp
 from derivata.derivations.formula import Formula
 from derivata.verify.export import c_code, python_code, runtime
 
+AS_PRINTED = "This is the paper's own form, evaluated as it is printed, with any error that it has."
+_USAGE = (
+    "Arguments broadcast, and one outside its domain raises ValueError. See also .expr and .latex; .mp, in "
+    "high precision; and .printed, the paper's own form."
+)
+_HELP_WIDTH = 76
+
+
+class _Signature:
+    """An instance's signature. A property would be taken for the class's too, which breaks tab completion."""
+
+    def __get__(self, formula: Any, owner: type) -> Any:
+        return None if formula is None else inspect.signature(formula._function)
+
 
 class ExportedFormula:
     """A formula as a function of NumPy arrays.
@@ -20,6 +35,8 @@ class ExportedFormula:
     Attributes: `expr` and `latex`; `source`, the paper and equation; `mp`, in high precision; `jit`, for
     use inside numba; and `printed`, the paper's own form, with all of these too.
     """
+
+    __signature__ = _Signature()
 
     def __init__(
         self,
@@ -30,29 +47,46 @@ class ExportedFormula:
         arguments: Mapping[str, str],
         defaults: Mapping[str, int] | None = None,
         printed: Formula | None = None,
+        caveat: str = "",
     ) -> None:
         """`arguments` maps each argument's name to the name of its symbol in `formula`."""
         symbols = {symbol.name: symbol for symbol in formula.domains}
         self.name = self.__name__ = name
-        self.doc = self.__doc__ = f"{summary} From {source}."
+        self.doc = f"{summary} From {source}."
         self.source = source
         self.formula = formula
         self.expr = formula.expr
         self.arguments = {argument: symbols[symbol] for argument, symbol in arguments.items()}
         self.defaults = defaults or {}
+        self.caveat = caveat
         self.printed = self
         if printed is not None:
-            self.printed = type(self)(name, summary, f"{source}, as printed", printed, arguments, defaults)
+            self.printed = type(self)(
+                name, summary, f"{source}, as printed", printed, arguments, defaults, caveat=AS_PRINTED
+            )
+        self.__doc__ = self._help()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Generated functions do not pickle, and are made again when they are needed."""
+        return {name: value for name, value in vars(self).items() if name not in ("_function", "jit")}
+
+    def _help(self) -> str:
+        domains = "\n".join(["Domain:", *(f"    {line}" for line in self._domain_lines())])
+        caveat = textwrap.fill(f"Caveat: {self.caveat}", _HELP_WIDTH) if self.caveat else ""
+        return "\n\n".join(filter(None, [self.doc, domains, caveat, textwrap.fill(_USAGE, _HELP_WIDTH)]))
+
+    def _domain_lines(self) -> list[str]:
+        return [
+            f"{name}: {self.formula.domains[symbol]}"
+            + f", by default {self.defaults.get(name)}" * (name in self.defaults)
+            for name, symbol in self.arguments.items()
+        ]
 
     def __repr__(self) -> str:
         return f"<formula {self.name}{self.__signature__}: {self.source}>"
 
     def __call__(self, *positional: Any, **named: Any) -> Any:
         return self._function(*positional, **named)
-
-    @property
-    def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self._function)
 
     @property
     def latex(self) -> str:

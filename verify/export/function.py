@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from scipy import special
 
 from derivata.derivations.domain import Domain, Domains
 from derivata.verify.export.runtime import checked
@@ -24,9 +24,11 @@ def numpy_function(expr: sp.Expr, arguments: Mapping[str, sp.Symbol], domains: D
     """
     if expr.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
         raise ValueError(f"only a closed form can be exported, and {expr} is not one")
+    from scipy import special  # Slow to import, and most results are never exported.
+
     expr = expr.doit()
     is_complex = expr.has(sp.I) or any(domains[symbol].kind == "complex" for symbol in arguments.values())
-    replacements = {"lambertw": special.lambertw if is_complex else _real_lambert_w}
+    replacements = {"lambertw": special.lambertw if is_complex else partial(_where_real, special.lambertw)}
     compiled = sp.lambdify(list(arguments.values()), expr, [replacements, "scipy", "numpy"], cse=True)
     signature = inspect.Signature(
         [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in arguments]
@@ -47,6 +49,6 @@ def numpy_function(expr: sp.Expr, arguments: Mapping[str, sp.Symbol], domains: D
     return function
 
 
-def _real_lambert_w(x: Any, branch: int = 0) -> Any:
-    w = special.lambertw(x, branch, tol=1e-15)
+def _where_real(lambert_w: Callable[..., Any], x: Any, branch: int = 0) -> Any:
+    w = lambert_w(x, branch, tol=1e-15)
     return np.where(w.imag == 0, w.real, np.nan)

@@ -48,9 +48,12 @@ def as_matrix(*entries: Any) -> Any:
     return stacked.reshape(*stacked.shape[:-1], 2, 2)
 
 
-def dirichlet_weights(alpha: Any) -> Any:
-    """Positive weights along the last axis, in a type whose range holds their cubes where there is one."""
+def dirichlet_shares(alpha: Any) -> Any:
+    """Positive weights along the last axis, as shares of their total, and that total."""
     weights = checked("alpha", alpha, 0, numpy.inf, True, True, False)
     if weights.ndim == 0 or weights.shape[-1] == 0:
         raise ValueError("alpha must be a vector of weights, or an array of such vectors")
-    return weights.astype(numpy.longdouble)
+    largest = weights.max(axis=-1, keepdims=True)
+    total = (weights / largest).sum(axis=-1, keepdims=True)
+    with numpy.errstate(over="ignore"):  # An infinite total leaves a covariance of 0, as it should.
+        return weights / largest / total, total * largest

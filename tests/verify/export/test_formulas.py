@@ -2,6 +2,9 @@
 
 import ctypes
 import itertools
+import pickle
+import pydoc
+import rlcompleter
 import runpy
 import subprocess
 from fractions import Fraction
@@ -26,7 +29,7 @@ VALUES = {
     "density": [0, 0.5, 1e9],
     "phi": [1e-9, 3, 10**12],
 }
-WEIGHTS = [[1, 2, 3], [1e-6, 1e6], [1e12, 1e-12, 1], [1e-200, 3e-200], [1e150, 2e150], [5]]
+WEIGHTS = [[1, 2, 3], [1e-6, 1e6], [1e12, 1e-12, 1], [1e-200, 3e-200], [1e150, 2e150], [1e300, 1e290], [5]]
 SCALAR = [name for name in formulas.__all__ if not name.startswith("dirichlet")]
 
 
@@ -127,6 +130,26 @@ def test_arguments_broadcast_and_integer_arrays_do_not_overflow():
 def test_an_argument_outside_the_domain_is_named(call, argument):
     with pytest.raises(ValueError, match=argument):
         call()
+
+
+def test_the_tab_key_lists_the_formulas():
+    listed = rlcompleter.Completer({"formulas": formulas}).attr_matches("formulas.")
+    assert listed == [f"formulas.{name}(" for name in formulas.__all__]
+
+
+@pytest.mark.parametrize("name", formulas.__all__)
+def test_help_gives_the_domain_and_leaves_a_formula_picklable(name):
+    for formula in getattr(formulas, name), getattr(formulas, name).printed:
+        point = [{"actions": 3}.get(argument, 0.5) for argument in formula.arguments] or [[1, 2]]
+        value, text = formula(*point), pydoc.render_doc(formula)
+        assert all(f"{argument}: " in text for argument in formula.arguments or ["alpha"])
+        assert ("Caveat: " in text) == (name != "dirichlet_mean")
+        np.testing.assert_array_equal(pickle.loads(pickle.dumps(formula))(*point), value)
+
+
+def test_no_language_needs_a_long_double():
+    assert "longdouble" not in source_code("python")
+    assert "long double" not in source_code("c")
 
 
 def test_c_gives_nan_outside_the_domain(library):
