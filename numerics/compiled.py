@@ -1,21 +1,36 @@
 """The one way kernels are compiled: without the GIL, and cached until their source changes."""
 
-import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+
+from derivata.numerics.fingerprint import source_digest
 
 _ROOT = Path(__file__).resolve().parent
 
 
-def source_digest(files: list[Path]) -> str:
-    """A short fingerprint of the contents of source files."""
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(files))).hexdigest()[:20]
+class _MendingCache(FunctionCache):
+    """A cache in which a file cut short, as by a kill or a full disk, only means compiling again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(signature, compiled)
 
 
 @cache
@@ -33,6 +48,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).resolve().parent)
     try:
-        return numba.njit(function, **{"cache": True, "nogil": True, "error_model": "numpy", **options})
+        compiled = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options, "cache": False})
+        if options.get("cache", True):
+            with suppress(RuntimeError):  # No folder can be written, so each process compiles for itself.
+                compiled._cache = _MendingCache(function)
+        return compiled
     finally:
         numba.config.CACHE_DIR = users_folder

@@ -1,29 +1,28 @@
 """Finished chunks on disk, from which an interrupted run resumes."""
 
-import fcntl
 import hashlib
 import inspect
-import os
 import shutil
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
-import scipy
+from filelock import FileLock, Timeout
 
-from derivata.numerics.compiled import source_digest
+from derivata.numerics.fingerprint import source_digest
 
 
 @cache
 def numerics_version() -> str:
     """A fingerprint of all the simulators and of the libraries that shape their numbers."""
     digest = source_digest(list(Path(__file__).resolve().parents[1].rglob("*.py")))
-    return f"{digest} numpy {np.__version__} scipy {scipy.__version__} numba {numba.__version__}"
+    return " ".join([digest, *(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba"))])
 
 
 def code_version(chunk: Callable[..., Any]) -> str:
@@ -52,7 +51,8 @@ class Shelf:
 def open_shelf(store: Path, key: str) -> Iterator[Shelf]:
     """Hold a simulation's shelf alone, so that a second claim which needs it waits and reuses it."""
     folder = store / _folder_name(key)
-    with _locked(folder, fcntl.LOCK_EX):
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "shelf.lock"):
         yield Shelf(folder)
 
 
@@ -60,11 +60,19 @@ def open_shelf(store: Path, key: str) -> Iterator[Shelf]:
 def open_store(root: Path, key: str) -> Iterator[Path]:
     """The store of one run. It is removed when the run ends, and kept when the run is interrupted."""
     store = root / _folder_name(f"{numerics_version()} {key}")
-    with _locked(store, fcntl.LOCK_SH) as descriptor:
+    root.mkdir(parents=True, exist_ok=True)
+    door, presence = FileLock(root / "stores.lock"), FileLock(store / f"{uuid.uuid4().hex}.lock")
+    with door:
+        store.mkdir(exist_ok=True)
+        presence.acquire()
+    try:
         yield store
-        with suppress(BlockingIOError):  # An identical run is still using it, and will remove it.
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(store)
+    finally:
+        presence.release()
+    with door:
+        # An identical run may still be using it, and will remove it.
+        if not any(map(_is_held, store.glob("*.lock"))):
+            shutil.rmtree(store, ignore_errors=True)
 
 
 def finished_chunks(store: Path) -> int:
@@ -76,12 +84,9 @@ def _folder_name(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
-@contextmanager
-def _locked(folder: Path, mode: int) -> Iterator[int]:
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
+def _is_held(lock: Path) -> bool:
     try:
-        fcntl.flock(descriptor, mode)
-        yield descriptor
-    finally:
-        os.close(descriptor)
+        with FileLock(lock, timeout=0):
+            return False
+    except Timeout:
+        return True
