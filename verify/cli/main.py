@@ -1,122 +1,15 @@
-"""The `derivata` command: its arguments and its exit status.
+"""The `derivata` command's entry point. It imports next to nothing, so that a worker can start at once."""
 
-Each command imports its machinery when it runs, so that `--help` and usage errors are instant.
-"""
-
+import gc
 import os
 import signal
 import sys
-from importlib.metadata import version
-from pathlib import Path
-from typing import Annotated, Literal
-
-import loky
-import typer
 
 from derivata.verify.errors import InputError
-from derivata.verify.report.text import printable
+from derivata.verify.report.streams import warn
+from derivata.verify.run.worker import start_early
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-Patterns = Annotated[
-    list[str] | None,
-    typer.Argument(help="Ids, parts of ids, globs, or equations such as dmfp:4.4.", show_default=False),
-]
-ProfileOption = Annotated[Literal["quick", "standard", "deep"], typer.Option(help="How much to sample.")]
-Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Seed of every simulation.")]
-Threads = Annotated[
-    int | None, typer.Option(min=1, max=256, metavar="N", help="Cores to use; all by default.")
-]
-JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results as JSON.")]
-Strict = Annotated[
-    bool, typer.Option("--strict", help="Leave undecided a refutation that rests on an estimated error.")
-]
-Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a LaTeX report in this folder.")]
-
-
-@app.callback(invoke_without_command=True)
-def overview(
-    context: typer.Context,
-    show_version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-) -> int:
-    """Check derivations symbolically and numerically.
-
-    Exit status: 0 if every claim ended as expected, 1 if one did not, 2 for bad input or usage.
-    """
-    if show_version:
-        print(f"derivata {version('derivata')}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        print(context.get_help())
-    return 2
-
-
-@app.command()
-def verify(
-    patterns: Patterns = None,
-    profile: ProfileOption = "standard",
-    seed: Seed = 0,
-    threads: Threads = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run simulations on this Dask scheduler.")
-    ] = None,
-    json_file: JsonFile = None,
-    report: Report = None,
-    strict: Strict = False,
-) -> int:
-    """Check the claims of the two papers."""
-    from derivata.verify.cli import papers
-
-    return papers.verify(
-        patterns or [], profile, seed, threads or _cores(), scheduler, json_file, report, strict
-    )
-
-
-@app.command()
-def check(
-    files: Annotated[list[Path], typer.Argument(help="Claims files, in TOML.", show_default=False)],
-    json_file: JsonFile = None,
-    report: Report = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Time limit for each claim.")] = 30,
-    seed: Seed = 0,
-    threads: Threads = None,
-    strict: Strict = False,
-) -> int:
-    """Check your own claims."""
-    if not 0 < timeout <= 1e6:
-        raise InputError(f"--timeout must be above 0 and at most 1000000 seconds, not {timeout:g}")
-    from derivata.verify.cli import users
-
-    return users.check(files, timeout, seed, threads or _cores(), json_file, report, strict)
-
-
-@app.command("list")
-def list_claims(patterns: Patterns = None) -> int:
-    """List the papers' claims without checking them."""
-    from derivata.verify.cli import papers
-
-    return papers.list_claims(patterns or [])
-
-
-@app.command()
-def show(
-    name: Annotated[str, typer.Argument(metavar="ID", help="A claim, or an equation such as dmfp:4.4.")],
-    profile: ProfileOption = "quick",
-    seed: Seed = 0,
-) -> int:
-    """Check one claim or equation, and show its statement, source, steps and evidence."""
-    from derivata.verify.cli import papers
-
-    return papers.show(name, profile, seed, _cores())
-
-
-@app.command()
-def export(to: Annotated[Literal["latex", "python", "c"], typer.Option(help="The language.")]) -> int:
-    """Print the corrected formulas as LaTeX, a standalone NumPy module, or C."""
-    from derivata.verify.export.languages import source_code
-
-    print(source_code(to), end="")
-    return 0
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Imports make about as many, and no garbage.
 
 
 def main() -> None:
@@ -126,15 +19,17 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop the workers too.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        sys.exit(app(prog_name="derivata", standalone_mode=False))
-    except typer.TyperException as error:
-        message = " ".join(error.format_message().split())
+        if sys.argv[1:2] == ["check"]:
+            start_early()
+        from derivata.verify.cli.commands import run
+
+        status = run()
     except (InputError, OSError) as error:
-        message = str(error)
-    print(f"derivata: {printable(message)}", file=sys.stderr)
-    sys.exit(2)
-
-
-def _cores() -> int:
-    return loky.cpu_count()  # It heeds affinity and a container's quota.
+        warn(f"derivata: {error}")
+        status = 2
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()  # Spares the interpreter a walk over all of SymPy as it exits.
+    sys.exit(status)

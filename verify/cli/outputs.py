@@ -1,76 +1,120 @@
-"""The files that a run writes. They are made aside and moved into place once whole."""
+"""The files that a run writes. They are made aside, and never take the place of somebody else's."""
 
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
+from derivata.verify.cli import authorship
+from derivata.verify.cli.scratch import publish, scratch_folder, sweep
 from derivata.verify.errors import InputError
-from derivata.verify.report.json_file import results_json
-from derivata.verify.report.latex import INSTALL_HINT, CompileError, write_report
-from derivata.verify.results import Results
+from derivata.verify.report.pdflatex import INSTALL_HINT, CompileError
+from derivata.verify.report.streams import printable, say, warn
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """Where the JSON file and the report go, and the scratch folders beside them."""
+    """Where the JSON file and the report go, and the scratch folder in which the report is made."""
 
     json_file: Path | None
-    json_scratch: Path | None
     report: Path | None
-    report_scratch: Path | None
+    figure_names: Sequence[str]
+    scratch: Path | None
+    announce: Callable[[str], None]
 
     @property
     def figures(self) -> Path | None:
-        return self.report_scratch / "figures" if self.report_scratch else None
+        return self.scratch / "figures" if self.scratch else None
 
-    def write(self, results: Results) -> None:
-        if self.json_file and self.json_scratch:
-            draft = self.json_scratch / "results.json"
-            draft.write_text(results_json(results), encoding="utf-8")
-            draft.replace(self.json_file.resolve())
-            print(f"Results: {self.json_file}")
-        if self.report and self.report_scratch:
-            _publish_report(results, self.report_scratch, self.report)
+    def write_json(self, make: Callable[[], str]) -> None:
+        if self.json_file:
+            _require_free(self.json_file, None, ())  # A long run leaves time for a file to appear.
+            publish(make().encode(), self.json_file)
+            self.announce(printable(f"Results: {self.json_file}"))
+
+    def write_report(self, make: Callable[[Path], bool]) -> None:
+        """`make` writes report.tex in a folder, and says whether it could make report.pdf too."""
+        if not (self.report and self.scratch):
+            return
+        scratch, folder = self.scratch, self.report
+        try:
+            compiled = make(scratch)
+        except CompileError as error:
+            log = _keep_failure(scratch, folder)
+            raise InputError(f"pdflatex rejected the report ({error}); see {log}") from error
+        _require_free(None, folder, self.figure_names)
+        for figure in (scratch / "figures").iterdir():
+            (folder / "figures").mkdir(exist_ok=True)
+            publish(figure.read_bytes(), folder / "figures" / figure.name)
+        publish((scratch / "report.tex").read_bytes(), folder / "report.tex")
+        if compiled:
+            publish((scratch / "report.pdf").read_bytes(), folder / "report.pdf")
+        else:
+            (folder / "report.pdf").unlink(missing_ok=True)  # An older PDF would show older verdicts.
+            warn(INSTALL_HINT)
+        self.announce(printable(f"Report: {folder / ('report.pdf' if compiled else 'report.tex')}"))
 
 
 @contextmanager
-def prepared(json_file: Path | None, report: Path | None) -> Iterator[Outputs]:
+def prepared(
+    json_file: Path | None,
+    report: Path | None,
+    figure_names: Sequence[str] = (),
+    announce: Callable[[str], None] = say,
+) -> Iterator[Outputs]:
     """Find out before any work is done whether the outputs can be written."""
     if json_file and json_file.exists() and not json_file.is_file():
         raise InputError(f"--json needs a regular file, and {json_file} is not one")
-    with ExitStack() as stack:
-        json_scratch = _scratch(stack, json_file.resolve().parent) if json_file else None
-        report_scratch = _scratch(stack, report) if report else None
-        if report_scratch:
-            (report_scratch / "figures").mkdir()
-        yield Outputs(json_file, json_scratch, report, report_scratch)
+    _require_free(json_file, report, figure_names)
+    if json_file:
+        _require_writable(json_file.resolve().parent)
+    if report:
+        _require_writable(report)
+        sweep(report / "figures")
+    with scratch_folder() if report else nullcontext() as scratch:
+        if scratch:
+            (scratch / "figures").mkdir()
+        yield Outputs(json_file, report, figure_names, scratch, announce)
 
 
-def _scratch(stack: ExitStack, folder: Path) -> Path:
+def _require_free(json_file: Path | None, report: Path | None, figure_names: Sequence[str]) -> None:
+    if json_file:
+        authorship.require_free(json_file, authorship.is_results, "--json")
+    if not report:
+        return
+    files = {
+        report / "report.tex": authorship.is_report_source,
+        report / "report.pdf": authorship.is_report_pdf,
+    }
+    files |= {report / "figures" / f"{name}.pdf": authorship.is_figure for name in figure_names}
+    for path, is_ours in files.items():
+        authorship.require_free(path, is_ours, "--report")
+        if json_file and json_file.resolve() == path.resolve():
+            raise InputError(f"--json and --report would both write {path}")
+    if figure_names and (report / "figures").is_file():
+        raise InputError(f"--report needs a folder {report / 'figures'}, and that is a file")
+
+
+def _require_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".derivata-", dir=folder)))
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(f"cannot write in the folder {folder}: {error.strerror}") from error
+    sweep(folder)
 
 
-def _publish_report(results: Results, scratch: Path, folder: Path) -> None:
-    try:
-        compiled = write_report(results, scratch)
-    except CompileError as error:
-        for suffix in ("tex", "log"):
-            (scratch / f"report.{suffix}").replace(folder / f"failed.{suffix}")
-        raise InputError(f"pdflatex rejected the report ({error}); see {folder / 'failed.log'}") from error
-    for figure in (scratch / "figures").iterdir():
-        (folder / "figures").mkdir(exist_ok=True)
-        figure.replace(folder / "figures" / figure.name)
-    (scratch / "report.tex").replace(folder / "report.tex")
-    if compiled:
-        (scratch / "report.pdf").replace(folder / "report.pdf")
-    else:
-        (folder / "report.pdf").unlink(missing_ok=True)  # An older PDF would show older verdicts.
-        print(INSTALL_HINT, file=sys.stderr)
-    print(f"Report: {folder / ('report.pdf' if compiled else 'report.tex')}")
+def _keep_failure(scratch: Path, folder: Path) -> Path:
+    """Keep the source and the log under the first names that are free. Returns the log."""
+    kinds = {"tex": authorship.is_report_source, "log": authorship.is_report_log}
+    stems = ("failed" + f"-{number}" * (number > 1) for number in count(1))
+    stem = next(
+        stem
+        for stem in stems
+        if all(authorship.is_free(folder / f"{stem}.{kind}", is_ours) for kind, is_ours in kinds.items())
+    )
+    for kind in kinds:
+        publish((scratch / f"report.{kind}").read_bytes(), folder / f"{stem}.{kind}")
+    return folder / f"{stem}.log"

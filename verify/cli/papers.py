@@ -1,7 +1,7 @@
 """The commands on the papers' claims."""
 
-import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -15,8 +15,12 @@ from derivata.verify.judge.context import Context, Profile
 from derivata.verify.papers.selection import matching_equations, select
 from derivata.verify.papers.sources import SOURCES
 from derivata.verify.report import terminal
+from derivata.verify.report.json_file import results_json
+from derivata.verify.report.latex import write_report
+from derivata.verify.report.progress import progress
+from derivata.verify.report.streams import warn
 from derivata.verify.results import Results
-from derivata.verify.run.papers import verify_claims
+from derivata.verify.run.papers import plots_of, verify_claims
 from derivata.verify.run.scheduler import require_scheduler
 
 
@@ -34,15 +38,16 @@ def verify(
     claims = select(patterns)
     if not claims:
         raise InputError(f"no claim rests on {', '.join(patterns)}, so there is nothing to check")
-    with prepared(json_file, report) as outputs:
+    with prepared(json_file, report, [plot.name for plot in plots_of(claims)]) as outputs:
         if scheduler is not None:
             require_scheduler(scheduler)
         results = _run(claims, profile, seed, threads, scheduler, outputs.figures, strict)
         terminal.print_paper_results(results)
-        outputs.write(results)
+        outputs.write_json(partial(results_json, results))
+        outputs.write_report(partial(write_report, results))
     undrawn = [picture for picture in results.pictures if picture.failure]
     for picture in undrawn:
-        print(f"The figure {picture.name} was not drawn: {picture.failure}", file=sys.stderr)
+        warn(f"The figure {picture.name} was not drawn: {picture.failure}")
     return 1 if undrawn else results.exit_status
 
 
@@ -75,9 +80,9 @@ def _run(
     run = repr((profile, seed, [claim.id for claim in claims]))
     with open_store(_cache_folder() / "chunks", run) as store:
         if finished := finished_chunks(store):
-            print(f"Resuming from {finished} finished chunks.", file=sys.stderr)
+            warn(f"Resuming from {finished} finished chunks.")
         context = Context(profile, seed, engine=Engine(threads, scheduler, store), strict=strict)
-        with terminal.progress() as (on_start, on_done):
+        with progress() as (on_start, on_done):
             return verify_claims(claims, context, figures=figures, on_start=on_start, on_done=on_done)
 
 

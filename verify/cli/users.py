@@ -1,11 +1,14 @@
 """The command on users' claims."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from derivata.verify.cli.outputs import prepared
-from derivata.verify.errors import InputError
 from derivata.verify.report import terminal
+from derivata.verify.report.json_file import results_json
+from derivata.verify.report.latex import write_report
+from derivata.verify.report.progress import progress
 from derivata.verify.user.files import check_files
 
 
@@ -18,11 +21,9 @@ def check(
     report: Path | None,
     strict: bool = False,
 ) -> int:
-    """`derivata check`."""
-    if json_file and json_file.resolve() in [file.resolve() for file in files]:
-        raise InputError(f"--json would overwrite the claims file {json_file}")
+    """`derivata check` on claims files."""
     with prepared(json_file, report) as outputs:
-        with terminal.progress() as (on_start, on_done):
+        with progress() as (on_start, on_done):
             results = check_files(
                 files,
                 seconds=seconds,
@@ -33,5 +34,6 @@ def check(
                 strict=strict,
             )
         terminal.print_user_results(results)
-        outputs.write(results)
+        outputs.write_json(partial(results_json, results))
+        outputs.write_report(partial(write_report, results))
     return results.exit_status

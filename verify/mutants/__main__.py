@@ -2,18 +2,17 @@
 
 import os
 import sys
-import tempfile
 from collections import Counter
 from functools import partial
-from pathlib import Path
 
 from derivata.numerics.chunks.engine import Engine
+from derivata.verify.cli.scratch import scratch_folder
 from derivata.verify.judge.context import Context
 from derivata.verify.mutants.hunt import fate
 from derivata.verify.mutants.mutate import mutants
 from derivata.verify.papers.catalog import all_claims
 from derivata.verify.papers.selection import select
-from derivata.verify.report.terminal import progress
+from derivata.verify.report.progress import progress
 from derivata.verify.run.catalogued import by_reference
 from derivata.verify.run.pool import Stopped, run_jobs
 
@@ -22,8 +21,8 @@ def main(patterns: list[str]) -> int:
     """Mutate the formulas that hold; a printed error is refuted already."""
     claims = [claim for claim in select(patterns) if not claim.erratum]
     cases = [(claim, mutant) for claim in claims if claim.formula for mutant in mutants(claim.formula.expr)]
-    with tempfile.TemporaryDirectory() as store, progress() as (on_start, on_done):
-        context = Context(seconds=60, engine=Engine(store=Path(store))).share(len(all_claims()))
+    with scratch_folder() as store, progress() as (on_start, on_done):
+        context = Context(seconds=60, engine=Engine(store=store)).share(len(all_claims()))
         on_start(len(cases))
         jobs = [partial(fate, by_reference(claim), mutant, context) for claim, mutant in cases]
         outcomes = run_jobs(jobs, workers=os.cpu_count() or 1, seconds=600, on_done=on_done)

@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
+import sympy as sp
 from pylatexenc.latexencode import unicode_to_latex
 
+from derivata.derivations.notation import latex as formula_latex
+from derivata.verify.judge.evidence import Witness
 from derivata.verify.report.text import INLINE_MATH
 from derivata.verify.results import Shown
 
@@ -35,6 +39,18 @@ _ASCII = {character: rf"\ascii{{{ord(character)}}}" for character in '\\{}$^_~"`
     "\xb2": "$^2$",
     "\xb3": "$^3$",
 }
+# The AMS Cyrillic font comes with every TeX. These are its letters, by their codes.
+_CYRILLIC = {
+    letter: first + place
+    for first, letters in {
+        0: "ЊЉЏЭІЄЂЋњљџэієђћЮЖЙЁѴѲЅЯюжйёѵѳѕя",
+        65: "АБЦДЕФГХИЈКЛМНОПЧРСТУВЩШЫЗ",
+        94: "ЬЪ",
+        97: "абцдефгхијклмнопчрстувщшыз",
+        126: "ьъ",
+    }.items()
+    for place, letter in enumerate(letters)
+}
 _LETTER = re.compile(r"""\\(["'`^~=.]|[cvuHrd](?=\{))(\w|\{\w\}|\{?\\[ij]\}?)|\\(ss|ae|AE|oe|OE|o|O|l|L|i)""")
 _SYMBOL = re.compile(r"\\ensuremath\{\\([A-Za-z]+)\}")
 _TOKEN = re.compile(r"\\(?:left|right)(?![a-zA-Z])|\\[a-zA-Z]+|\\.|.", re.DOTALL)
@@ -54,8 +70,23 @@ def prose(words: str) -> str:
     return "".join(f"${piece}$" if index % 2 else _spaced(piece) for index, piece in enumerate(pieces))
 
 
+def math(latex: str) -> str:
+    """The project's own LaTeX, in which a user's name may hold any letter."""
+    return re.sub(r"[^\x00-\x7f]", lambda found: rf"\text{{{_character(found[0])}}}", latex)
+
+
+def typeset_names(witness: Witness) -> str:
+    """A witness of one of the papers' claims as prose, with its symbols as the formula shows them."""
+    point = {
+        f"${formula_latex(sp.Symbol(name))}$" if name.isidentifier() else name: value
+        for name, value in witness.point.items()
+    }
+    return str(replace(witness, point=point)).replace("= oo", r"= $\infty$")
+
+
 def display(shown: Shown) -> str:
     """A displayed formula, in three forms from which the template's macros pick the first that fits."""
+    shown = replace(shown, latex=math(shown.latex))
     pieces = list(_pieces(shown.latex))
     verbal = rf"\verbal{{{text(shown.text)}}}"
     if max(map(len, pieces)) > _LONG_PIECE:
@@ -76,6 +107,8 @@ def _character(character: str) -> str:
         return _ASCII[character]
     if character.isascii() and character.isprintable():
         return character
+    if character in _CYRILLIC:
+        return rf"\cyrillicletter{{{_CYRILLIC[character]}}}"
     latex = unicode_to_latex(character, unknown_char_policy="ignore", unknown_char_warning=False)
     code = rf"{{[}}U+{ord(character):04X}{{]}}\brk{{}}"
     if _LETTER.fullmatch(latex) or _LETTER.fullmatch(latex[1:-1]):

@@ -1,18 +1,17 @@
 """Results in the terminal: styled on a screen, plain when piped."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
 from derivata.verify.claim import Claim
+from derivata.verify.report.streams import printable, say
 from derivata.verify.report.summary import GRADES, SEVERITIES, findings, place, step_verdict, tally
-from derivata.verify.report.text import printable, prose_as_text
+from derivata.verify.report.text import prose_as_text
 from derivata.verify.results import ClaimResult, Coverage, Results
 
 _COLOURS = {"proved": "green", "supported": "cyan", "refuted": "red", "undecided": "yellow"}
@@ -26,22 +25,12 @@ def console() -> Console:
     return Console(width=width, markup=False, highlight=False, emoji=False)
 
 
-@contextmanager
-def progress() -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
-    """A bar on the standard error, if that is a screen. Yields callbacks for the total and for each job."""
-    errors = Console(stderr=True)
-    columns = ("checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(
-        *columns,
-        console=errors,
-        transient=True,
-        disable=not sys.stderr.isatty(),
-        # Forked workers must not inherit streams that take the display's lock.
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task = bar.add_task("", total=None)
-        yield (lambda total: bar.update(task, total=total)), (lambda index: bar.advance(task))
+def show(*renderables: RenderableType) -> None:
+    """Print on the standard output, with no spaces at the ends of lines."""
+    out = console()
+    with out.capture() as capture:
+        out.print(*renderables)
+    say("\n".join(line.rstrip() for line in capture.get().splitlines()))
 
 
 def print_paper_results(results: Results) -> None:
@@ -50,15 +39,14 @@ def print_paper_results(results: Results) -> None:
         (Text(claim.id), Text(place(claim)), _verdict(claim), Text(_methods(claim)))
         for claim in results.claims
     ]
-    out = console()
-    columns = 4 if out.width >= _ROOMY else 3
+    columns = 4 if console().width >= _ROOMY else 3
     _print_table(
         ("claim", "where", "verdict", "evidence")[:columns], [row[:columns] for row in rows], ids=True
     )
     for claim in results.claims:
         if not claim.as_expected:
-            out.print(f"\n{claim.id}: {prose_as_text(claim.decision.reason)}")
-    out.print(f"\n{tally(results.claims)}")
+            show(f"\n{claim.id}: {prose_as_text(claim.decision.reason)}")
+    show(f"\n{tally(results.claims)}")
 
 
 def print_user_results(results: Results) -> None:
@@ -74,11 +62,10 @@ def print_user_results(results: Results) -> None:
         reading.append(reason, style="dim" if claim.decision.verdict in ("proved", "supported") else "bold")
         reading.append("".join(f"\n{printable(line)}" for line in _remarks(claim)))
         rows.append((Text(printable(claim.id)), _verdict(claim), reading))
-    out = console()
     if results.title:
-        out.print(printable(results.title) + "\n", style="bold")
+        show(Text(printable(results.title) + "\n", style="bold"))
     _print_table(("claim", "verdict", "as read, and why"), rows)
-    out.print(f"\n{tally(results.claims)}")
+    show(f"\n{tally(results.claims)}")
 
 
 def print_listing(claims: Sequence[Claim]) -> None:
@@ -94,13 +81,12 @@ def print_equation(row: Coverage) -> None:
     """What an equation is, and which claims bear on it."""
     relation = "checked by" if row.status == "checked" else f"{row.status}, used by"
     users = ", ".join(row.claims) or "no claim"
-    console().print(f"{row.paper}:{row.equation}  {prose_as_text(row.summary)} ({relation} {users})\n")
+    show(f"{row.paper}:{row.equation}  {prose_as_text(row.summary)} ({relation} {users})\n")
 
 
 def print_claim(claim: ClaimResult, source: str) -> None:
     """Everything about one of the papers' claims."""
-    out = console()
-    out.print(Text.assemble((claim.id, "bold"), "  ", _verdict(claim)))
+    show(Text.assemble((claim.id, "bold"), "  ", _verdict(claim)))
     erratum, witness = claim.erratum, claim.decision.witness
     sections = {
         "Claim": [claim.title],
@@ -118,9 +104,9 @@ def print_claim(claim: ClaimResult, source: str) -> None:
     }
     for heading, lines in sections.items():
         if body := "\n".join(prose_as_text(line) for line in lines if line):
-            out.print(f"  {heading}", style="bold")
-            _print_trimmed(Padding.indent(Text(body), 4))
-    out.print()
+            show(Text(f"  {heading}", style="bold"))
+            show(Padding.indent(Text(body), 4))
+    say()
 
 
 def _remarks(claim: ClaimResult) -> Iterator[str]:
@@ -155,11 +141,4 @@ def _print_table(headings: Sequence[str], rows: Sequence[Sequence[Text]], ids: b
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)
-    _print_trimmed(table)
-
-
-def _print_trimmed(renderable: Table | Padding) -> None:
-    out = console()
-    with out.capture() as capture:
-        out.print(renderable)
-    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    show(table)

@@ -1,10 +1,12 @@
 """Plain text for the terminal."""
 
 import re
-import unicodedata
+from functools import cache
 from typing import Any
 
-from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+from derivata.verify.report.streams import printable
+
+__all__ = ["INLINE_MATH", "math_as_text", "printable", "prose_as_text"]
 
 INLINE_MATH = re.compile(r"\$([^$]+)\$")
 
@@ -14,7 +16,7 @@ def math_as_text(latex: str) -> str:
     # Brackets keep the extent of a script, which braces would lose.
     latex = re.sub(r"\\[td]frac", r"\\frac", latex)
     latex = re.sub(r"([\^_])\{([^{}]{2,})\}", r"\1(\2)", latex)
-    return " ".join(_CONVERTER.latex_to_text(latex).split())
+    return " ".join(_converter().latex_to_text(latex).split())
 
 
 def prose_as_text(prose: str) -> str:
@@ -22,23 +24,16 @@ def prose_as_text(prose: str) -> str:
     return INLINE_MATH.sub(lambda match: math_as_text(match[1]), prose)
 
 
-def printable(text: str) -> str:
-    """A user's text with control characters spelt out, so that it cannot steer the terminal."""
-    return "".join(
-        repr(character)[1:-1] if unicodedata.category(character) == "Cc" and character != "\n" else character
-        for character in text
-    )
-
-
-def _fraction(node: Any, l2tobj: LatexNodes2Text) -> str:
+def _fraction(node: Any, l2tobj: Any) -> str:
     halves = [l2tobj.nodelist_to_text([half]).strip() for half in node.nodeargd.argnlist]
     return "/".join(half if half.isalnum() else f"({half})" for half in halves)
 
 
-def _converter() -> LatexNodes2Text:
+@cache
+def _converter() -> Any:
+    # Slow to import, and a user's claims need none of it.
+    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+
     macros = get_default_latex_context_db()
     macros.add_context_category("fractions", [MacroTextSpec("frac", _fraction)], prepend=True)
     return LatexNodes2Text(macros)
-
-
-_CONVERTER = _converter()

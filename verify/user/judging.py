@@ -6,15 +6,18 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.verdict import decide
 from derivata.verify.language.statement import Statement
-from derivata.verify.reading.claims import Reading
 from derivata.verify.run.pickling import Deferred
 from derivata.verify.run.pool import Stopped, run_jobs, run_on_thread
+
+if TYPE_CHECKING:  # A worker needs no reader.
+    from derivata.verify.reading.claims import Reading
 
 MEMORY = 1 << 30  # Bytes that one claim may use.
 _JUDGES_SHARE = 0.8  # Of the time limit; the rest lets the judge finish and report.
@@ -25,14 +28,14 @@ hear = Deferred("derivata.verify.judge.dispatch:judge")
 
 
 def judge_all(
-    readings: Sequence[Reading],
+    readings: Sequence["Reading"],
     context: Context,
     workers: int = 1,
     on_done: Callable[[int], None] = lambda index: None,
 ) -> list[Findings]:
     """The evidence on each claim. They share the context's false-alarm level; each gets its seconds."""
     each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
-    jobs = [partial(_judge, reading, each, hear) for reading in readings]
+    jobs = [partial(_judge, _links(reading), each, hear) for reading in readings]
     return run_limited(jobs, context, workers, on_done)
 
 
@@ -58,7 +61,7 @@ def run_simulation(job: Callable[[], Findings], context: Context) -> Findings:
     return _findings(outcome)
 
 
-def part_of(reading: Reading, step: int) -> str:
+def part_of(reading: "Reading", step: int) -> str:
     """What evidence on a step is labelled with."""
     return f"step {step}" if reading.is_chain else ""
 
@@ -80,25 +83,29 @@ def _findings(outcome: Findings | Stopped) -> Findings:
     return (Evidence("precision", "failed", outcome.reason),) if isinstance(outcome, Stopped) else outcome
 
 
+def _links(reading: "Reading") -> list[tuple[str, Statement]]:
+    return [(part_of(reading, step), link) for step, link in enumerate(reading.statements, start=1)]
+
+
 def _judge(
-    reading: Reading, context: Context, judge: Callable[[Statement, Context], Iterable[Evidence]]
+    links: Sequence[tuple[str, Statement]],
+    context: Context,
+    judge: Callable[[Statement, Context], Iterable[Evidence]],
 ) -> Findings:
     deadline = time.monotonic() + context.seconds
-    links = len(reading.statements)
     evidence: list[Evidence] = []
-    for step, statement in enumerate(reading.statements, start=1):
+    for done, (part, statement) in enumerate(links):
         # Most links are quick, so one may take more than an even share of the time that is left.
-        seconds = (deadline - time.monotonic()) / min(links - step + 1, 3)
+        seconds = (deadline - time.monotonic()) / min(len(links) - done, 3)
         found = []
         try:
-            for item in judge(statement, replace(context.share(links), seconds=max(seconds, 0.01))):
+            for item in judge(statement, replace(context.share(len(links)), seconds=max(seconds, 0.01))):
                 found.append(item)
         except MemoryError:
             found.append(Evidence("precision", "failed", "stopped at the memory limit"))
         except Exception as error:
             found.append(Evidence("precision", "failed", f"a check raised {type(error).__name__}: {error}"))
         found = found or [Evidence("symbolic", "inconclusive", "no method applies")]
-        part = part_of(reading, step)
         # The judge may itself split a statement into parts, which must stay apart.
         evidence += [replace(item, part=", ".join(filter(None, (part, item.part)))) for item in found]
         if decide(found).verdict == "refuted":

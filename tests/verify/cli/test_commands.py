@@ -103,7 +103,8 @@ def test_an_unreachable_scheduler_gets_one_line(derivata):
 def test_an_interrupted_run_keeps_the_old_results_and_then_resumes(derivata, tmp_path):
     results = tmp_path / "out" / "results.json"
     results.parent.mkdir()
-    results.write_text("the last good results")
+    last_good = '{"schema": 1, "versions": {"derivata": "0.1.0"}, "claims": []}'
+    results.write_text(last_good)
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
     arguments = [
         "verify",
@@ -121,7 +122,7 @@ def test_an_interrupted_run_keeps_the_old_results_and_then_resumes(derivata, tmp
             time.sleep(0.02)
         run.send_signal(signal.SIGINT)
     assert run.returncode == 130
-    assert [path.read_text() for path in results.parent.iterdir()] == ["the last good results"]
+    assert [path.read_text() for path in results.parent.iterdir()] == [last_good]
     resumed = derivata(*arguments, env=environment)
     assert "Resuming from" in resumed.stderr
     assert json.loads(results.read_text())["claims"][0]["verdict"] == "proved"

@@ -13,6 +13,8 @@ from derivata.verify.judge.verdict import decide
 from derivata.verify.papers.catalog import all_claims
 from derivata.verify.papers.coverage import coverage
 from derivata.verify.papers.presentation import present
+from derivata.verify.reading.claims import read_plain
+from derivata.verify.reading.setting import Setting, read_symbols
 from derivata.verify.report.latex import report_source, write_report
 from derivata.verify.results import ClaimResult, Results, Shown
 
@@ -52,6 +54,15 @@ def test_nothing_runs_off_the_page_or_goes_missing(results, tmp_path):
     assert write_report(results(), tmp_path)
     log = (tmp_path / "report.log").read_text(errors="replace").splitlines()
     assert not [line for line in log if line.startswith(("Overfull", "Missing character"))]
+
+
+@needs_tex
+def test_a_cyrillic_name_is_set_in_cyrillic(tmp_path):
+    reading = read_plain("жизнь^2 >= 0", Setting.read(read_symbols({"жизнь": "real"}), {}, None))
+    claim = ClaimResult("a", decide([]), "holds", (), reading.shown, reading.domain)
+    assert write_report(Results("", (claim,)), tmp_path)
+    assert "?" not in (tmp_path / "report.tex").read_text()
+    assert "wncyr10.pfb" in (tmp_path / "report.log").read_text()
 
 
 @needs_tex
