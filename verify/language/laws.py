@@ -1,12 +1,13 @@
 """The laws that a random variable may have. Each family is one entry of `FAMILIES`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sympy as sp
 
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL, Domain, integers, interval
+from derivata.verify.language.sorts import Shape
 
 UNSPECIFIED = ("any", "joint")
 
@@ -211,3 +212,55 @@ def requirements(law: Law) -> list[sp.Basic]:
                 found.append(sp.Eq(sp.floor(value), value, evaluate=False))
     relation = FAMILIES[law.name].requires(*law.parameters)
     return found if relation is sp.true else [*found, relation]
+
+
+def shape_of(law: Law, shape: Callable[[sp.Expr], Shape]) -> Shape:
+    """The shape of a variable, or of a term of a sequence, given the `shape` of a parameter."""
+    if law.name == "Discrete":
+        return shape(law.parameters[0][0])
+    if law.name == "MultivariateNormal":
+        return (square[0], sp.S.One) if (square := shape(law.parameters[1])) else None
+    return None if law.size is None else (law.size, sp.S.One)
+
+
+def components(
+    key: sp.Basic, law: Law, rows: int, parameters: Sequence[sp.Basic]
+) -> tuple[list[sp.Expr], dict[sp.Basic, Law]]:
+    """The entries of a random column of a fixed length, in terms of scalar variables, and their laws.
+
+    `parameters` are the law's, with matrices written out. For a sequence the entries are those of one term.
+    """
+    names = [f"{key}[{row}]" for row in range(1, rows + 1)]
+    entries: list[sp.Expr] = [sp.Symbol(name) for name in names]
+    together = law.group or (str(key),)
+    if law.name == "MultivariateNormal":
+        mean, covariance = (
+            sp.Matrix(rows, size, _flat(each)) for each, size in zip(parameters, (1, rows), strict=True)
+        )
+        entries = list(mean + _cholesky(covariance) * sp.Matrix(entries))
+        laws = [replace(_NORMAL, iid=law.iid)] * rows
+    elif law.name == "Discrete":
+        columns = [
+            [sp.Tuple(_flat(value)[row], weight) for value, weight in parameters] for row in range(rows)
+        ]
+        laws = [Law("Discrete", tuple(pairs), law.iid, group=together) for pairs in columns]
+    else:
+        laws = [Law("joint", (), law.iid, law.domain, group=together)] * rows
+    keys = map(sp.IndexedBase if law.iid else sp.Symbol, names)
+    return entries, dict(zip(keys, laws, strict=True))
+
+
+def _flat(value: sp.Basic) -> list[sp.Expr]:
+    return list(value) if isinstance(value, sp.MatrixBase) else [value]
+
+
+def _cholesky(covariance: sp.Matrix) -> sp.Matrix:
+    """The lower triangle L for which L L^T is the covariance, singular or not. NaN if there is none."""
+    factor, rest = sp.zeros(covariance.rows), covariance
+    for k in range(covariance.rows):
+        if rest[k, k] != 0:
+            factor[:, k] = rest[:, k] / sp.sqrt(rest[k, k])
+            rest = (rest - rest[:, k] * rest[k, :] / rest[k, k]).applyfunc(sp.cancel)
+    if rest.is_zero_matrix and not factor.has(sp.I) and covariance == covariance.T:
+        return factor
+    return sp.ones(covariance.rows) * sp.nan
