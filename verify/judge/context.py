@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from derivata.numerics.chunks.engine import Engine
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Profile = Literal["quick", "standard", "deep"]
 Size = TypeVar("Size")
@@ -33,7 +34,7 @@ class Context:
         """The context for one of several statistical tests, by the union bound."""
         return replace(self, level=self.level / max(tests, 1))
 
-    def simulate(self, chunk: Callable[..., Any], chunks: int = 64, /, **parameters: Any) -> np.ndarray:
+    def simulate(self, chunk: Callable[..., Any], chunks: int = 64, /, **parameters: Any) -> "np.ndarray":
         """Stack `chunk(seed, **parameters)` over independent seeds, one row for each chunk.
 
         `chunk` is a top-level function. Its seeds follow from the run's seed, its name and its

@@ -11,9 +11,10 @@ import sympy as sp
 from derivata.verify.judge.enclose import Enclosure, Unsupported
 from derivata.verify.judge.enclose import enclose as evaluate
 from derivata.verify.judge.enclose.tree import OPERATORS
+from derivata.verify.judge.implicit_root import Root, compile_root
 
 # To add an operator, add `its class: compiler`, where `compiler(expr, evaluator)` returns a `Node`.
-OPERATORS |= {}
+OPERATORS |= {Root: compile_root}
 
 __all__ = ["enclose", "evaluate"]
 

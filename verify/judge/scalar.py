@@ -1,6 +1,7 @@
-"""Judge a relation between numbers."""
+"""Judge a relation between numbers: look for a counterexample and for a proof, the cheapest steps first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy as sp
 
@@ -9,15 +10,124 @@ from derivata.verify.judge.asymptotics.order import hear_order
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.protocol import Judge
-from derivata.verify.judge.relation import hear_relation
+from derivata.verify.judge.prove.provers import Hints, prove
+from derivata.verify.judge.search.diagnosis import refutation
+from derivata.verify.judge.search.plan import Search
+from derivata.verify.judge.search.second_opinion import second_opinion
+from derivata.verify.judge.work import SECOND, Deadline, guarded
 from derivata.verify.language.statement import BigO, Statement
+
+_CLOCK_SHARE = 0.8
+_SHARE_AFTER_PROOF = 0.4  # A proof says nothing of points where a side has no value, so the search goes on.
+_MEROMORPHIC = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
 
 
 def judge_scalar(statement: Statement, context: Context, judge: Judge) -> Iterator[Evidence]:
     sides = sp.Tuple(statement.left, statement.right)
     if sides.has(BigO):
         yield from hear_order(statement, context, judge)
-    elif sides.has(sp.Limit):
+        return
+    if sides.has(sp.Limit):
         yield from hear_limit(statement, context, judge)
-    else:
-        yield from hear_relation(statement, context)
+        return
+    statement, preface = _differentiated(statement)
+    inquiry = _Inquiry(_trimmed(statement), context)
+    with Deadline(_CLOCK_SHARE * context.seconds) as deadline:
+        inquiry.run()
+    for item in inquiry.evidence(stopped=deadline.exhausted):
+        yield item if item.proof else replace(item, detail=preface + item.detail)
+
+
+def _trimmed(statement: Statement) -> Statement:
+    free = sp.Tuple(statement.left, statement.right, *statement.hypotheses).free_symbols
+    return replace(statement, domains={x: domain for x, domain in statement.domains.items() if x in free})
+
+
+def _differentiated(statement: Statement) -> tuple[Statement, str]:
+    """An integral without limits is known up to a constant, so its identity is one between derivatives."""
+    integrals = sp.Tuple(statement.left, statement.right).atoms(sp.Integral)
+    variables = {limit[0] for integral in integrals for limit in integral.limits if len(limit) == 1}
+    if len(variables) != 1 or statement.relation != "==":
+        return statement, ""
+    (x,) = variables
+    left, right = (
+        side.diff(x) if side.has(sp.Integral) else sp.Derivative(side, x)
+        for side in (statement.left, statement.right)
+    )
+    return replace(statement, left=left, right=right), f"after both sides are differentiated in {x}, "
+
+
+def _is_plain(expr: sp.Basic) -> bool:
+    """Whether there is no cut, jump or series, so that a value is missing only at isolated poles."""
+    whole_power = expr.is_Pow and (expr.exp.is_Integer or not expr.free_symbols)
+    allowed = not expr.args or whole_power or isinstance(expr, (sp.Tuple, sp.Add, sp.Mul, *_MEROMORPHIC))
+    return allowed and all(map(_is_plain, expr.args))
+
+
+class _Inquiry:
+    """What is known of one statement. It stands if the clock stops `run`."""
+
+    def __init__(self, statement: Statement, context: Context) -> None:
+        self._statement, self._context = statement, context
+        self._search = Search(statement, context)
+        self._survey = self._search.survey
+        self._searched = False
+        self._proof: Evidence | None = None
+        self._opinion: Evidence | None = None
+        self._refutation: Evidence | None = None
+
+    def run(self) -> None:
+        self._search.begin()
+        if not self._survey.failure:
+            self._seek()
+        if self._survey.failure:
+            self._refutation = self._search.refutation()
+            if self._refutation.grade == "estimated" and not self._proof:
+                self._proof = prove(self._statement, self._context)
+        elif self._proof and self._proof.method != "symbolic":
+            self._opinion = guarded(2 * SECOND, second_opinion, self._statement, self._survey.held[:2])
+
+    def _seek(self) -> None:
+        search, survey, statement = self._search, self._survey, self._statement
+        if survey.held:
+            self._proof = prove(statement, self._context, "cheap")
+        if self._proof and _is_plain(sp.Tuple(statement.left, statement.right)):
+            self._searched = True
+            return
+        search.widen(_SHARE_AFTER_PROOF if self._proof else 1.0)
+        if not self._proof:
+            search.hunt()
+        self._searched = True
+        if not (self._proof and search.depth):
+            search.deepen()
+        if survey.held and not (survey.failure or self._proof):
+            ties = [found.point for found in survey.held if found.gap is not None and found.gap.contains(0)]
+            hints = Hints(touching=ties[:8])
+            self._proof = prove(statement, self._context, "costly", hints)
+            search.inspect(hints.suspects)
+        self._proof = self._proof or search.exhaust()
+
+    def evidence(self, stopped: bool) -> Iterator[Evidence]:
+        survey = self._survey
+        if survey.failure:
+            found = self._refutation or refutation(survey, survey.failure, 0)
+            yield found
+            # A bound overrules an argument, and an estimate only casts doubt on one.
+            if self._proof and found.grade == "estimated" and survey.failure.gap is not None:
+                yield self._proof
+            return
+        if self._proof and survey.is_whole():
+            survey.forget_ties()
+        summary = survey.summary()
+        if stopped and not (self._searched or (summary.outcome == "agrees" and not self._statement.domains)):
+            reason = "the time ran out before the search for a counterexample ended"
+            summary = Evidence("precision", "inconclusive", reason)
+        elif stopped:
+            summary = replace(summary, detail=f"{summary.detail}; the time ran out before all methods ended")
+        if self._proof and summary.outcome == "agrees" and survey.is_whole():
+            yield replace(self._proof, proof=self._proof.method == "symbolic" or self._opinion is not None)
+        elif summary.outcome == "agrees":
+            yield Evidence("symbolic", "inconclusive", "no proof was found")
+        yield summary
+        if self._opinion:
+            yield self._opinion

@@ -19,6 +19,8 @@ from typing import Any, TypeVar
 import flint
 import mpmath
 
+from derivata.verify.judge.work import SECOND, spend
+
 Result = TypeVar("Result")
 
 _TICK = 0.01
@@ -33,6 +35,7 @@ class _Active(threading.local):
         self.limits: list[TimeLimit] = []
         self.shielded = False
         self.patience = 1.0
+        self.checked = 0.0
 
 
 _active = _Active()
@@ -77,6 +80,9 @@ def remaining() -> float:
 
 def check() -> None:
     """Abandon the outermost block whose time has run out, if there is one."""
+    now, before = time.thread_time(), _active.checked
+    _active.checked = now
+    spend(SECOND * min(now - before, 0.01))
     for limit in _active.limits:
         if limit.remaining() <= 0:
             raise OutOfTime(limit)

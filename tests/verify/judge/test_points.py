@@ -2,7 +2,8 @@ import pytest
 import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, POSITIVE, REAL, integers, interval
-from derivata.verify.judge.search.points import lattice_points, sample_points, special_points
+from derivata.verify.judge.search.points import lattice_points, sample_points
+from derivata.verify.judge.search.points.special import special_points
 
 x, y = sp.symbols("x y")
 NARROW = interval(sp.pi, sp.pi + sp.Rational(1, 10**9), "[)")

@@ -1,7 +1,6 @@
 """Compare the two sides of a statement at one point, at whatever precision that takes."""
 
 import math
-import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,19 +10,17 @@ from flint import acb, ctx
 from derivata.verify.judge.enclose import (
     Divergent,
     Enclosure,
-    NoValue,
     Undefined,
     Unsupported,
-    enclose,
     show,
 )
 from derivata.verify.judge.enclose.values import error_log2, log2
 from derivata.verify.judge.evidence import Grade, Witness
-from derivata.verify.judge.search.points import Point, describe
-from derivata.verify.judge.timer import TimeLimit, remaining
+from derivata.verify.judge.search.points import Point, describe, height
+from derivata.verify.judge.search.sides import Side, side_at
+from derivata.verify.judge.work import SECOND, Budget, remaining, spent
 from derivata.verify.language.statement import Statement
 
-Side = Enclosure | NoValue
 # `tied`: the sides of an inequality cannot be told apart. `undefined`: a side certainly has no value.
 # `disputed`: it failed at one precision only.
 Status = Literal["holds", "fails", "tied", "undefined", "disputed", "unknown"]
@@ -31,6 +28,7 @@ Status = Literal["holds", "fails", "tied", "undefined", "disputed", "unknown"]
 FEWEST_DIGITS = 8  # Agreement in fewer says nothing.
 _DIGITS_PER_BIT = math.log10(2)
 _ESTIMATE_HEIGHT, _DIVERGENCE_HEIGHT = 10**18, 10**5  # Of points at which such findings may refute.
+_CRUDE_BITS = 53
 _ESTIMATE_MARGIN = 8  # A gap counts only if it is 2**this times an estimated error.
 
 
@@ -45,13 +43,11 @@ class Finding:
     bits: int = 0
     digits: float = 0.0  # Of agreement; infinite where the sides are exactly equal or strictly ordered.
     note: str = ""
+    bounded: bool = False  # Cruder, certified enclosures show the same as these estimates.
 
     @property
     def rigorous(self) -> bool:
-        return all(
-            side.rigorous if isinstance(side, Enclosure) else not isinstance(side, Divergent)
-            for side in (self.left, self.right)
-        )
+        return self.bounded or all(map(_is_certain, (self.left, self.right)))
 
     @property
     def grade(self) -> Grade:
@@ -77,6 +73,12 @@ class Finding:
         return Witness(describe(self.point), left, right, diagnosis=note, values=self.point)
 
 
+def _is_certain(side: Side) -> bool:
+    if isinstance(side, Enclosure):
+        return side.rigorous
+    return side.certified if isinstance(side, Divergent) else True
+
+
 def _text(side: Side, digits: int) -> str:
     if isinstance(side, Enclosure):
         return show(side.value, digits)
@@ -85,20 +87,21 @@ def _text(side: Side, digits: int) -> str:
     return "undefined"
 
 
-def compare(statement: Statement, point: Point, bits: int, digits: float, seconds: float) -> Finding:
+def compare(statement: Statement, point: Point, bits: int, digits: float, units: float) -> Finding:
     """Start at `bits` and raise them until the point is settled or the sides agree to `digits` digits.
 
-    Past `seconds` of CPU time, the best finding so far stands. A failure is confirmed at a second precision.
+    Past `units` of work, the best finding so far stands. An estimated failure must recur at a second
+    precision.
     """
-    too_slow = Unsupported("the evaluation ran out of time")
+    too_slow = Unsupported("the evaluation needs too much work")
     best = Finding(point, "unknown", too_slow, too_slow, note=str(too_slow))
     most = max(4096, int(digits / _DIGITS_PER_BIT) + 64)
     # Doubling the precision makes a quadrature several times dearer, but hardly a closed form.
     costly = any(side.has(sp.Integral, sp.Sum, sp.Product) for side in (statement.left, statement.right))
-    with TimeLimit(seconds):
+    with Budget(units):
         earlier = None
         while True:
-            started = time.thread_time()
+            started = spent()
             found = _weigh(statement, point, bits, earlier)
             if earlier is None or found.status in ("fails", "undefined") or found.digits >= best.digits:
                 best = found
@@ -106,50 +109,53 @@ def compare(statement: Statement, point: Point, bits: int, digits: float, second
             second_try = costly and earlier is None and found.status == "unknown"
             if found.status == "fails" or found.digits >= digits or bits >= most or stalled:
                 break
-            if (found.gap is None and not second_try) or (4 if costly else 5) * (
-                time.thread_time() - started
-            ) > remaining():
+            if (found.gap is None and not second_try) or 4 * (spent() - started) > remaining():
                 break
             earlier, bits = found, min(most, int(bits * (1.85 if costly else 2 if bits >= 4096 else 4)))
-    if best.status == "fails" and not best.rigorous and height(point) > _ESTIMATE_HEIGHT:
+    if best.status != "fails" or best.rigorous:
+        return best
+    if height(point) > _ESTIMATE_HEIGHT:
         return replace(best, status="unknown", note="estimated errors are not trusted at so extreme a point")
-    return _confirmed(statement, best, max(4 * seconds, 2.0)) if best.status == "fails" else best
+    return _confirmed(statement, best, max(4 * units, 2 * SECOND))
 
 
-def height(point: Point) -> int:
-    """The largest numerator or denominator in the coordinates."""
-    numbers = [number for value in point.values() for number in value.atoms(sp.Rational)]
-    return max((max(abs(number.p), number.q) for number in numbers), default=1)
+def certify(statement: Statement, found: Finding, units: float) -> Finding:
+    """Put bounds, however crude, behind a finding of estimates. Bounds that settle the point win."""
+    with Budget(units):
+        bounded = _weigh(statement, found.point, _CRUDE_BITS, None, certified=True)
+        if bounded.status == "fails" and bounded.rigorous:
+            sharper = found.status == "fails" and _overlap(found, bounded)
+            return replace(found, bounded=True) if sharper else bounded
+        if bounded.status == "holds" and bounded.rigorous and bounded.digits == math.inf:
+            return bounded
+        if bounded.gap is not None and found.status == "fails" and not _overlap(found, bounded):
+            return replace(found, status="unknown", note="an estimate lies outside the bounds on its value")
+    return found
 
 
-def _confirmed(statement: Statement, found: Finding, seconds: float) -> Finding:
-    with TimeLimit(seconds):
-        again = _weigh(statement, found.point, found.bits + (64 if found.rigorous else 16), None, recut=True)
-        steady = all(
-            old.ball.overlaps(new.ball)
-            if isinstance(old, Enclosure) and isinstance(new, Enclosure)
-            else type(old) is type(new)
-            for old, new in ((found.left, again.left), (found.right, again.right))
-        )
-        if steady and again.status == "fails":
+def _overlap(one: Finding, other: Finding) -> bool:
+    return all(
+        old.ball.overlaps(new.ball)
+        if isinstance(old, Enclosure) and isinstance(new, Enclosure)
+        else type(old) is type(new)
+        for old, new in ((one.left, other.left), (one.right, other.right))
+    )
+
+
+def _confirmed(statement: Statement, found: Finding, units: float) -> Finding:
+    with Budget(units):
+        again = _weigh(statement, found.point, found.bits + 16, None)
+        if again.status == "fails" and _overlap(found, again):
             return again
     return replace(
         found, status="disputed", note="a gap between the sides was not confirmed at a second precision"
     )
 
 
-def side_at(expr: sp.Expr, point: Point, bits: int, recut: bool = False) -> Side:
-    """A side's enclosure, or the reason that it has none."""
-    try:
-        return enclose(expr, point, bits, recut)
-    except NoValue as error:
-        return error.with_traceback(None)
-
-
 def _weigh(
-    statement: Statement, point: Point, bits: int, earlier: Finding | None, recut: bool = False
+    statement: Statement, point: Point, bits: int, earlier: Finding | None, certified: bool = False
 ) -> Finding:
-    left, right = (side_at(side, point, bits, recut) for side in (statement.left, statement.right))
+    left, right = (side_at(side, point, bits, certified) for side in (statement.left, statement.right))
     found = Finding(point, "unknown", left, right, bits)
     gap = found.gap
     if gap is None or not isinstance(left, Enclosure) or not isinstance(right, Enclosure):
@@ -205,8 +211,8 @@ def _without_value(statement: Statement, found: Finding) -> Finding:
     named = statement.left.is_infinite or statement.right.is_infinite if 0 not in ranks else True
     if not named:
         return undefined
-    # Divergence is judged from far samples, which a parameter within a hair of its limit can fool.
-    if height(found.point) > _DIVERGENCE_HEIGHT:
+    # An estimate of divergence rests on far samples, which a parameter close to its limit can fool.
+    if not found.rigorous and height(found.point) > _DIVERGENCE_HEIGHT:
         return replace(found, note=note)
     if ranks[0] is None or ranks[1] is None:
         return replace(

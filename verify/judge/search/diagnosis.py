@@ -8,40 +8,42 @@ from flint import acb, ctx
 from derivata.verify.judge.enclose import Enclosure, show
 from derivata.verify.judge.enclose.values import log2
 from derivata.verify.judge.evidence import Evidence
+from derivata.verify.judge.implicit_root import Root
 from derivata.verify.judge.search.comparison import Finding
+from derivata.verify.judge.search.partial_truth import part_of_domain
 from derivata.verify.judge.search.points import Point, contains, sample_points
 from derivata.verify.judge.search.points.axis import rounded, simple_values
 from derivata.verify.judge.search.points.recognition import recognise
-from derivata.verify.judge.search.region import part_of_domain
 from derivata.verify.judge.search.survey import Survey, is_tame
-from derivata.verify.judge.timer import TimeLimit
+from derivata.verify.judge.work import Budget
 
 _POINTS = 12
 
 
-def refutation(survey: Survey, found: Finding, seconds: float) -> Evidence:
-    """The evidence of a failure. Polishing it may take three times `seconds`."""
-    with TimeLimit(seconds):
+def refutation(survey: Survey, found: Finding, units: float) -> Evidence:
+    """The evidence of a failure. Polishing it may take three times `units`."""
+    with Budget(units):
         for symbol in found.point:
             for value in _simpler(survey, found.point, symbol):
-                if (other := survey.look(found.point | {symbol: value})).status == "fails":
+                other = survey.look(found.point | {symbol: value})
+                if other.status == "fails" and other.rigorous >= found.rigorous:
                     found = other
                     break
     witness = found.witness()
     if survey.statement.relation == "==" and found.gap is not None:
         others = [found]
-        with TimeLimit(seconds):
+        with Budget(units):
             for point in sample_points(survey.statement.domains, _POINTS):
-                if point != found.point:
-                    others.append(survey.look(point))
+                near = survey.region.points_near(point)[:1]
+                others += [survey.look(each) for each in near if each != found.point]
         hint = _diagnose(others)
-        if not hint and found.point:
-            with TimeLimit(seconds):
+        if not hint and found.point and not survey.region.has_equations:
+            with Budget(units):
                 hint = part_of_domain(survey, others + survey.held)
         hints = [witness.diagnosis, hint]
         witness = replace(witness, diagnosis="; ".join(hint for hint in hints if hint))
     if found.rigorous:
-        detail = "rigorous enclosures of the two sides contradict the claim, at two precisions"
+        detail = "rigorous enclosures of the two sides contradict the claim"
         return Evidence("ball", "disagrees", detail, witness=witness)
     detail = "the two sides contradict the claim by far more than their estimated errors, at two precisions"
     return Evidence("precision", "disagrees", detail, witness=witness)
@@ -49,7 +51,7 @@ def refutation(survey: Survey, found: Finding, seconds: float) -> Evidence:
 
 def _simpler(survey: Survey, point: Point, symbol: sp.Symbol) -> list[sp.Expr]:
     value, domain = point[symbol], survey.statement.domains[symbol]
-    if is_tame({symbol: value}):
+    if is_tame({symbol: value}) and not value.has(Root):
         return []
     options = list(simple_values(domain)[:6])
     if value.is_Rational:

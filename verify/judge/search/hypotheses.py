@@ -1,21 +1,103 @@
-"""Whether a point satisfies a statement's hypotheses."""
+"""Whether a point satisfies a statement's hypotheses. Only what is certain counts."""
 
+import operator
 from collections.abc import Iterable
 
 import sympy as sp
-from flint import ctx
 
-from derivata.verify.judge.enclose import NoValue, compile_tree
-from derivata.verify.judge.enclose.conditions import compile_test
-from derivata.verify.judge.enclose.enclosure import scope_of
-from derivata.verify.judge.search.points import Point
+from derivata.verify.judge.enclose import Divergent, Enclosure, Undefined
+from derivata.verify.judge.enclose.landmarks import minus
+from derivata.verify.judge.implicit_root import UNKNOWN, Root
+from derivata.verify.judge.prove.rebuilding import is_modest, rebuild
+from derivata.verify.judge.search.points import Point, height
+from derivata.verify.judge.search.sides import side_at
+from derivata.verify.judge.work import SECOND, guarded
+
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TESTS |= {"==": operator.eq, "!=": operator.ne}
+_TALLEST = 10**120  # SymPy would factor a longer number under a root, and cannot be interrupted at it.
 
 
 def satisfies(hypotheses: Iterable[sp.Basic], point: Point) -> bool | None:
     """True or False where that is certain, and otherwise None."""
-    with ctx.workprec(256):
-        try:
-            found = [compile_test(condition, compile_tree)(scope_of(point)) for condition in hypotheses]
-        except NoValue:
+    return _combined(hypotheses, point, decisive=False, negated=False)
+
+
+def _combined(conditions: Iterable[sp.Basic], point: Point, decisive: bool, negated: bool) -> bool | None:
+    result: bool | None = not decisive
+    for condition in conditions:
+        found = _holds(condition, point, negated)
+        if found is decisive:
+            return decisive
+        if found is None:
+            result = None
+    return result
+
+
+def _holds(condition: sp.Basic, point: Point, negated: bool) -> bool | None:
+    """Negation is carried down to the comparisons, since one without a value is false either way."""
+    if isinstance(condition, sp.And | sp.Or):
+        return _combined(condition.args, point, isinstance(condition, sp.Or) != negated, negated)
+    if isinstance(condition, sp.Not):
+        return _holds(condition.args[0], point, not negated)
+    if isinstance(condition, sp.Implies | sp.Equivalent | sp.Xor | sp.ITE):
+        return _holds(condition.to_nnf(simplify=False), point, negated)
+    if not isinstance(condition, sp.Rel):
+        return bool(condition) != negated if condition in (sp.true, sp.false) else None
+    try:
+        sign = _sign(gap_of(condition), point, ordered=condition.rel_op not in ("==", "!="))
+    except Undefined:
+        return False
+    return None if sign is None else _TESTS[condition.rel_op](sign, 0) != negated
+
+
+def gap_of(relation: sp.Rel) -> sp.Expr:
+    return relation.lhs if relation.rhs is sp.S.Zero else minus(relation.lhs, relation.rhs)
+
+
+def _sign(gap: sp.Expr, point: Point, ordered: bool) -> int | None:
+    """-1, 0 or 1, if it is certain. Unless `ordered`, 1 stands for any number but zero."""
+    for bits in (64, 512):
+        value = side_at(gap, point, bits, certified=True)
+        if isinstance(value, Divergent) and value.sign:
+            return value.sign if value.certified else None
+        if isinstance(value, Undefined):
+            raise value
+        if not isinstance(value, Enclosure):
             return None
-    return False if False in found else None if None in found else True
+        if value.ball.is_zero():
+            return 0
+        if not value.ball.is_finite() or value.ball.contains(0):
+            continue
+        if not ordered:
+            return 1
+        if not value.ball.imag.contains(0):
+            raise Undefined("a number that is not real is compared with another")
+        return (1 if value.ball.real > 0 else -1) if value.ball.imag.is_zero() else None
+    return 0 if value.ball.is_finite() and vanishes(gap, point) else None
+
+
+def vanishes(expr: sp.Expr, point: Point) -> bool:
+    """Whether exact algebra shows that an expression with a finite value at a point is zero there."""
+    return height(point) < _TALLEST and bool(guarded(SECOND // 5, _vanishes, expr, point))
+
+
+def _vanishes(expr: sp.Expr, point: Point) -> bool:
+    value = rebuild(expr, point)
+    if value == 0 or not is_modest(value):
+        return value == 0
+    top = sp.expand(value.as_numer_denom()[0])
+    if top == 0 or any(_is_defining(value, top, root) for root in value.atoms(Root)):
+        return True
+    if top.has(sp.log) and sp.expand(sp.expand_log(top, factor=True)) == 0:
+        return True
+    return not top.atoms(sp.Function, sp.NumberSymbol, Root) and sp.minimal_polynomial(top).is_Symbol
+
+
+def _is_defining(value: sp.Expr, top: sp.Expr, root: Root) -> bool:
+    """Whether the value is a multiple of the function of which `root` is a zero."""
+    if value.xreplace({root: UNKNOWN}) == root.function:
+        return True
+    top = top.xreplace({root: UNKNOWN})
+    polynomial = top.is_polynomial(UNKNOWN) and root.function.is_polynomial(UNKNOWN)
+    return bool(polynomial) and sp.rem(top, root.function, UNKNOWN) == 0

@@ -9,14 +9,17 @@ from flint import acb, arb, ctx, fmpq
 
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.enclose import NoValue, compile_tree
+from derivata.verify.judge.enclose.conditions import compile_test
 from derivata.verify.judge.enclose.enclosure import scope_of
 from derivata.verify.judge.enclose.values import Scope, ball, log2, midpoint
 from derivata.verify.judge.search.comparison import Finding
-from derivata.verify.judge.search.points import Point, contains
+from derivata.verify.judge.search.points import Point, contains, height
 from derivata.verify.judge.search.points.axis import rational_ends, rounded
 from derivata.verify.judge.search.points.recognition import recognise
+from derivata.verify.judge.search.sides import price
+from derivata.verify.judge.search.simplex import minimise
 from derivata.verify.judge.search.survey import Survey
-from derivata.verify.judge.timer import check
+from derivata.verify.judge.work import SECOND, guarded, spend
 
 _GOLDEN = (3 - math.sqrt(5)) / 2
 _VALLEYS = 10
@@ -35,7 +38,15 @@ class SlackSearch:
         self._survey, self._effort, self._domains = survey, effort, statement.domains
         sides = [compile_tree(side) for side in (statement.left, statement.right)]
         self._small, self._large = sides if statement.relation[0] == "<" else sides[::-1]
-        self._free = [symbol for symbol, domain in self._domains.items() if domain.kind != "integer"]
+        formulas = survey.region.formulas
+        self._dependent = {symbol: compile_tree(formula) for symbol, formula in formulas or ()}
+        free = [symbol for symbol, domain in self._domains.items() if domain.kind != "integer"]
+        self._free = [] if formulas is None else [x for x in free if x not in self._dependent]
+        ranges = [
+            sp.Le(*pair, evaluate=False) for x in self._dependent for pair in _ends(x, self._domains[x])
+        ]
+        self._tests = [compile_test(each, compile_tree) for each in (*ranges, *statement.hypotheses)]
+        self._price = price(sp.Tuple(statement.left, statement.right, *statement.hypotheses), survey.bits)
 
     def run(self) -> None:
         with ctx.workprec(self._survey.bits):
@@ -56,7 +67,12 @@ class SlackSearch:
 
     def _slack(self, scope: Scope, relative: bool = False) -> arb:
         """The slack's centre; infinite where there is none."""
+        spend(self._price)
         try:
+            for symbol, formula in self._dependent.items():
+                scope[symbol] = formula(scope)
+            if any(test(scope) is False for test in self._tests):
+                return arb.pos_inf()
             small, large = ball(self._small(scope)), ball(self._large(scope))
         except NoValue:
             return arb.pos_inf()
@@ -90,7 +106,6 @@ class SlackSearch:
         symbol, scope = self._free[0], scope_of(start)
         low, best, high = bracket
         for _ in range(ctx.prec * 3 // 4):
-            check()
             if low[1].max(high[1]) < best[1] * 1.01:
                 return
             rightwards = high[0] - best[0] > best[0] - low[0]
@@ -109,13 +124,11 @@ class SlackSearch:
             found.point[symbol].is_Rational and abs(found.point[symbol] - _decimal(best[0], 15)) < 1e-12
             for found in self._survey.excused
         )
-        if closes and not undefined:
+        if closes and not undefined and low[1].max(high[1]).is_finite():
             self._survey.graze(start | {symbol: _decimal(best[0], 15)})
 
     def _descend(self, start: Point, relative: bool) -> None:
         """In several dimensions: Nelder and Mead's simplex, on the logarithm of the slack."""
-        from scipy.optimize import minimize  # A slow import, which most statements never need.
-
         base = scope_of(start)
         origin = []
         for symbol in self._free:
@@ -129,21 +142,14 @@ class SlackSearch:
         def place(coordinates: Iterator[float]) -> Scope:
             return base | {symbol: _fold(self._domains[symbol], coordinates) for symbol in self._free}
 
-        def height(coordinates: list[float]) -> float:
-            check()
+        def objective(coordinates: list[float]) -> float:
             slack = self._slack(place(iter(coordinates)), relative)
             return (
                 1e300 if not slack.is_finite() else max(float(slack.log()), -1e300) if slack > 0 else -1e300
             )
 
-        simplex = [origin] + [[x + 0.6 * (i == j) for j, x in enumerate(origin)] for i in range(len(origin))]
-        options = {
-            "initial_simplex": simplex,
-            "maxfev": self._effort * (1 + len(origin)) // 2,
-            "xatol": 1e-14,
-            "fatol": 1e-3,
-        }
-        self._offer(start, place(iter(minimize(height, origin, method="Nelder-Mead", options=options).x)))
+        lowest = minimise(objective, origin, 0.6, self._effort * (1 + len(origin)) // 2)
+        self._offer(start, place(iter(lowest)))
 
     def _offer(self, start: Point, scope: Scope) -> None:
         """The place itself, after closed forms and short decimals close to it, where a tie may be exact."""
@@ -162,7 +168,19 @@ class SlackSearch:
                 for symbol, value in guess.items()
             )
             if inside and not self._survey.failure:
-                self._survey.visit(start | guess)
+                self._survey.visit(self._completed(start | guess))
+
+    def _completed(self, point: Point) -> Point:
+        for symbol, formula in self._survey.region.formulas or ():
+            value = guarded(SECOND // 50, formula.xreplace, point) if height(point) < 10**20 else None
+            if value is not None and contains(self._domains[symbol], value):
+                point = point | {symbol: value}
+        return point
+
+
+def _ends(symbol: sp.Symbol, domain: Domain) -> list[tuple[sp.Expr, sp.Expr]]:
+    pairs = [(domain.low, symbol), (symbol, domain.high)]
+    return [pair for pair in pairs if not any(end.is_infinite for end in pair)]
 
 
 def _is_usable(found: Finding) -> bool:

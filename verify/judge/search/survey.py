@@ -1,30 +1,35 @@
 """The running record of a search: which points held, which had no value, and the first that failed."""
 
 import math
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 import sympy as sp
 
-from derivata.verify.judge.enclose import Enclosure
-from derivata.verify.judge.enclose.values import log2
+from derivata.verify.judge.enclose import Enclosure, Unsupported
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.search.comparison import FEWEST_DIGITS, Finding, compare, height, side_at
-from derivata.verify.judge.search.points import Point, contains, describe
+from derivata.verify.judge.search.comparison import FEWEST_DIGITS, Finding, certify, compare
+from derivata.verify.judge.search.feasible.region import Region
+from derivata.verify.judge.search.hypotheses import satisfies
+from derivata.verify.judge.search.points import Point, describe, height
+from derivata.verify.judge.search.singularities import is_removable, nudged
 from derivata.verify.judge.search.ties import TieBreaker
-from derivata.verify.judge.timer import TimeLimit, check
+from derivata.verify.judge.work import SECOND, Budget, spend, spent
 from derivata.verify.language.statement import Statement
+
+_MOST_CRUDE = 3  # Points at which crude bounds are sought when no precise value is found.
+_PROPOSAL = 150  # The work of making up a point.
 
 
 class Survey:
     """Tries points one after another, and sums up what they show."""
 
-    def __init__(self, statement: Statement, bits: int, digits: float, seconds: float) -> None:
-        """Each point starts at `bits`, aims at `digits` digits of agreement, and may take `seconds`."""
+    def __init__(self, statement: Statement, bits: int, digits: float, units: float, seed: int = 0) -> None:
+        """Each point starts at `bits`, aims at `digits` digits of agreement, and may cost `units`."""
         self.statement = statement
-        self.bits, self.digits, self.seconds = bits, digits, seconds
+        self.bits, self.digits, self.units = bits, digits, units
+        self.region = Region(statement.domains, statement.hypotheses, seed)
         self.failure: Finding | None = None
         self.held: list[Finding] = []
         self.unknown: list[Finding] = []
@@ -32,7 +37,8 @@ class Survey:
         self.gaps: list[Finding] = []  # A side is undefined here and may be so nearby.
         self.doubts: list[Finding] = []  # The claim may well fail here, but that could not be shown.
         self.grazes: list[Point] = []  # The slack of a strict inequality seems to touch zero near here.
-        self._slowest = 0.0
+        self._dearest = 0.0
+        self._has_operators = sp.Tuple(statement.left, statement.right).has(sp.Integral, sp.Sum, sp.Product)
         self.most_digits = 0.0
         self._seen: set[frozenset] = set()
 
@@ -40,35 +46,41 @@ class Survey:
     def ties(self) -> TieBreaker:
         return TieBreaker(self.statement)
 
-    def sweep(self, points: Iterable[Point], seconds: float) -> bool:
-        """Try points until one fails or the time is up. Returns whether all were tried."""
-        with TimeLimit(seconds):
+    def sweep(self, points: Iterable[Point], units: float) -> bool:
+        """Try points until one fails or the work is spent. Returns whether all were tried."""
+        with Budget(units):
             for point in points:
                 if self.failure:
                     break
                 self.visit(point)
-                check()
             return self.failure is None
         return False
 
-    def glance(self, points: Iterable[Point], seconds: float) -> None:
+    def glance(self, points: Iterable[Point], units: float) -> None:
         """Try dear points at a low precision, and record only a failure."""
-        with TimeLimit(5 * seconds):
-            stop = time.thread_time() + seconds
+        stop = spent() + units
+        with Budget(5 * units):
             for point in points:
-                if self.failure or time.thread_time() > stop:
+                if self.failure or spent() > stop:
                     break
-                if (found := compare(self.statement, point, 64, FEWEST_DIGITS, seconds)).status == "fails":
-                    self.failure = found
+                if satisfies(self.statement.hypotheses, point):
+                    found = compare(self.statement, point, 64, FEWEST_DIGITS, units)
+                    self.failure = found if found.status == "fails" else None
 
     def look(self, point: Point) -> Finding:
         """Compare the sides at a point without recording it."""
-        # Once the usual cost is known, no single awkward point may use up the time of the others.
-        seconds = min(self.seconds, 0.05 + 8 * self._slowest) if len(self.held) >= 4 else self.seconds
-        started = time.thread_time()
-        found = compare(self.statement, point, self.bits, self.digits, seconds)
+        if satisfies(self.statement.hypotheses, point):
+            return self._compare(point)
+        outside = Unsupported("the point is not known to satisfy the hypotheses")
+        return Finding(point, "unknown", outside, outside, note=str(outside))
+
+    def _compare(self, point: Point) -> Finding:
+        # Once the usual cost is known, no single awkward point may use up the work of the others.
+        units = min(self.units, SECOND // 20 + 8 * self._dearest) if len(self.held) >= 4 else self.units
+        started = spent()
+        found = compare(self.statement, point, self.bits, self.digits, units)
         if len(self.held) < 4 and found.status != "unknown":
-            self._slowest = max(self._slowest, time.thread_time() - started)
+            self._dearest = max(self._dearest, spent() - started)
         return found
 
     def graze(self, point: Point) -> None:
@@ -76,17 +88,27 @@ class Survey:
         if self.statement.relation in ("<", ">"):
             self.grazes.append(point)
 
-    def visit(self, point: Point) -> None:
-        key = frozenset(point.items())
-        if key not in self._seen:
-            self._record(self.look(point))
-            self._seen.add(key)
+    def forget_ties(self) -> None:
+        """Once a strict inequality is proved, a slack too small to see is no cause for doubt."""
+        self.grazes.clear()
+        self.doubts = [found for found in self.doubts if found.status != "tied"]
 
-    def deepen(self, found: Finding, digits: float, seconds: float) -> None:
+    def visit(self, proposed: Point) -> None:
+        """Record the comparison at a point or, if it breaks the hypotheses, at some near it that do not."""
+        spend(_PROPOSAL)
+        if frozenset(proposed.items()) in self._seen:
+            return
+        for point in self.region.points_near(proposed):
+            key = frozenset(point.items())
+            if key not in self._seen and not self.failure:
+                self._record(self._compare(point))
+                self._seen.add(key)
+
+    def deepen(self, found: Finding, digits: float, units: float) -> None:
         """Press a point that held for more digits, and then for any difference too small for those."""
         if self.failure or found.digits == math.inf:
             return
-        deeper = compare(self.statement, found.point, 2 * found.bits, digits, seconds)
+        deeper = compare(self.statement, found.point, 2 * found.bits, digits, units)
         deeper = self.ties.residual(deeper if deeper.status != "unknown" else found)
         if deeper.status == "fails":
             self.failure = deeper
@@ -96,10 +118,14 @@ class Survey:
             self.most_digits = max(self.most_digits, deeper.digits)
 
     def _record(self, found: Finding) -> None:
+        if found.status == "unknown" and len(self.unknown) < _MOST_CRUDE and self._has_operators:
+            found = certify(self.statement, found, self.units / 3)
         if found.status == "tied" or (found.status == "unknown" and found.gap is not None):
             found = self.ties.settle(found)
         if found.status == "undefined":
             found = self._examine(found)
+        if found.status == "fails" and not found.rigorous:
+            found = certify(self.statement, found, self.units)
         if found.status == "fails":
             self.failure = found
         elif found.status == "tied" and self.statement.relation in ("<", ">"):
@@ -117,43 +143,28 @@ class Survey:
         domains = self.statement.domains
         continuous = [symbol for symbol in found.point if domains[symbol].kind != "integer"]
         if continuous:
-            nearby = self.look(self._nudged(found.point, continuous))
-            if nearby.status == "fails":
+            nearby = self._beside(found.point, continuous)
+            if nearby is not None and nearby.status == "fails":
                 return nearby
-            if nearby.status != "undefined":
-                (self.gaps if nearby.status == "unknown" and is_tame(found.point) else self.excused).append(
-                    found
-                )
+            if nearby is None or nearby.status != "undefined":
+                unknown = nearby is not None and nearby.status == "unknown" and is_tame(found.point)
+                (self.gaps if unknown else self.excused).append(found)
                 return found
-        valued = [side for side in (found.left, found.right) if isinstance(side, Enclosure)]
-        if not valued:
-            self.gaps.append(found)
-            return found
-        if len(continuous) < len(found.point):
-            expr = self.statement.right if valued[0] is found.left else self.statement.left
-            limit = side_at(expr, self._nudged(found.point, list(found.point)), self.bits)
-            if not isinstance(limit, Enclosure) or not limit.ball.is_finite():
-                self.gaps.append(found)
-                return found
-            bounded = log2(limit.ball) < max(log2(valued[0].ball), 0) + 20
-            close = log2(limit.ball - valued[0].ball) < max(log2(valued[0].ball), 0) - 20
-            if close or (bounded and self.statement.relation != "=="):
-                self.excused.append(found)
-                return found
-        return replace(found, status="fails")
+        removable = None
+        if any(isinstance(side, Enclosure) for side in (found.left, found.right)):
+            removable = len(continuous) < len(found.point) and is_removable(self.statement, found)
+        if removable is False:
+            return replace(found, status="fails")
+        (self.excused if removable else self.gaps).append(found)
+        return found
 
-    def _nudged(self, point: Point, symbols: list[sp.Symbol]) -> Point:
-        """A point close by, off any line or diagonal through this one."""
-        moved = dict(point)
-        for place, symbol in enumerate(symbols):
-            domain, step = self.statement.domains[symbol], sp.Rational(7 + 4 * place**2, 10**13)
-            if domain.kind == "complex":
-                step *= 1 + sp.I / (2 + place)
-            options = [point[symbol] + step, point[symbol] - step]
-            moved[symbol] = next(
-                (x for x in options if domain.kind == "integer" or contains(domain, x)), point[symbol]
-            )
-        return moved
+    def _beside(self, point: Point, symbols: list[sp.Symbol]) -> Finding | None:
+        """The comparison at a point close by, unless the hypotheses allow none."""
+        for way in (1, -1):
+            moved = self.region.restored(nudged(point, symbols, self.statement.domains, way))
+            if moved is not None and not (self.region.has_equations and moved == point):
+                return self._compare(moved)
+        return None
 
     def is_whole(self) -> bool:
         """Whether the sides seem to have values all over the domain, as a proof requires."""
@@ -170,7 +181,9 @@ class Survey:
             return ""
         troubles = tame + self.unknown + self.gaps + self.excused
         if not troubles:
-            return "no point could be evaluated in the time allowed"
+            if self.statement.hypotheses and not self._seen:
+                return "no point that satisfies the hypotheses was found"
+            return "no point could be evaluated with the work allowed"
         return f"the sides could not be compared{_place(troubles[0].point)}: {troubles[0].note}"
 
     def summary(self) -> Evidence:
@@ -179,6 +192,9 @@ class Survey:
             return Evidence("precision", "failed" if self.doubts else "inconclusive", reason)
         count = len(self.held)
         places = f" at {count} point{'s' * (count > 1)}" if self.held[0].point else ""
+        places += f" that satisf{'y' if count > 1 else 'ies'} the hypotheses" * bool(
+            places and self.statement.hypotheses
+        )
         strength: dict[str, float] = {"points": count}
         inexact = sorted(found.digits for found in self.held if found.digits < math.inf)
         if self.statement.relation != "==":

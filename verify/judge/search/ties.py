@@ -11,12 +11,13 @@ import sympy as sp
 from derivata.verify.judge.enclose import Enclosure, show
 from derivata.verify.judge.enclose.landmarks import minus
 from derivata.verify.judge.prove.rebuilding import informed, is_modest, rebuild
-from derivata.verify.judge.search.comparison import Finding, compare, height, side_at
-from derivata.verify.judge.search.points import Point
-from derivata.verify.judge.timer import attempt
+from derivata.verify.judge.search.comparison import Finding, compare
+from derivata.verify.judge.search.points import Point, height
+from derivata.verify.judge.search.sides import side_at
+from derivata.verify.judge.work import SECOND, guarded
 from derivata.verify.language.statement import Statement
 
-_SECONDS = 0.3
+_UNITS = SECOND // 2
 _MOST_CONSULTATIONS = 12
 _JUMPS = (sp.floor, sp.ceiling, sp.frac, sp.sign, sp.Heaviside, sp.Mod, sp.arg, sp.log, sp.Rel)
 
@@ -56,10 +57,10 @@ class TieBreaker:
         self._consultations += 1
         if found.status == "unknown":
             return self._exactly(found)
-        deeper = compare(self._statement, found.point, found.bits, 1000, 1.0)
+        deeper = compare(self._statement, found.point, found.bits, 1000, SECOND)
         if deeper.status in ("holds", "fails"):
             return deeper
-        if attempt(2 * _SECONDS, self._vanishes, found.point):
+        if guarded(2 * _UNITS, self._vanishes, found.point):
             return replace(found, status="fails", note="the sides are equal, and the inequality is strict")
         return found
 
@@ -69,7 +70,7 @@ class TieBreaker:
         if gap is None or found.status not in ("holds", "tied") or self._remainder is None:
             return found
         point = {self._symbols[symbol]: value for symbol, value in found.point.items()}
-        rest = attempt(_SECONDS, side_at, self._remainder, point, min(found.bits, 512))
+        rest = side_at(self._remainder, point, min(found.bits, 512))
         if not isinstance(rest, Enclosure) or not rest.rigorous or not rest.ball.is_finite():
             return found
         if rest.ball.contains(0) or not rest.ball.overlaps(gap):
@@ -83,7 +84,7 @@ class TieBreaker:
 
     @cached_property
     def _remainder(self) -> sp.Expr | None:
-        cancelled = attempt(_SECONDS, self._cancel)
+        cancelled = guarded(_UNITS, self._cancel)
         return self._unshared_terms() if cancelled is None else cancelled
 
     def _unshared_terms(self) -> sp.Expr | None:
@@ -107,10 +108,10 @@ class TieBreaker:
 
     def _exactly(self, found: Finding) -> Finding:
         """Substitute the point, so that a value on a jump or a cut becomes exact, and compare again."""
-        sides = attempt(_SECONDS, self._substituted, found.point)
+        sides = guarded(_UNITS, self._substituted, found.point)
         if sides is None or sides == (self._statement.left, self._statement.right):
             return found
-        again = compare(Statement(sides[0], self._statement.relation, sides[1]), {}, 256, 50, _SECONDS)
+        again = compare(Statement(sides[0], self._statement.relation, sides[1]), {}, 256, 50, _UNITS)
         if again.status == "undefined":
             return replace(again, point=found.point)
         fits = all(

@@ -11,6 +11,7 @@ from derivata.verify.judge.enclose.landmarks import switches
 from derivata.verify.judge.search.points import Point
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
+from derivata.verify.judge.work import SECOND
 from derivata.verify.language.statement import Relation, Statement
 
 _MOST_WATCHED = 6
@@ -21,8 +22,8 @@ def window_points(survey: Survey) -> Iterator[Point]:
     """Counterexamples to what the survey may have taken for granted about the statement's parts."""
     points = [found.point for found in survey.held[:40]]
     for assumption in islice(_assumptions(survey.statement), 2 * _MOST_WATCHED):
-        watch = Survey(assumption, 128, 20, 0.2)
-        if not watch.sweep(points, 0.2):
+        watch = Survey(assumption, 128, 20, SECOND // 5)
+        if not watch.sweep(points, SECOND // 5):
             continue  # The survey has already been on the other side.
         with suppress(NoValue):
             SlackSearch(watch, _EFFORT).run()
@@ -48,4 +49,4 @@ def _assumptions(statement: Statement) -> Iterator[Statement]:
         # The zeros and turning points of a rational function of one symbol have been visited already.
         solved = len(symbols) <= 1 and part.is_rational_function(*symbols)
         if symbols and symbols <= real and not solved and part.has(sp.Add):
-            yield Statement(part, relation, bound, domains)
+            yield Statement(part, relation, bound, domains, hypotheses=statement.hypotheses)

@@ -10,7 +10,7 @@ from flint import ctx, fmpq
 
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.enclose.tree import compile_tree
-from derivata.verify.judge.enclose.values import ball, midpoint
+from derivata.verify.judge.enclose.values import NoValue, ball, midpoint
 
 Point = dict[sp.Symbol, sp.Expr]
 
@@ -81,6 +81,12 @@ def describe(point: Point) -> dict[str, str]:
     return {str(symbol): _text(point[symbol]) for symbol in sorted(point, key=str)}
 
 
+def height(point: Point) -> int:
+    """The largest numerator or denominator in the coordinates."""
+    numbers = [number for value in point.values() for number in value.atoms(sp.Rational)]
+    return max((max(abs(number.p), number.q) for number in numbers), default=1)
+
+
 def _text(value: sp.Expr) -> str:
     """A long decimal fraction reads better as a decimal, which is exact too."""
     if not value.is_Rational or max(abs(value.p), value.q) < 10_000 or pow(10, 4096, value.q):
@@ -103,8 +109,15 @@ def contains(domain: Domain, value: sp.Expr) -> bool:
         return False
     if value in (domain.low, domain.high):
         return not (domain.low_open if value == domain.low else domain.high_open)
+    if value.is_Rational and all(end.is_Rational or end.is_infinite for end in (domain.low, domain.high)):
+        low, high = domain.low, domain.high
+        above = not low.is_Rational or value.p * low.q > low.p * value.q
+        return above and (not high.is_Rational or value.p * high.q < high.p * value.q)
     with ctx.workprec(600):
-        x = ball(compile_tree(value)({}))
+        try:
+            x = ball(compile_tree(value)({}))
+        except NoValue:
+            return False
         return (
             x.imag.is_zero()
             and (domain.low == -sp.oo or x.real > ball(compile_tree(domain.low)({})).real)
@@ -204,6 +217,26 @@ def extreme_values(domain: Domain) -> tuple[sp.Expr, ...]:
         if domain.kind == "integer":
             values += [large + 1, -large - 1]
     return _inside(domain, values)
+
+
+@lru_cache(maxsize=1000)
+def end_values(domain: Domain, power: int) -> tuple[sp.Expr, ...]:
+    """A value for each end: within about 10**-power of one that is open, and far out where there is none."""
+    if domain.kind == "complex":
+        return tuple(_gaussian(-power, way * power) for way in (1, -1))
+    low, high = rational_ends(domain)
+    step = _R(1, 10**power) * (1 if low is None or high is None else rounded(sp.S(min(1, high - low)), 1))
+    values = []
+    for end, exact, way in ((low, domain.low, 1), (high, domain.high, -1)):
+        if end is None:
+            other = high if way == 1 else low
+            values.append(sp.floor(other or 0) - way * 3 * 10 ** (power - 1))
+        elif domain.kind == "integer":
+            values.append(end)
+        else:
+            near = end if end.q < 10**6 else rounded(end, power + 2)
+            values.append(exact if power == 3 and contains(domain, exact) else near + way * step)
+    return _inside(domain, values) or simple_values(domain)[:1]
 
 
 def random_value(domain: Domain, generator: random.Random) -> sp.Expr:

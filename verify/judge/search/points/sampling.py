@@ -11,6 +11,7 @@ from derivata.derivations.domain import Domain, Domains
 from derivata.verify.judge.search.points.axis import (
     Point,
     contains,
+    end_values,
     extreme_values,
     random_value,
     rational_ends,
@@ -32,6 +33,18 @@ def sample_points(domains: Domains, count: int, seed: int = 0) -> Iterator[Point
         _scattered(domains, generator, count),
     )
     return islice(distinct(chain(islice(staggered, 6), mixed)), count)
+
+
+def corner_points(domains: Domains, seed: int = 0) -> Iterator[Point]:
+    """Every symbol is at or near an end of its range at once, first loosely and then closely."""
+    generator = random.Random(seed)
+    for power in (2, 3, 4, 9) if domains else ():
+        axes = [end_values(domain, power) for domain in domains.values()]
+        if len(axes) <= 4:
+            corners: Iterable[Iterable[sp.Expr]] = product(*axes)
+        else:
+            corners = ([generator.choice(axis) for axis in axes] for _ in range(16))
+        yield from (dict(zip(domains, corner, strict=True)) for corner in corners)
 
 
 def remote_points(domains: Domains) -> Iterator[Point]:

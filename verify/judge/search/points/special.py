@@ -1,23 +1,27 @@
 """Points that the expressions themselves single out."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
 from derivata.derivations.domain import Domain, Domains
 from derivata.verify.judge.enclose.enclosure import scope_of
-from derivata.verify.judge.enclose.landmarks import algebraic_landmarks, crossings, switches
+from derivata.verify.judge.enclose.landmarks import algebraic_landmarks, crossings, minus, switches
 from derivata.verify.judge.enclose.values import Scope, Value, ball, log2, midpoint
 from derivata.verify.judge.search.points.axis import Point, contains, rational_ends, rounded
 from derivata.verify.judge.search.points.divisors import common_roots
 from derivata.verify.judge.search.points.recognition import recognise
 from derivata.verify.judge.search.points.resonance import CIRCULAR, resonances
-from derivata.verify.judge.search.points.sampling import distinct, in_turn, sample_points
+from derivata.verify.judge.search.points.sampling import corner_points, distinct, in_turn, sample_points
+from derivata.verify.judge.search.sides import price
+from derivata.verify.judge.substitution import replaced
+from derivata.verify.judge.work import spend
 
 _BITS = 160
 _MOST_SWITCHES = 24
+_ON_CUTS = [sp.Integer(-2), sp.Integer(2), 2 * sp.I, -2 * sp.I, -sp.S.Half / 2, sp.S.Half, sp.I / 2]
 _ANGLES = [
     sp.pi * sp.Rational(turn)
     for turn in ["1/2", "1", "-1/2", "-1", "2", "1/4", "3/2", "1/3", "-2", "3/4", "1/6", "3"]
@@ -28,7 +32,26 @@ def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) ->
     """Points on, beside and between kinks, jumps, poles and peaks, and at the expressions' constants."""
     whole = sp.Tuple(*exprs)
     bases = list(sample_points(domains, 1 if len(domains) == 1 else 3, seed))
+    # Two rates or terms may cross only when the other symbols are near their ends.
+    bases += islice(corner_points(domains, seed), 8 if len(domains) > 1 else 0)
     return distinct(in_turn(*(_along(whole, symbol, domains, base) for base in bases for symbol in domains)))
+
+
+def lengths_past_landmarks(whole: sp.Basic, domains: Domains, seed: int = 0) -> Iterator[Point]:
+    """Points at which an end of a sum, a product or an integral just passes a kink or pole of its body."""
+    operators = sorted(whole.atoms(sp.Sum, sp.Product, sp.Integral), key=sp.default_sort_key)
+    at_ends = [
+        sp.Abs(replaced(switch, {index: end}), evaluate=False)
+        for operator in operators
+        for index, *ends in operator.limits
+        for switch, breaks in switches(operator.function, index).items()
+        for end in ends
+        if breaks and not end.has(sp.oo, -sp.oo)
+    ]
+    marks = sp.Tuple(*(mark for mark in at_ends if mark.free_symbols <= domains.keys()))
+    bases = list(sample_points(domains, 1 if len(domains) == 1 else 2, seed))
+    symbols = [symbol for symbol in domains if marks.has(symbol)]
+    return distinct(in_turn(*(_along(marks, symbol, domains, base) for base in bases for symbol in symbols)))
 
 
 def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) -> Iterator[Point]:
@@ -38,6 +61,7 @@ def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) ->
         centres = sorted({_exact_part(ball(value).real) for value, _ in found})
     values = [exact for _, exact in found]
     values += [(one + other) / 2 for one, other in pairwise(centres)]
+    values += _on_cuts(whole, symbol, base) if domain.kind == "complex" else []
     values += _constants(whole, symbol, domain)
     if domain.kind == "integer":
         values += [sp.floor(centre) + step for centre in centres for step in (0, 1, -1, 2)]
@@ -53,10 +77,29 @@ def _landmarks(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain, scope: Scope)
     for switch, breaks in islice(switches(whole, symbol).items(), _MOST_SWITCHES):
         if not switch.free_symbols <= scope.keys():
             continue
+        spend(100 + 5 * price(switch, _BITS))
         found = algebraic_landmarks(switch, symbol, scope, turning=True)
         if found is None:
+            spend(60 * price(switch, _BITS))
             found = crossings(switch, symbol, scope, _scan(domain), 6 if breaks else 2)
         yield from (value for value in found if -2000 < log2(value) < 2000 or value == 0)
+
+
+def _on_cuts(whole: sp.Tuple, symbol: sp.Symbol, base: Point) -> list[sp.Expr]:
+    """Values that put a function's argument on the rays where cuts lie, wherever that argument moves them."""
+    powers = [power.base for power in whole.atoms(sp.Pow) if not power.exp.is_Integer]
+    calls = [call for call in whole.atoms(sp.Function) if not isinstance(call, (sp.exp, *CIRCULAR))]
+    arguments = {*powers, *(part for call in calls for part in call.args if isinstance(part, sp.Expr))}
+    moved = [
+        each for each in arguments if each.has(symbol) and symbol != each and each.free_symbols <= {*base}
+    ]
+    values: list[sp.Expr] = []
+    with ctx.workprec(_BITS):
+        for place, argument in product(_ON_CUTS, sorted(moved, key=sp.default_sort_key)[:6]):
+            spend(5 * price(argument, _BITS))
+            found = algebraic_landmarks(minus(argument, place), symbol, scope_of(base), turning=False)
+            values += [_exact(value) for value in (found or [])[:4]]
+    return values
 
 
 def _scan(domain: Domain) -> list[fmpq]:
@@ -69,6 +112,7 @@ def _scan(domain: Domain) -> list[fmpq]:
 
 
 def _exact(value: Value) -> sp.Expr:
+    spend(30 if type(value) is fmpq else 1500)
     known = recognise(value, 100)
     return _exact_part(value.real) + sp.I * _exact_part(value.imag) if known is None else known
 

@@ -1,0 +1,1 @@
+"""Exact points that are constructed to satisfy a statement's hypotheses."""
