@@ -24,6 +24,7 @@ from typing import Any, Self, TypeVar, cast
 
 import flint
 import mpmath
+import sympy as sp
 from sympy.core import random as sympy_random
 from sympy.core.cache import clear_cache
 
@@ -33,6 +34,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 SECOND = 1_000_000
 _CALL = 3  # What one function call inside SymPy costs while calls are being counted.
 _BETWEEN_CLOCKS = 20_000
+_ARITHMETIC = frozenset({"_eval_power", "isprime", "eval"})
 
 
 class OutOfWork(BaseException):
@@ -159,7 +161,11 @@ def _call_counter(meter: _Meter) -> Callable[[FrameType, str, Any], Any]:
         if importing:
             return None
         code = frame.f_code
-        if code.co_name == "_find_and_load":
+        name = code.co_name
+        if name in _ARITHMETIC:
+            # One call can be endless, as for 9**9**9. It is charged first, but to its own budget alone.
+            meter.spent += min(_arithmetic_price(frame), max(meter.budgets[-1].end - meter.spent, 0))
+        elif name == "_find_and_load":
             # Only the first claim of a process pays for an import, so none is charged for it.
             importing = True
             return resume
@@ -175,6 +181,24 @@ def _call_counter(meter: _Meter) -> Callable[[FrameType, str, Any], Any]:
         return resume
 
     return count
+
+
+def _arithmetic_price(frame: FrameType) -> float:
+    """The work of a power, a factorial or a primality test of long integers, from their lengths."""
+    code = frame.f_code
+    first, second, *_ = [
+        *(frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount]),
+        None,
+        None,
+    ]
+    bits = 0
+    if code.co_name == "isprime" and isinstance(first, int):
+        return (first.bit_length() / 50) ** 2.7
+    if isinstance(second, sp.Rational) and isinstance(first, sp.Rational):
+        bits = (max(abs(first.p), first.q) - 1).bit_length() * (abs(second.p) // second.q)
+    elif isinstance(second, sp.Rational) and first in (sp.factorial, sp.gamma):
+        bits = abs(second.p) // second.q * second.p.bit_length()
+    return (min(bits, 10**15) / 1000) ** 1.6
 
 
 def _may_interrupt(frame: FrameType) -> bool:

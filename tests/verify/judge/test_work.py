@@ -31,6 +31,13 @@ def test_sympy_is_stopped_in_any_thread():
     assert guarded(SECOND, sp.expand, (x + 1) ** 2) == x**2 + 2 * x + 1
 
 
+def test_endless_arithmetic_is_refused_before_it_starts():
+    with Budget(SECOND) as outer:
+        assert guarded(1000, sp.Pow, 9, 9**9) is None
+        assert guarded(1000, sp.factorial, 10**9) is None
+    assert not outer.exhausted
+
+
 def test_an_exception_in_sympy_is_no_answer():
     assert guarded(SECOND, sp.Poly, sp.sin(x) + x, x) is None
 

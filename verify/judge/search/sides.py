@@ -32,7 +32,7 @@ def price(expr: sp.Basic, bits: int) -> float:
     """The work of one pass over the tree. It is paid first, since a call into Arb cannot be interrupted."""
     elementary, special = _weights(expr)
     size = bits / 512
-    return 30 + elementary * (1 + size**1.5) + special * (1 + size**2.2)
+    return 60 + elementary * (1 + size**1.5) + special * (1 + size**2.2)
 
 
 @lru_cache(maxsize=5000)
@@ -40,4 +40,4 @@ def _weights(expr: sp.Basic) -> tuple[int, int]:
     parts = list(sp.preorder_traversal(expr))
     calls = [part for part in parts if isinstance(part, sp.Function)]
     special = sum(not isinstance(call, _ELEMENTARY) for call in calls)
-    return 2 * len(parts) + 8 * len(calls), 120 * special
+    return 3 * len(parts) + 12 * len(calls), 150 * special

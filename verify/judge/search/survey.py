@@ -19,7 +19,7 @@ from derivata.verify.judge.work import SECOND, Budget, spend, spent
 from derivata.verify.language.statement import Statement
 
 _MOST_CRUDE = 3  # Points at which crude bounds are sought when no precise value is found.
-_PROPOSAL = 150  # The work of making up a point.
+_PROPOSAL = 300  # The work of making up a point.
 
 
 class Survey:
