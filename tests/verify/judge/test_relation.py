@@ -84,6 +84,11 @@ Sum(floor(n*tanh(pi))/10**n, (n, 1, oo)) == 1/81
 Integral(cos(n*x)*cos(m*x), (x, 0, 2*pi)) == 0; n m in integer [1, oo)
 Integral(x**(s - 1)*exp(-x), (x, 0, oo)) == gamma(s); s in (-1, oo)
 Integral(1/x, (x, -1, 1)) == 0
+Sum((g*l)**k, (k, 0, oo)) == 1/(1 - g*l); g in (0, 1); l in (0, 1.02)
+Integral(cos(m*x)*cos(n*x)**2, (x, 0, pi)) == 0; m in integer [34, oo); n in integer [3, 17]
+log(1/(3*z - I)) == -log(3*z - I); z in complex
+Product(sqrt(410.5 - k), (k, 1, n)) == sqrt(Product(410.5 - k, (k, 1, n))); n in integer [1, oo)
+Sum(1/((k - 50)*(k - 49)), (k, 1, n)) == n/(49*(49 - n)); n in integer [1, oo)
 Derivative(acosh(x), x) == 1/sqrt(x**2 - 1); x in real
 """
 

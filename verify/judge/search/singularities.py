@@ -57,6 +57,7 @@ def _indices_nudged(expr: sp.Basic) -> sp.Basic:
     if isinstance(expr, sp.Sum | sp.Product) and not sp.Tuple(*expr.limits).has(sp.oo, -sp.oo):
         body = parts.get(expr.function, expr.function)
         indices = [index for index in expr.variables if index not in counters(body)]
-        steps = {k: sp.Add(k, (3 + 2 * place) * _STEP, evaluate=False) for place, k in enumerate(indices)}
+        # The step varies from term to term, so that the poles of two terms do not cancel.
+        steps = {k: k + (3 + 2 * place + sp.cos(k)) * _STEP for place, k in enumerate(indices)}
         parts[expr.function] = replaced(body, steps)
     return replaced(expr, parts)
