@@ -1,6 +1,7 @@
 from . import formulas as formulas
 from . import numerics as numerics
 from . import testing as testing
+from .verify.document.results import CheckedDocument as CheckedDocument
 from .verify.errors import InputError as InputError
 from .verify.user.api import check as check
 from .verify.user.api import check_mean as check_mean

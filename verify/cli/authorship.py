@@ -48,9 +48,7 @@ def is_report_source(content: bytes) -> bool:
 
 
 def is_report_log(content: bytes) -> bool:
-    return (
-        content.startswith(b"This is pdfTeX") and b"\n**report.tex" in content and b"\\measured=" in content
-    )
+    return content.startswith(b"This is pdfTeX") and b"report.tex" in content and b"\\measured=" in content
 
 
 def is_report_pdf(content: bytes) -> bool:
@@ -67,7 +65,9 @@ def is_report_pdf(content: bytes) -> bool:
 
 
 def is_figure(content: bytes) -> bool:
-    """Matplotlib dates a figure unless it is told not to, as it is here."""
+    if re.search(rb"/Derivata ?\(marked paper\)", content):
+        return True
+    # Matplotlib dates a figure unless it is told not to, as it is here.
     return (
         content.startswith(b"%PDF")
         and b"Matplotlib pdf backend" in content

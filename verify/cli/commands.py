@@ -12,6 +12,8 @@ import typer
 from derivata.verify.errors import InputError
 from derivata.verify.report.streams import say
 
+DOCUMENT_SUFFIXES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Patterns = Annotated[
@@ -37,7 +39,8 @@ def overview(
 ) -> int:
     """Check derivations symbolically and numerically.
 
-    Exit status: 0 if every claim ended as expected, 1 if one did not, 2 for bad input or usage.
+    Exit status: 0 if every claim ended as expected, 1 if one did not or a document has a slip,
+    2 for bad input or usage.
     """
     if show_version:
         from derivata.verify.report.versions import versions
@@ -72,20 +75,49 @@ def verify(
 
 @app.command()
 def check(
-    files: Annotated[list[Path], typer.Argument(help="Claims files, in TOML.", show_default=False)],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Documents (.tex, .md, .qmd, .ipynb), or claims files in TOML.", show_default=False
+        ),
+    ],
     json_file: JsonFile = None,
     report: Report = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Time limit for each claim.")] = 30,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Time limit for each claim or step.")
+    ] = 30,
     seed: Seed = 0,
     threads: Threads = None,
     strict: Strict = False,
+    output_format: Annotated[
+        Literal["text", "github", "sarif"],
+        typer.Option("--format", help="How a document's slips are printed."),
+    ] = "text",
+    everything: Annotated[bool, typer.Option("--all", help="List every step of a document.")] = False,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Judge every step of a document afresh.")
+    ] = False,
 ) -> int:
-    """Check your own claims."""
+    """Check a paper, or your own claims."""
     if not 0 < timeout <= 1e6:
         raise InputError(f"--timeout must be above 0 and at most 1000000 seconds, not {timeout:g}")
+    arguments = (files, timeout, seed, threads or _cores(), json_file, report, strict)
+    others = [file for file in files if file.suffix.lower() not in DOCUMENT_SUFFIXES]
+    if not others:
+        from derivata.verify.cli import documents
+
+        return documents.check(
+            *arguments, output_format=output_format, everything=everything, cache=not no_cache
+        )
+    if len(others) < len(files):
+        raise InputError(f"{others[0]} is not a document; check documents and claims files in separate runs")
+    if pdf := next((file for file in others if file.suffix.lower() == ".pdf"), None):
+        raise InputError(f"{pdf}: a PDF cannot be checked; give the LaTeX source that it was made from")
+    if output_format != "text":
+        raise InputError(f"--format {output_format} is for documents; for claims files use --json")
     from derivata.verify.cli import users
 
-    return users.check(files, timeout, seed, threads or _cores(), json_file, report, strict)
+    return users.check(*arguments)
 
 
 @app.command("list")

@@ -45,6 +45,9 @@ class Outputs:
             log = _keep_failure(scratch, folder)
             raise InputError(f"pdflatex rejected the report ({error}); see {log}") from error
         _require_free(None, folder, self.figure_names)
+        for name in self.figure_names:
+            if not (scratch / "figures" / f"{name}.pdf").exists():  # An older one would show older verdicts.
+                (folder / "figures" / f"{name}.pdf").unlink(missing_ok=True)
         for figure in (scratch / "figures").iterdir():
             (folder / "figures").mkdir(exist_ok=True)
             publish(figure.read_bytes(), folder / "figures" / figure.name)

@@ -12,7 +12,7 @@ from derivata.verify.results import ClaimResult, Results
 SCHEMA = 1
 
 
-def results_json(results: Results) -> str:
+def results_json(results: Results, **further_keys: Any) -> str:
     """The text of the results file. It holds no times, so equal runs give equal files."""
     document = {
         "schema": SCHEMA,
@@ -23,7 +23,7 @@ def results_json(results: Results) -> str:
         "claims": [_claim(claim) for claim in results.claims],
         "coverage": [asdict(row) for row in results.coverage],
     }
-    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(document | further_keys, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def _claim(claim: ClaimResult) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The LaTeX report on claims."""
 
+import os
 from itertools import groupby
 from pathlib import Path
 
@@ -36,5 +37,5 @@ def compile_report(source: str, folder: Path) -> bool:
     if not pdflatex.is_installed():
         return False
     for _ in range(3):  # The contents move the pages that the references then point to.
-        pdflatex.run_pass(folder / "report.tex", _UNDATED)
+        pdflatex.run_pass(folder / "report.tex", _UNDATED | dict(os.environ))
     return True

@@ -23,8 +23,8 @@ def is_installed() -> bool:
 
 def run_pass(source: Path, variables: Mapping[str, str] | None = None) -> None:
     """One pass over `source`, in its folder. It may write only there."""
-    command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", source.name]
-    environment = {**(variables or {}), **os.environ, "openout_any": "p", "max_print_line": "1000"}
+    command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", f"./{source.name}"]
+    environment = {**os.environ, **(variables or {}), "openout_any": "p", "max_print_line": "1000"}
     try:
         run = subprocess.run(
             command,
