@@ -9,6 +9,7 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[cluster,dev]'
+	$(BIN)/python -m compileall -q derivations numerics verify src/derivata/*.py
 	touch $@
 
 verify: $(READY)

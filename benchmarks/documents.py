@@ -1,0 +1,134 @@
+"""`derivata check` on a generated paper: its time, its memory, their growth, and a rerun after one edit."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+import psutil
+
+from benchmarks.harness import Row, duration
+
+PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb}
+\newcommand{\R}{\mathbb{R}}
+\newcommand{\norm}[1]{\left\lVert #1 \right\rVert}
+\DeclareMathOperator{\tr}{tr}
+\begin{document}
+"""
+# Ten displays, of which the last has a slip. Each section has its own numbers, so that no two steps are alike.
+SECTION = Template(
+    r"""\section{The case @a}
+For real $x$ and $y$,
+\begin{align}
+  (x + @a y)^2 - (x - @a y)^2 &= 2x \cdot @twice y \\
+  &= @fourfold x y.
+\end{align}
+Define the partition function
+\[ Z_{@a} = 1 + e^{-@a \beta}. \]
+Then
+\[ -\frac{\partial}{\partial \beta} \log Z_{@a} = \frac{@a}{e^{@a \beta} + 1}. \]
+For $s > 0$,
+\[ \int_0^\infty t e^{-@a s t} \, dt = \frac{1}{@square s^2}, \]
+and
+\[ \sum_{k=1}^{n} (2k + @a) = n (n + @next). \]
+The geometric series gives
+\[ \sum_{k=0}^{\infty} \frac{1}{@next^k} = \frac{@next}{@a}. \]
+By convexity,
+\[ e^{@a x} \ge 1 + @a x. \]
+Let $A \in \R^{n \times n}$ and $u, v \in \R^n$. Then
+\[ \norm{u - @a v}^2 = \norm{u}^2 - @twice u^\top v + @square \norm{v}^2 \]
+and
+\[ \tr(@a A u v^\top) = @a v^\top A u. \]
+Finally,
+\begin{align}
+  \frac{d}{dx} \left( x \sin(@a x) \right) &= x \frac{d}{dx} \sin(@a x) + \sin(@a x) \\
+  &= \sin(@a x) - @a x \cos(@a x).
+\end{align}
+""".replace("$", "$$").replace("@", "$")
+)
+SECTION_DISPLAYS = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_bytes: int  # The resident sizes of all its processes, added up.
+    slips: int
+
+
+def paper(displays: int) -> str:
+    sections = [
+        SECTION.substitute(a=a, next=a + 1, twice=2 * a, fourfold=4 * a, square=a * a)
+        for a in range(2, 2 + displays // SECTION_DISPLAYS)
+    ]
+    return PREAMBLE + "".join(sections) + "\\end{document}\n"
+
+
+def checked(source: str, folder: Path) -> Run:
+    """One run of the command on two cores, with the cache that `folder` holds."""
+    folder.mkdir(exist_ok=True)
+    (folder / "paper.tex").write_text(source)
+    command = [
+        sys.executable,
+        "-m",
+        "derivata",
+        "check",
+        "paper.tex",
+        "--threads",
+        "2",
+        "--json",
+        "results.json",
+    ]
+    environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
+    start, peak = time.perf_counter(), 0
+    run = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+    while run.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(
+                peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)])
+            )
+        time.sleep(0.05)
+    seconds = time.perf_counter() - start
+    return Run(seconds, peak, json.loads((folder / "results.json").read_text())["counts"]["slip"])
+
+
+def rows() -> Iterator[Row]:
+    """Each run is made once, since it takes long and the next would find its cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        first = checked(paper(100), Path(folder, "short"))
+        mended = checked(paper(100).replace(r"- 6 x \cos", r"+ 6 x \cos"), Path(folder, "short"))
+        tenfold = checked(paper(1000), Path(folder, "long"))
+    if (first.slips, mended.slips, tenfold.slips) != (10, 9, 100):
+        raise RuntimeError(
+            f"found {first.slips}, {mended.slips} and {tenfold.slips} slips, not 10, 9 and 100"
+        )
+    short, gigabytes = f"100 displays {duration(first.seconds)}", first.peak_bytes / 1e9
+    yield Row("a paper, two cores", short, "", duration(first.seconds), "<= 60 s", first.seconds <= 60)
+    yield Row(
+        "peak memory, a paper",
+        f"100 displays {gigabytes:.2f} GB",
+        "",
+        f"{gigabytes:.2f} GB",
+        "< 1 GB",
+        gigabytes < 1,
+    )
+    ratio = tenfold.seconds / first.seconds
+    long = f"1,000 displays {duration(tenfold.seconds)}"
+    yield Row("time at ten times the displays", long, short, f"{ratio:.2f}x", "<= 12x", ratio <= 12)
+    ratio = mended.seconds / first.seconds
+    yield Row(
+        "rerun after one edit",
+        f"rerun {duration(mended.seconds)}",
+        short,
+        f"{ratio:.2f}x",
+        "<= 0.1x",
+        ratio <= 0.1,
+    )
