@@ -23,7 +23,7 @@ PREAMBLE = r"""\documentclass{article}
 \DeclareMathOperator{\tr}{tr}
 \begin{document}
 """
-# Ten displays, of which the last has a slip. Each section has its own numbers, so that no two steps are alike.
+# Ten displays, of which the last has a slip. Each section has its own numbers, so no two steps are alike.
 SECTION = Template(
     r"""\section{The case @a}
 For real $x$ and $y$,
