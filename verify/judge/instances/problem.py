@@ -1,0 +1,159 @@
+"""What the search needs to know of a statement before any instance of it is made."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import sympy as sp
+
+from derivata.derivations.domain import Domain
+from derivata.verify.judge.instances.functions import requirements
+from derivata.verify.judge.trees import conjuncts, name_of, names, parts, with_arguments
+from derivata.verify.language import operators as op
+from derivata.verify.language.sorts import FunctionSort, MatrixSort, SequenceSort, parameters
+from derivata.verify.language.statement import BigO, LittleO, Statement
+
+_STRUCTURED = (op.MatrixValued, op.IndexedMax, op.IndexedMin)
+
+
+def is_structured(statement: Statement) -> bool:
+    """Whether it holds anything but numbers."""
+    trees = _trees(statement)
+    return (
+        any(not names(tree).isdisjoint(statement.sorts) for tree in trees)
+        or any(isinstance(part, _STRUCTURED) for part in parts(*trees))
+        or any(law.size is not None for law in statement.random.values())
+    )
+
+
+def _trees(statement: Statement) -> list[sp.Basic]:
+    laws = [
+        tree for law in statement.random.values() for tree in (*law.parameters, law.size) if tree is not None
+    ]
+    return [statement.left, statement.right, *statement.hypotheses, *laws]
+
+
+class Problem:
+    """A statement's symbols and hypotheses, sorted by how an instance deals with them."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        trees = _trees(statement)
+        self._parts = list(parts(*trees))
+        used = frozenset().union(*map(names, trees))
+        self.random = {sp.Symbol(key.name): key for key in statement.random}
+        self.sorts = {x: sort for x, sort in statement.sorts.items() if x in used and x not in self.random}
+        self.constants = set().union(*map(parameters, self.sorts.values()))
+        self.domains = {x: domain for x, domain in statement.domains.items() if x in used | self.constants}
+        self.functions = {f: sort for f, sort in self.sorts.items() if isinstance(sort, FunctionSort)}
+        approached = {statement.limit.symbol} if statement.limit else set()
+        self.integers = [x for x, d in self.domains.items() if d.kind == "integer" and x not in approached]
+
+        # Limits, extrema and expectations need the whole judge, which searches the scalars better too.
+        beyond = (sp.Limit, BigO, LittleO, op.Extremum)
+        self.needs_judge = bool(self.random) or any(isinstance(part, beyond) for part in self._parts)
+        hypotheses = list(conjuncts(statement.hypotheses))
+        hypotheses += [each for sort in self.functions.values() for each in requirements(sort)]
+        tied = self.constants.union(
+            self.integers,
+            *(names(h) for h in hypotheses if names(h) & set(self.sorts) and not names(h) & set(self.random)),
+        )
+        self.kept = (set(self.domains) - tied) | approached if self.needs_judge else set()
+        self.passed_on = [h for h in hypotheses if names(h) & self.kept.union(self.random)]
+        self.hypotheses = [h for h in hypotheses if h not in self.passed_on]
+        self.hypotheses += self._differentiated()
+
+    def sort_of(self, name: sp.Symbol) -> Domain | MatrixSort:
+        """Of a symbol, of a term of a sequence, or of a value of a function."""
+        sort = self.sorts.get(name) or self.domains[name]
+        return (
+            sort.terms
+            if isinstance(sort, SequenceSort)
+            else sort.values
+            if isinstance(sort, FunctionSort)
+            else sort
+        )
+
+    @cached_property
+    def is_symbolic(self) -> bool:
+        """Whether an instance leaves operators, whose enclosures are better for exact constants."""
+        return (
+            self.needs_judge
+            or any(self._unbounded(sp.Sum | sp.Product))
+            or any(isinstance(part, sp.Integral) for part in self._parts)
+        )
+
+    @cached_property
+    def has_tails(self) -> bool:
+        """Whether infinitely many terms of a sequence matter."""
+        return any(series.has(sp.Indexed) for series in self._unbounded(sp.Sum | sp.Product))
+
+    @cached_property
+    def needs_decay(self) -> bool:
+        return any(integral.has(op.Apply) for integral in self._unbounded(sp.Integral))
+
+    def _unbounded(self, kind: type) -> Iterator[sp.Basic]:
+        for part in self._parts:
+            if isinstance(part, kind) and any(span.has(sp.oo, -sp.oo) for span in part.args[1:]):
+                yield part
+
+    @cached_property
+    def dimensions(self) -> set[sp.Symbol]:
+        """The integers that are sizes of matrices."""
+        sizes = [part for part in self._parts if isinstance(part, op.Identity | op.Zeros | op.Ones)]
+        return self.constants.union(*map(names, sizes)) & set(self.integers)
+
+    @cached_property
+    def differential_equations(self) -> list[tuple[sp.Eq, sp.Symbol]]:
+        """The hypotheses that read like laws of motion, each with its variable."""
+        found = []
+        for equation in self.hypotheses:
+            if isinstance(equation, sp.Eq) and equation.has(op.Apply):
+                slopes = [part for part in parts(equation) if isinstance(part, sp.Derivative)]
+                variables = dict.fromkeys(span[0] for slope in slopes for span in slope.args[1:])
+                is_stationary_point = len(slopes) == 1 and slopes[0] in equation.args and 0 in equation.args
+                found += [(equation, t) for t in variables if t in self.domains and not is_stationary_point]
+        return found
+
+    def _differentiated(self) -> list[sp.Basic]:
+        """A differential equation is meant near the point too, so a witness satisfies its derivatives."""
+        sides = (self.statement.left, self.statement.right) if self.differential_equations else (sp.S.One,)
+        depth = min(max(map(_order, sides)), 4)
+        found = []
+        for equation, t in self.differential_equations:
+            for order in range(1, depth - _order(equation) + 1):
+                slope = sp.Derivative(t, t, evaluate=False)
+                found.append(
+                    with_arguments(
+                        equation,
+                        [with_arguments(slope, [side, sp.Tuple(t, order)]) for side in equation.args],
+                    )
+                )
+        return found
+
+    @cached_property
+    def leaves_the_point(self) -> bool:
+        """Whether the claim looks at a function away from where its differential equation is imposed."""
+        equations = [equation for equation, _ in self.differential_equations]
+        governed = {part for part in parts(*equations) if isinstance(part, op.Apply)}
+        functions = {call.args[0] for call in governed}
+        return any(
+            (isinstance(part, op.Apply) and part.args[0] in functions and part not in governed)
+            or (isinstance(part, sp.Integral) and not functions.isdisjoint(names(part)))
+            for part in parts(self.statement.left, self.statement.right)
+            if not _is_composite(part)
+        )
+
+    def is_sequence(self, term: sp.Basic) -> bool:
+        return isinstance(term, sp.Indexed) and name_of(term) in self.sorts
+
+
+def _is_composite(part: sp.Basic) -> bool:
+    """Whether it is a function of the governed ones, as a potential is of a position."""
+    return isinstance(part, op.Apply) and any(argument.has(op.Apply) for argument in part.args[1:])
+
+
+def _order(expr: sp.Basic) -> int:
+    """How many times over a part of it is differentiated."""
+    inner = max(map(_order, expr.args), default=0) if expr.has(sp.Derivative) else 0
+    spans = expr.args[1:] if isinstance(expr, sp.Derivative) else ()
+    return inner + sum(int(order) for _, order in spans if order.is_Integer)
