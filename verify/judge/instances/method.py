@@ -20,9 +20,8 @@ def judge_instances(statement: Statement, context: Context, judge: Judge) -> Ite
         return
     problem = Problem(statement)
     if problem.needs_judge:
-        found = list(delegate(problem, context, judge))
-        yield from found
-        if found[0].outcome == "agrees" and (proof := prove_in_general(statement, context)):
+        yield (found := delegate(statement, context, judge))
+        if found.outcome == "agrees" and (proof := prove_in_general(statement, context)):
             yield proof
         return
     effort = context.size(0.5, 1, 8) * SECOND * (3 if problem.is_symbolic else 1)

@@ -35,7 +35,7 @@ def _trees(statement: Statement) -> list[sp.Basic]:
 class Problem:
     """A statement's symbols and hypotheses, sorted by how an instance deals with them."""
 
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, keeps_numbers: bool = False) -> None:
         self.statement = statement
         trees = _trees(statement)
         self._parts = list(parts(*trees))
@@ -50,7 +50,9 @@ class Problem:
 
         # Limits, extrema and expectations need the whole judge, which searches the scalars better too.
         beyond = (sp.Limit, BigO, LittleO, op.Extremum)
-        self.needs_judge = bool(self.random) or any(isinstance(part, beyond) for part in self._parts)
+        self.needs_judge = (
+            keeps_numbers or bool(self.random) or any(isinstance(part, beyond) for part in self._parts)
+        )
         hypotheses = list(conjuncts(statement.hypotheses))
         hypotheses += [each for sort in self.functions.values() for each in requirements(sort)]
         tied = self.constants.union(
