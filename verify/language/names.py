@@ -6,8 +6,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from pylatexenc.latexencode import unicode_to_latex
-
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
     "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
@@ -19,6 +17,10 @@ VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "s
 # Letters that LaTeX writes as a command of the same name.
 LETTER_COMMANDS = frozenset({*_GREEK_NAMES.split(), *VARIANTS, "ell", "hbar"})
 ACCENTS = ("hat", "bar", "tilde", "dot", "ddot", "vec", "check")
+
+_ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"}
+_ESCAPES |= {"\\": r"{\textbackslash}", "^": r"{\textasciicircum}", "~": r"{\textasciitilde}"}
+_ESCAPES |= {"<": r"{\textless}", ">": r"{\textgreater}", "|": r"{\textbar}", '"': "''"}
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 NAME = rf"[^\W\d{SUPERSCRIPTS}¼-¾⅐-⅞](?:[^\W{SUPERSCRIPTS}ⁿ¼-¾⅐-⅞]|[\u0300-\u036f])*"
@@ -55,9 +57,8 @@ def _word(word: str) -> str:
         return word
     if re.fullmatch("[A-Za-z0-9]+", word):
         return rf"\mathit{{{word}}}"
-    # Accented Latin letters are all that pdflatex's standard fonts can set.
-    known = "".join(letter if " " <= letter <= "~" or "À" <= letter <= "ž" else "?" for letter in word)
-    return rf"\text{{{unicode_to_latex(known, unknown_char_policy='replace', unknown_char_warning=False)}}}"
+    escaped = "".join(_ESCAPES.get(letter, letter) if letter.isprintable() else "?" for letter in word)
+    return rf"\text{{{escaped}}}"
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -20,6 +20,7 @@ The reader has expanded every definition and checked every shape, so the judge m
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
+from sympy.printing.printer import Printer
 
 
 class Operator(sp.Expr):
@@ -30,6 +31,15 @@ class Operator(sp.Expr):
 
     def __new__(cls, *args: sp.Basic | int) -> "Operator":
         return sp.Expr.__new__(cls, *[sp.Integer(arg) if isinstance(arg, int) else arg for arg in args])
+
+    # SymPy's printers go by the name of a class, and would take Transpose or Trace for their own.
+    def _sympystr(self, printer: Printer) -> str:
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
+
+    def _latex(self, printer: Printer) -> str:
+        return (
+            rf"\operatorname{{{type(self).__name__}}}\left({', '.join(map(printer._print, self.args))}\right)"
+        )
 
     def _eval_derivative(self, variable: sp.Symbol) -> sp.Expr | None:
         return None if self.has(variable) else sp.S.Zero

@@ -18,6 +18,7 @@ SHORTHANDS = {
     "hyp0f1": "hyper([], [a], b)",
     "hyp1f1": "hyper([a], [b], c)",
     "hyp2f1": "hyper([a, b], [c], d)",
+    "gammaln": "log(Abs(gamma(a)))",
     "hypot": "sqrt(a**2 + b**2)",
     "exp2": "2**a",
     "expit": "1/(1 + exp(-a))",
@@ -57,6 +58,10 @@ def indicator(event: Node, size: Node) -> Node:
 
 
 def conditional(name: str, subject: Node, given: Node, at: int) -> Node:
-    """E or P given an event, as a quotient."""
+    """E, P or Var given an event, as a quotient."""
+    if name == "Var":
+        square = conditional("E", operation("pow", subject, number(2)), given, at)
+        mean = conditional("E", subject, given, at)
+        return operation("add", square, operation("neg", operation("pow", mean, number(2))))
     joint = call("And", subject, given, at=at) if name == "P" else indicator(given, subject)
     return operation("div", call(name, joint, at=at), call("P", given, at=at))

@@ -4,14 +4,27 @@ from derivata.verify.language.names import name_latex
 from derivata.verify.language.tree import Node
 
 RELATION_LATEX = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+RELATION_LATEX |= {"~": r"\sim", "⪯": r"\preceq", "≺": r"\prec", "⪰": r"\succeq", "≻": r"\succ"}
 
 _CONSTANTS = {"pi": r"\pi", "E": r"\mathrm{e}", "I": r"\mathrm{i}", "oo": r"\infty"}
-_OPEN_ENDED = ("Sum", "Product", "Integral", "Limit", "Derivative")
+_CALCULUS = ("Sum", "Product", "Integral", "Limit", "Derivative", "Antiderivative")
+_EXTREMA = {"Minimum": r"\inf", "Maximum": r"\sup", "IndexedMin": r"\min", "IndexedMax": r"\max"}
+_EXTREMA |= {"ArgMin": r"\operatorname*{arg\,min}", "ArgMax": r"\operatorname*{arg\,max}"}
+_OPEN_ENDED = (*_CALCULUS, *_EXTREMA)
+_RAISED = {"transpose": r"\top", "adjoint": r"\dagger", "inv": "-1"}
+_INFIXES = {"kron": r"\otimes", "hadamard_product": r"\odot"}
+_JOINTS = {"And": r"\land", "Or": r"\lor", "Implies": r"\implies", "Equivalent": r"\iff"}
 _HEADS = {name: "\\" + name for name in ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")}
 _HEADS |= {"coth": r"\coth", "exp": r"\exp", "log": r"\ln", "arg": r"\arg", "gcd": r"\gcd"}
 _HEADS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"}
 _HEADS |= {"gamma": r"\Gamma", "zeta": r"\zeta", "E": r"\mathbb{E}", "P": r"\mathbb{P}", "O": r"\mathcal{O}"}
+_HEADS |= {"det": r"\det", "trace": r"\operatorname{tr}", "expm": r"\exp", "o": "o"}
+_HEADS |= {"lambda_min": r"\lambda_{\min}", "lambda_max": r"\lambda_{\max}"}
 _TEMPLATES = {
+    "dot": r"\left\langle {0}, {1}\right\rangle",
+    "grad": r"\nabla {0}\left({1}\right)",
+    "hessian": r"\nabla^{{2}} {0}\left({1}\right)",
+    "Approx": r"{0} \approx {1}",
     "sqrt": r"\sqrt{{{0}}}",
     "Abs": r"\left|{0}\right|",
     "floor": r"\left\lfloor {0}\right\rfloor",
@@ -30,14 +43,18 @@ def show_latex(node: Node) -> str:
             digits, _, exponent = node.value.partition("e")
             digits = digits.rstrip(".")
             return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
-        case "symbol":
+        case "symbol" | "name":
             return name_latex(node.value)
+        case "dots":
+            return r"\cdots"
+        case "apply":
+            return rf"{name_latex(node.value)}\left({_listed(args)}\right)"
         case "constant":
             return _CONSTANTS.get(node.value, rf"\mathrm{{{node.value}}}")
         case "tuple":
             return rf"\left[{_listed(args)}\right]"
         case "index":
-            return f"{_base(Node('symbol', node.value))}_{{{_listed(args)}}}"
+            return _subscripted(Node("symbol", node.value), args)
         case "chain":
             signs = [RELATION_LATEX[sign] for sign in node.value.split()]
             links = [f" {sign} {show_latex(side)}" for sign, side in zip(signs, args[1:], strict=True)]
@@ -73,6 +90,7 @@ def _product(factors: tuple[Node, ...]) -> str:
         shown = _bracketed_if(
             factor,
             factor.kind in ("add", "mul")
+            or factor.is_call(*_INFIXES)
             or (factor.kind == "neg" and place > 0)
             or (reaches_on and place < len(factors) - 1),
         )
@@ -86,7 +104,16 @@ def _base(node: Node) -> str:
     text = show_latex(node)
     if node.kind in ("symbol", "constant", "number", "index") and "^" not in text:
         return text
-    return text if node.is_call("Abs", "floor", "ceiling", "binomial") else rf"\left({text}\right)"
+    return (
+        text
+        if node.is_call("Abs", "floor", "ceiling", "binomial", "norm", "Matrix")
+        else rf"\left({text}\right)"
+    )
+
+
+def _subscripted(base: Node, indices: tuple[Node, ...]) -> str:
+    text = _base(base)
+    return (rf"\left({text}\right)" if "_" in text and text[-1] == "}" else text) + f"_{{{_listed(indices)}}}"
 
 
 def _bracketed_if(node: Node, needed: bool) -> str:
@@ -105,9 +132,10 @@ def _call(node: Node) -> str:
         return _TEMPLATES[name].format(*[show_latex(arg) for arg in args])
     if name in ("factorial", "factorial2"):
         return _base(args[0]) + ("!" if name == "factorial" else "!!")
-    if name in ("And", "Or"):
-        joint = r" \land " if name == "And" else r" \lor "
-        return joint.join([_bracketed_if(arg, arg.is_call("And", "Or")) for arg in args])
+    if name in _JOINTS:
+        return f" {_JOINTS[name]} ".join([_bracketed_if(arg, arg.is_call(*_JOINTS)) for arg in args])
+    if special := _linear_algebra(name, args) or _form(name, args):
+        return special
     if name == "Piecewise":
         rows = [rf"{show_latex(piece.args[0])} & {_case(piece.args[1])}" for piece in args]
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
@@ -115,6 +143,40 @@ def _call(node: Node) -> str:
         return rf"\log_{{{show_latex(args[1])}}}\left({show_latex(args[0])}\right)"
     head = _HEADS.get(name) or r"\operatorname{" + name.replace("_", r"\_") + "}"
     return rf"{head}\left({_listed(args)}\right)"
+
+
+def _linear_algebra(name: str, args: tuple[Node, ...]) -> str:
+    if name in _RAISED:
+        return f"{_base(args[0])}^{{{_RAISED[name]}}}"
+    if name in _INFIXES:
+        return f" {_INFIXES[name]} ".join(map(_base, args))
+    if name == "Entry":
+        return _subscripted(args[0], args[1:])
+    if name == "eye":
+        return rf"\mathbf{{I}}_{{{_listed(args)}}}" if args else r"\mathbf{I}"
+    if name == "norm":
+        orders = ["F" if each.kind == "string" else show_latex(each) for each in args[1:]]
+        return rf"\left\|{show_latex(args[0])}\right\|" + "".join(f"_{{{order}}}" for order in orders)
+    if name == "Matrix":
+        rows = [" & ".join(map(show_latex, row.args)) for row in args[0].args]
+        return r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}"
+    return ""
+
+
+def _form(name: str, args: tuple[Node, ...]) -> str:
+    if name == "Primed":
+        primes = "'" * int(args[1].value)
+        return rf"{_base(args[0])}{primes}\left({show_latex(args[2])}\right)"
+    if name in ("Proportional", "SameUpToConstant"):
+        left, right = map(show_latex, args[:2])
+        claim = (
+            rf"{left} \propto {right}" if name == "Proportional" else rf"{left} = {right} + \text{{const}}"
+        )
+        return rf"{claim} \quad \text{{in }} {_listed(args[2:])}"
+    if name in ("E", "Var", "Cov") and len(args) > (count := 1 + (name == "Cov")):
+        head = _HEADS.get(name, rf"\operatorname{{{name}}}")
+        return rf"{head}\left({_listed(args[:count])} \mid {_listed(args[count:])}\right)"
+    return ""
 
 
 def _case(condition: Node) -> str:
@@ -130,6 +192,8 @@ def _operator(node: Node) -> str:
         infinite = node.approaches_infinity()
         place = show_latex(point) if infinite or side.value == "+-" else f"{_base(point)}^{{{side.value}}}"
         return rf"\lim_{{{show_latex(variable)} \to {place}}} {text}"
+    if node.value == "Antiderivative":
+        return rf"\int {text} \, \mathrm{{d}}{show_latex(rest[0])}"
     for span in rest:
         name, *ends = [show_latex(each) for each in span.args]
         if node.value == "Derivative":
@@ -138,6 +202,8 @@ def _operator(node: Node) -> str:
             text = rf"\frac{{\partial{order}}}{{\partial {name}{order}}} {text}"
         elif node.value == "Integral":
             text = rf"\int_{{{ends[0]}}}^{{{ends[1]}}} {text} \, \mathrm{{d}}{name}"
+        elif node.value in _EXTREMA:
+            text = rf"{_EXTREMA[node.value]}_{{{ends[0]} \le {name} \le {ends[1]}}} {text}"
         else:
             sign = r"\sum" if node.value == "Sum" else r"\prod"
             text = rf"{sign}_{{{name} = {ends[0]}}}^{{{ends[1]}}} {text}"

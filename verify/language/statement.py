@@ -11,7 +11,6 @@ from derivata.derivations.domain import Domains
 from derivata.verify.language.laws import Law as Law
 from derivata.verify.language.sorts import Sorts
 
-LawName = str
 Relation = Literal["==", "<", "<=", ">", ">="]
 # The other forms of statement, which `judge.forms` reduces to relations before any other method sees them.
 #   !=                  the sides differ at every point
@@ -117,3 +116,6 @@ class Statement:
     sorts: Sorts = field(default_factory=dict)  # Of the symbols that are not numbers.
     variables: tuple[sp.Symbol, ...] = ()
     unit: sp.Rational | None = None
+    # Where notation has several readings, the claim is refuted only if it fails in all of them.
+    alternatives: tuple["Statement", ...] = ()
+    read_as: str = ""  # Which of them this is.

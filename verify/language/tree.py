@@ -17,6 +17,7 @@ Kind = Literal[
     "tuple",
     "index",
     "call",  # The value is the function, in SymPy's spelling.
+    "apply",  # What a call of a declared or defined function becomes once it is looked up.
     "add",  # A subtracted term is a `neg`.
     "neg",
     "mul",
@@ -68,6 +69,9 @@ class Node:
 
     def is_call(self, *functions: str) -> bool:
         return self.kind == "call" and self.value in functions
+
+    def with_args(self, *args: "Node") -> "Node":
+        return Node(self.kind, self.value, args, self.at, self.spelt_out, self.start, self.end)
 
     def approaches_infinity(self) -> bool:
         """Of a limit: whether it is taken at an infinity, where it has no side to choose."""

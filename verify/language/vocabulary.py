@@ -7,7 +7,7 @@ from collections.abc import Collection
 import sympy as sp
 
 from derivata.verify.language.shorthands import PARAMETERS, SHORTHANDS
-from derivata.verify.language.statement import BigO, Cov, Expectation, Probability, Var
+from derivata.verify.language.statement import BigO, Cov, Expectation, LittleO, Probability, Var
 
 
 class gcd(sp.Function):
@@ -49,12 +49,17 @@ CLASSES: dict[str, type] = {
     for name in sp.functions.__all__
     if isinstance(value := getattr(sp.functions, name), sp.FunctionClass) and name not in _NOT_VALUES
 }
-CLASSES |= {"Mod": sp.Mod, "gcd": gcd, "lcm": lcm, "prime": prime, "O": BigO}
+CLASSES |= {"Mod": sp.Mod, "gcd": gcd, "lcm": lcm, "prime": prime, "O": BigO, "o": LittleO}
 CLASSES |= {"E": Expectation, "P": Probability, "Var": Var, "Cov": Cov}
 CLASSES |= {name: getattr(sp, name) for name in ("Integral", "Sum", "Product", "And", "Or", "Not")}
 
 AVERAGES = ("E", "P", "Var", "Cov")
-CONNECTIVES = ("And", "Or", "Not")
+CONNECTIVES = ("And", "Or", "Not", "Implies", "Equivalent")
+EXTREMA = ("Minimum", "Maximum", "ArgMin", "ArgMax")
+# Operators that take a body and ranges (variable, low, high). Max and Min over an index resolve to the last.
+RANGED = ("Integral", "Sum", "Product", *EXTREMA, "IndexedMax", "IndexedMin")
+FORMS = {"Proportional": "proportional", "SameUpToConstant": "up to a constant", "Approx": "approx"}
+LOEWNER = {"⪯": "<=", "≺": "<", "⪰": ">=", "≻": ">"}
 RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
 
 _MANY = range(1, 10_000)
@@ -69,11 +74,24 @@ ARITY |= dict.fromkeys(
 ARITY |= dict.fromkeys(("real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS), (2,))
 ARITY |= dict.fromkeys(("besselj", "bessely", "besseli", "besselk", "hankel1", "hankel2"), (2,))
 ARITY |= dict.fromkeys(("Integral", "Sum", "Product"), _MANY[1:])
-ARITY |= dict.fromkeys(("Rational", "O", "E", "P", "Heaviside"), (1, 2))
+ARITY |= dict.fromkeys(("Rational", "O", "P", "Heaviside"), (1, 2))
 ARITY |= dict.fromkeys(("Add", "Mul", "Derivative"), _MANY)
 ARITY |= {
     name: (len(set(re.findall(rf"\b[{PARAMETERS}]\b", formula))),) for name, formula in SHORTHANDS.items()
 }
+MATRIX_FUNCTIONS: dict[str, Collection[int]] = {
+    **dict.fromkeys(("transpose", "adjoint", "inv", "det", "trace", "rank", "expm", "Matrix"), (1,)),
+    **dict.fromkeys(("lambda_min", "lambda_max"), (1,)),
+    **dict.fromkeys(("dot", "outer", "kron", "hadamard_product"), (2,)),
+    **dict.fromkeys(("norm", "zeros", "ones"), (1, 2)),
+    "eye": (0, 1),
+    "diag": _MANY,
+    "Entry": (2, 3),
+}
+ARITY |= MATRIX_FUNCTIONS
+ARITY |= dict.fromkeys(("grad", "hessian", "Implies", "Equivalent", "Approx", *EXTREMA), (2,))
+ARITY |= {"E": _MANY, "Var": _MANY, "Cov": _MANY[1:], "Either": _MANY, "Primed": (3,)}
+ARITY |= dict.fromkeys(("Proportional", "SameUpToConstant"), _MANY[2:])
 ARITY |= {"root": (2, 3), "Limit": (3, 4), "Subs": (2, 3), "lerchphi": (3,), "hyper": (3,), "meijerg": (3, 5)}
 
 ALIASES = {
@@ -91,7 +109,7 @@ ALIASES = {
         "conjugate": "conj",
         "gamma": "Gamma",
         "beta": "Beta",
-        "loggamma": "lgamma gammaln",
+        "gammaln": "lgamma",
         "binomial": "comb binom",
         "LambertW": "lambertw",
         "RisingFactorial": "rf poch",
@@ -117,6 +135,25 @@ ALIASES = {
         "Var": "Variance variance var",
         "Cov": "Covariance covariance cov",
         "Std": "std",
+        "transpose": "Transpose",
+        "adjoint": "Adjoint Dagger",
+        "inv": "Inverse inverse",
+        "det": "Determinant",
+        "trace": "Trace tr Tr",
+        "eye": "Identity",
+        "zeros": "ZeroMatrix",
+        "ones": "OneMatrix",
+        "kron": "kronecker_product KroneckerProduct",
+        "hadamard_product": "HadamardProduct hadamard matrix_multiply_elementwise",
+        "Matrix": "BlockMatrix",
+        "Entry": "entry",
+        "lambda_min": "eigmin",
+        "lambda_max": "eigmax",
+        "grad": "gradient jacobian",
+        "Minimum": "Infimum",
+        "Maximum": "Supremum",
+        "ArgMin": "argmin",
+        "ArgMax": "argmax",
     }.items()
     for alias in aliases.split()
 }

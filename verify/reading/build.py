@@ -4,7 +4,7 @@ Even with `evaluate=False`, SymPy's constructors sort, compare and query their a
 computing 9**9**9**9. So nodes are allocated directly, with the arguments that the constructors would store.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -12,16 +12,23 @@ import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.functions.special.hyper import TupleArg
 
+from derivata.verify.language import operators
+from derivata.verify.language.statement import ConditionalCov, ConditionalExpectation, ConditionalVar
 from derivata.verify.language.tree import MAX_DIGITS, Node
-from derivata.verify.language.vocabulary import CLASSES, CONSTANTS, TRUTHS
+from derivata.verify.language.vocabulary import CLASSES, CONSTANTS, EXTREMA, TRUTHS
 
 _RELATIONS = {"==": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+_CONDITIONAL = {"E": ConditionalExpectation, "Var": ConditionalVar, "Cov": ConditionalCov}
 _ONE, _MINUS_ONE = sp.S.One, sp.S.NegativeOne
 
 
 def build(node: Node) -> sp.Basic:
     """The expression, in symbols without assumptions."""
-    args = [build(arg) for arg in node.args]
+    return assemble(node, [build(arg) for arg in node.args])
+
+
+def assemble(node: Node, args: Sequence[sp.Basic]) -> sp.Basic:
+    """The operation at the root of a tree, on arguments that are already built."""
     match node.kind:
         case "number":
             return _number(node.value)
@@ -33,6 +40,8 @@ def build(node: Node) -> sp.Basic:
             return inert(sp.Tuple, *args)
         case "index":
             return inert(sp.Indexed, sp.IndexedBase(node.value), *args)
+        case "apply":
+            return operators.Apply(sp.Symbol(node.value), *args)
         case "add" | "mul":
             return inert(sp.Add if node.kind == "add" else sp.Mul, *args)
         case "neg":
@@ -43,10 +52,16 @@ def build(node: Node) -> sp.Basic:
             return inert(sp.Pow, *args)
         case "chain":
             pairs = zip(node.value.split(), pairwise(args), strict=True)
-            return inert(sp.And, *[inert(_RELATIONS[sign], *sides) for sign, sides in pairs])
+            return inert(sp.And, *[relation(sign, *sides) for sign, sides in pairs])
+    if node.value in _CONDITIONAL and len(args) > 1 + (node.value == "Cov"):
+        return inert(_CONDITIONAL[node.value], *args)
     if node.value in _REWRITTEN:
         return _REWRITTEN[node.value](*args)
     return inert(CLASSES[node.value], *args)
+
+
+def relation(sign: str, left: sp.Expr, right: sp.Expr) -> sp.Basic:
+    return inert(_RELATIONS[sign], left, right)
 
 
 def inert(cls: type, *args: sp.Basic) -> sp.Basic:
@@ -100,6 +115,18 @@ def _real_root(x: sp.Expr, n: sp.Expr) -> sp.Expr:
     return inert(sp.Piecewise, inert(ExprCondPair, real, odd), inert(ExprCondPair, _root(x, n), sp.true))
 
 
+def root_of_complex(x: sp.Expr, n: sp.Expr) -> sp.Expr:
+    """`real_root` of what need not be real: off the real axis it is the principal root."""
+    if n.is_Integer and n.p % 2 == 0:
+        return _root(x, n)
+    real = inert(ExprCondPair, _real_root(x, n), inert(sp.Eq, inert(sp.im, x), sp.S.Zero))
+    return inert(sp.Piecewise, real, inert(ExprCondPair, _root(x, n), sp.true))
+
+
+def _implies(premise: sp.Basic, conclusion: sp.Basic) -> sp.Basic:
+    return inert(sp.Or, inert(sp.Not, premise), conclusion)
+
+
 def _log(x: sp.Expr, base: sp.Expr | None = None) -> sp.Expr:
     return inert(sp.log, x) if base is None else _quotient(inert(sp.log, x), inert(sp.log, base))
 
@@ -145,4 +172,7 @@ _REWRITTEN: dict[str, Callable[..., sp.Expr]] = {
     "Limit": _limit,
     "Derivative": lambda *args: inert(sp.Derivative, *args),
     "Subs": _subs,
+    "Implies": _implies,
+    "Equivalent": lambda a, b: inert(sp.And, _implies(a, b), _implies(b, a)),
+    **{name: getattr(operators, name) for name in (*EXTREMA, "IndexedMax", "IndexedMin", "Antiderivative")},
 }

@@ -1,7 +1,6 @@
-"""Domains, laws and limits, as they are declared beside a formula."""
+"""Domains and limits, as they are declared beside a formula."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
@@ -17,17 +16,6 @@ _FIELDS = {"real": REAL, "complex": COMPLEX, "integer": integers()}
 _FIELDS |= {"reals": REAL, "integers": integers(), "ℝ": REAL, "ℂ": COMPLEX, "ℤ": integers()}
 _SIGNS = {"positive": "(0, oo)", "nonnegative": "[0, oo)", "negative": "(-oo, 0)", "nonpositive": "(-oo, 0]"}
 _DOMAIN_FORMS = "a domain is real, complex, integer, an interval such as (0, 1], or integer [1, oo)"
-
-# Each law's parameters. A star marks those that must be positive.
-LAWS = {
-    "Normal": ("mean", "*sd"),
-    "Uniform": ("low", "high"),
-    "Beta": ("*a", "*b"),
-    "Gamma": ("*shape", "*scale"),
-    "Exponential": ("*rate",),
-    "Gumbel": ("location", "*scale"),
-    "Dirichlet": ("*a1", "*a2", "..."),
-}
 
 
 @lru_cache(maxsize=1024)
@@ -70,7 +58,7 @@ def _end(node: Node) -> sp.Expr:
     except ReadingError as error:
         if not error.cause.startswith("undeclared"):
             raise
-        cause = "the ends of a domain are constants, such as 0, pi/2, E or oo; for y > x, write y as x + t"
+        cause = "the ends of a domain are constants, such as 0, pi/2, E or oo; y > x goes under assume"
         raise ReadingError(cause, error.at) from None
     return real_constant(resolved)
 
@@ -90,34 +78,6 @@ def _last_integer(end: sp.Expr, is_open: bool) -> sp.Expr:
     while compare(nearest, end) >= (0 if is_open else 1):
         nearest -= 1
     return nearest
-
-
-def read_law(text: str, scope: Scope) -> Node:
-    """The resolved tree of a law such as `Normal(m, 2)`. Parameters that are small constants are checked."""
-    law = plain.parse(text)
-    if law.kind not in ("call", "name") or law.value not in LAWS:
-        hint = suggestion(law.value, LAWS) or f"; the laws are {', '.join(LAWS)}"
-        raise ReadingError(f"unknown law {quoted(law.value or text)}{hint}", law.at)
-    names = LAWS[law.value]
-    if law.value == "Dirichlet" and len(law.args) == 1 and law.args[0].kind == "tuple":
-        law = replace(law, args=law.args[0].args)
-    form = f"{law.value}({', '.join(names).replace('*', '')})"
-    if law.value == "Dirichlet":
-        names = tuple(f"*a{place + 1}" for place in range(max(2, len(law.args))))
-    if len(law.args) != len(names):
-        raise ReadingError(f"this law is written {form}", law.at)
-    for part in law.walk():
-        if part.kind in ("name", "index") and part.value in scope.random:
-            raise ReadingError(f"random variables are independent, so no law can hold {part.value}", part.at)
-    law = replace(law, args=tuple(value(arg, scope) for arg in law.args))
-    known = [small_constant(arg) for arg in law.args]
-    for name, arg, size in zip(names, law.args, known, strict=True):
-        if size is not None and (size.is_infinite or (name[0] == "*" and compare(size, sp.S.Zero) <= 0)):
-            needed = "positive and finite" if name[0] == "*" else "finite"
-            raise ReadingError(f"in {form}, {name.lstrip('*')} must be {needed}", arg.at)
-    if law.value == "Uniform" and None not in known and compare(*known) >= 0:
-        raise ReadingError(f"in {form}, low must be less than high", law.at)
-    return law
 
 
 def small_constant(node: Node) -> sp.Expr | None:

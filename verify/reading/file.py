@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
 from derivata.verify.language.names import described, quoted
-from derivata.verify.reading.claims import Reading, read_latex, read_plain, read_steps
-from derivata.verify.reading.schema import WrittenClaim, validated
-from derivata.verify.reading.setting import Setting, named, read_symbols
+from derivata.verify.reading.claims import Reading, parse_entry, read_latex, read_plain, read_steps
+from derivata.verify.reading.schema import WrittenClaim, WrittenFile, validated
+from derivata.verify.reading.setting import Declared, Setting, Shared, read_symbols
 from derivata.verify.reading.sources import excerpt, read_text, within
 
 _SINGLE_QUOTES = "put LaTeX in single quotes, since a backslash in double quotes begins an escape"
@@ -52,7 +51,7 @@ def read_file(path: Path) -> ClaimsFile:
             with within(f"claim {quoted(name)}"):
                 if name in claims:
                     raise InputError("duplicate id; an earlier claim has it")
-                reading = _read_claim(claim, shared, source)
+                reading = _read_claim(claim, written, shared, source)
             claims[name] = UserClaim(name, reading, claim.expect == "refuted", claim.note)
         return ClaimsFile(path, written.title, tuple(claims.values()))
 
@@ -89,26 +88,28 @@ def _explained(message: str, source: str) -> str:
     return f"{where}line {len(lines)} is not valid TOML: {cause}\n{excerpt(line, at)}"
 
 
-def _read_claim(claim: WrittenClaim, shared: dict[str, Domain], source: str) -> Reading:
+def _read_claim(claim: WrittenClaim, file: WrittenFile, symbols: dict[str, Declared], source: str) -> Reading:
     if [claim.statement, claim.steps, claim.latex].count(None) != 2:
         raise InputError("give exactly one of statement, steps and latex")
-    random = dict(named(claim.random, "random"))
-    domains = {name: domain for name, domain in shared.items() if name not in random}
-    setting = Setting.read(domains | read_symbols(claim.symbols), random, claim.limit)
+    for entry in (*file.define, *file.assume, *claim.define, *claim.assume):
+        _check_escapes("define or assume", entry, source)
+    shared = Shared(symbols, file.define, file.assume)
+    own = read_symbols(claim.symbols)
+    setting = Setting.read(own, claim.random, claim.limit, claim.define, claim.assume, shared, parse_entry)
     if claim.steps is not None:
         return read_steps(claim.steps, setting)
     if claim.statement is not None:
         return read_plain(claim.statement, setting)
-    _check_escapes(claim.latex or "", source)
+    _check_escapes("latex", claim.latex or "", source)
     return read_latex(claim.latex or "", setting)
 
 
-def _check_escapes(latex: str, source: str) -> None:
+def _check_escapes(key: str, latex: str, source: str) -> None:
     for found in _ESCAPED.finditer(latex):
         # A row may begin with e or u, in single quotes or where the other backslashes were doubled.
         is_row = found[0] in ("\ne", "\nu") and "\\\\" in latex
         if not is_row and latex not in source:
             command = ascii(found[0])[1:-1].replace("x08", "b").replace("x0c", "f")
             raise InputError(
-                f"latex: TOML read the start of {command}... as a control character; {_SINGLE_QUOTES}"
+                f"{key}: TOML read the start of {command}... as a control character; {_SINGLE_QUOTES}"
             )

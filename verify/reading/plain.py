@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
-from derivata.verify.language.names import NAME, SUPERSCRIPTS, canonical, described, quoted
+from derivata.verify.language.names import canonical, quoted
 from derivata.verify.language.tree import (
     MAX_DEPTH,
     Node,
@@ -15,67 +14,40 @@ from derivata.verify.language.tree import (
     operation,
     too_deep,
 )
-from derivata.verify.language.vocabulary import CONNECTIVES, RELATIONS
+from derivata.verify.language.vocabulary import CONNECTIVES, LOEWNER, RELATIONS
+from derivata.verify.reading.tokens import Token, tokenize
 
-_TOKEN = re.compile(
-    rf"""(?P<space>[\s\u200b\u2060\ufeff]+)
-    |(?P<number>(?:[0-9]+(?:_[0-9]+)*(?:\.(?![A-Za-z]{{2}})[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    |(?P<raised>[⁺⁻]?[{SUPERSCRIPTS}]+|ⁿ)
-    |(?P<name>{NAME})
-    |(?P<string>['"‘“][-+−0-9./e ]*['"’”])
-    |(?P<sign>\*\*|//|==|<=|>=|!=(?!=)|!!|[-+*/^%<>=!&|~()\[\],.−–×·⋅∗÷≤≥⩽⩾≠∞√])""",
-    re.VERBOSE,
-)
-_SPELLINGS = {"^": "**", "−": "-", "–": "-", "÷": "/", "≠": "!=", "=": "=="}
-_SPELLINGS |= dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("≤⩽", "<=") | dict.fromkeys("≥⩾", ">=")
-_WORDS = {"and": "&", "or": "|", "not": "~"}
-_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
+_RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "~", *LOEWNER)
 _CLOSERS = {"(": ")", "[": "]"}
 _KEYWORDS = {("Limit", "dir"), ("limit", "dir"), ("LambertW", "k"), ("root", "k"), ("log", "base")}
-_KEYWORDS |= {("Heaviside", "H0"), ("E", "condition"), ("P", "given_condition")}
+_KEYWORDS |= {("Heaviside", "H0"), ("E", "condition"), ("P", "given_condition"), ("norm", "ord")}
 _SINGLETONS = {"Half": "1/2", "One": "1", "Zero": "0", "NegativeOne": "-1", "NegativeInfinity": "-oo"}
 _METHODS = {"diff": "Derivative", "subs": "Subs", "conjugate": "conjugate", "limit": "Limit"}
-_METHODS |= {"integrate": "Integral"}
-_HINTS = {
-    "\\": "; LaTeX goes under the key latex",
-    "{": "; group with round brackets, or put LaTeX under the key latex",
-    "≈": "; state an approximation as a bound, such as Abs(a - b) < 1e-3",
-    "±": "; state each sign as a claim of its own",
-    "'": "; write a derivative as Derivative(f, x)",
-}
-
-
-class Token(NamedTuple):
-    kind: str  # number, raised, name, string, end, or the sign itself.
-    text: str
-    at: int
+_METHODS |= {"integrate": "Integral", "jacobian": "Derivative", "multiply_elementwise": "hadamard_product"}
+_METHODS |= {name: name for name in ("inv", "det", "trace", "rank", "norm", "dot", "transpose", "adjoint")}
+_ATTRIBUTES = {"T": "transpose", "H": "adjoint"}
+_EVENTS = {"Piecewise", "P", "Pr", "Probability", "E", "Expectation"}  # Where no equation defines n!.
 
 
 def parse(text: str) -> Node:
     """The tree of an expression, a relation or a chain of relations."""
-    return _Parser(_tokens(text)).whole()
+    return _Parser(tokenize(text)).whole()
 
 
 def parse_step(text: str) -> tuple[str, Node]:
     """A step of a chain, and the relation that leads to it: equality, unless it opens with another."""
-    tokens = _tokens(text)
+    tokens = tokenize(text)
     relation = tokens.pop(0).kind if tokens[0].kind in _RELATIONS else "=="
     return relation, _Parser(tokens).whole()
 
 
-def _tokens(text: str) -> list[Token]:
-    tokens, at = [], 0
-    while at < len(text):
-        match = _TOKEN.match(text, at)
-        if match is None:
-            raise ReadingError(f"unexpected character {described(text[at])}{_HINTS.get(text[at], '')}", at)
-        kind, word = str(match.lastgroup), match.group()
-        if kind == "sign":
-            kind = _SPELLINGS.get(word, word)
-        if kind != "space":
-            tokens.append(Token(_WORDS.get(word, kind), word.replace("−", "-"), at))
-        at = match.end()
-    return [*tokens, Token("end", "", len(text.rstrip()))]
+def _unplaced(text: str, at: int) -> Node:
+    """The tree of a text that stands for what was written at an offset."""
+
+    def moved(node: Node) -> Node:
+        return Node(node.kind, node.value, tuple(map(moved, node.args)), at, node.spelt_out)
+
+    return moved(parse(text))
 
 
 class _Parser:
@@ -86,6 +58,7 @@ class _Parser:
         self.place = 0
         self.depth = 0
         self.bare = False  # Whether the last relation stood without brackets around it.
+        self.inside: list[str] = []  # The functions whose brackets are open; "" for a bare bracket.
 
     @property
     def next(self) -> Token:
@@ -100,6 +73,13 @@ class _Parser:
             return None
         self.place += 1
         return self.last
+
+    def placed(self, node: Node, first: int) -> Node:
+        """The node just made, told that it was written from the token `first` to the last one taken."""
+        if not node.end:
+            object.__setattr__(node, "start", self.tokens[first].at)
+            object.__setattr__(node, "end", self.last.at + len(self.last.text))
+        return node
 
     def unexpected(self, wanted: str) -> ReadingError:
         found = "the formula ends" if self.next.kind == "end" else f"found {quoted(self.next.text)}"
@@ -116,6 +96,13 @@ class _Parser:
         return node
 
     def condition(self) -> Node:
+        first = self.place
+        node = self.placed(self.connected(), first)
+        if sign := self.take("=>", "<=>"):
+            node = call("Implies" if sign.kind == "=>" else "Equivalent", node, self.connected(), at=sign.at)
+        return self.placed(node, first)
+
+    def connected(self) -> Node:
         alternatives = [[self.relation()]]
         bar, bare = None, self.bare
         while sign := self.take("&", "|"):
@@ -133,32 +120,48 @@ class _Parser:
         negations = []
         while sign := self.take("~"):
             negations.append(sign)
+        first = self.place
         sides, signs = [self.sum()], []
         while sign := self.take(*_RELATIONS):
+            before = self.tokens[self.place - 2]
+            if (
+                sign.text == "!="
+                and before.at + len(before.text) == sign.at
+                and _EVENTS.isdisjoint(self.inside)
+            ):
+                raise ReadingError("ambiguous: for not equal write n != k, for a factorial n! = k", sign.at)
             signs.append(sign)
             sides.append(self.sum())
         node = chain(sides, [sign.kind for sign in signs], signs[0].at) if signs else sides[0]
+        self.placed(node, first)
         self.bare = bool(signs) or not (node.kind == "chain" or node.is_call(*CONNECTIVES, *RELATIONS))
         for sign in negations:
             node = call("Not", node, at=sign.at)
         return node
 
     def sum(self) -> Node:
+        first = self.place
         terms = [self.product()]
         while sign := self.take("+", "-"):
-            term = self.product()
-            terms.append(operation("neg", term, at=sign.at) if sign.kind == "-" else term)
-        return operation("add", *terms)
+            signed, term = self.place - 1, self.product()
+            terms.append(
+                self.placed(operation("neg", term, at=sign.at), signed) if sign.kind == "-" else term
+            )
+        return self.placed(operation("add", *terms), first)
 
     def product(self) -> Node:
+        first = self.place
         factors, divided = [self.power()], False
         while True:
-            if sign := self.take("/", "//", "%"):
-                pair = operation("mul", *factors), self.power()
+            if self.next.kind in ("/", "//", "%"):
+                top, sign = self.placed(operation("mul", *factors), first), self.next
+                self.place += 1
+                pair = top, self.power()
                 quotient = operation("div", *pair, at=sign.at)
                 if sign.kind == "//":
                     quotient = call("floor", quotient, at=sign.at)
-                factors, divided = [call("Mod", *pair, at=sign.at) if sign.kind == "%" else quotient], True
+                quotient = call("Mod", *pair, at=sign.at) if sign.kind == "%" else quotient
+                factors, divided = [self.placed(quotient, first)], True
             elif self.take("*"):
                 factors.append(self.power())
                 divided = False
@@ -166,7 +169,7 @@ class _Parser:
                 self.check_implied_product(factors[-1], divided)
                 factors.append(self.power())
             else:
-                return operation("mul", *factors)
+                return self.placed(operation("mul", *factors), first)
 
     def check_implied_product(self, before: Node, divided: bool) -> None:
         if divided:
@@ -178,6 +181,7 @@ class _Parser:
             raise ReadingError("ambiguous: a^2b could be a^(2*b) or (a^2)*b; add brackets", self.next.at)
 
     def power(self) -> Node:
+        first = self.place
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise too_deep(self.next.at)
@@ -190,29 +194,33 @@ class _Parser:
                     call("sqrt", node, at=sign.at) if sign.kind == "√" else Node("neg", "", (node,), sign.at)
                 )
         else:
-            node = self.suffixes(self.atom())
+            node = self.suffixes(self.placed(self.atom(), first), first)
             if self.take("**"):
                 node = operation("pow", node, self.power())
         self.depth -= 1
-        return node
+        return self.placed(node, first)
 
-    def suffixes(self, node: Node) -> Node:
-        while sign := self.take("!", "!!", "raised", "."):
+    def suffixes(self, node: Node, first: int) -> Node:
+        while sign := self.take("!", "!!", "raised", ".", "["):
             if sign.kind == "raised":
-                exponent = parse(unicodedata.normalize("NFKC", sign.text))
-                node = operation("pow", node, Node(exponent.kind, exponent.value, exponent.args, sign.at))
+                node = operation("pow", node, _unplaced(unicodedata.normalize("NFKC", sign.text), sign.at))
+            elif sign.kind == "[":
+                node = call("Entry", node, *self.listed("Entry"), at=sign.at)
             elif sign.kind == ".":
                 node = self.attribute(node)
             else:
                 node = call("factorial" if sign.kind == "!" else "factorial2", node, at=sign.at)
+            self.placed(node, first)
         return node
 
     def attribute(self, node: Node) -> Node:
         """The few attributes that belong to SymPy's spelling of a formula."""
         dot, word = self.last, self.take("name")
-        if word and node == Node("name", "S"):
+        if word and word.text in _ATTRIBUTES:
+            return call(_ATTRIBUTES[word.text], node, at=word.at)
+        if word and node == Node("name", "S") and self.next.kind != "(":
             spelling = _SINGLETONS.get(word.text)
-            return parse(" " * node.at + spelling) if spelling else Node("name", word.text, at=word.at)
+            return _unplaced(spelling, node.at) if spelling else Node("name", word.text, at=word.at)
         if word and word.text in (*_METHODS, "doit") and self.take("("):
             args = self.listed()
             if word.text != "doit":
@@ -222,13 +230,15 @@ class _Parser:
         raise ReadingError("unexpected '.'; name functions alone, as in sin(x)", dot.at)
 
     def atom(self) -> Node:
-        token = self.take("number", "name", "string", "∞", "(", "[", "|")
+        token = self.take("number", "name", "string", "dots", "∞", "(", "[", "|")
         if token is None:
             raise self.unexpected("a number, a name or a bracket")
         if token.kind == "number":
             return number(token.text.replace("_", "").lower(), token.at)
         if token.kind == "string" and re.search("[0-9]", token.text):  # As in Rational("1/3").
-            return parse(" " * (token.at + 1) + token.text[1:-1])
+            return _unplaced(token.text[1:-1], token.at + 1)
+        if token.kind == "dots":
+            return Node("dots", at=token.at)
         if token.kind == "string":
             return Node("string", token.text[1:-1], at=token.at)
         if token.kind == "∞":
@@ -240,11 +250,15 @@ class _Parser:
             return call("Abs", inside, at=token.at)
         if token.kind == "name":
             name = canonical(token.text)
+            if (primes := self.take("primes")) and self.take("("):
+                function, order = Node("name", name, at=token.at), number(len(primes.text), primes.at)
+                return call("Primed", function, order, *self.listed(name), at=token.at)
             if opener := self.take("(", "["):
                 return Node("call" if opener.kind == "(" else "index", name, self.listed(name), token.at)
             return Node("name", name, at=token.at)
-        items = self.listed()
-        if len(items) == 1 and self.tokens[self.place - 2].kind != ",":
+        is_row = token.kind == "[" and self.inside[-1:] in (["Matrix"], ["BlockMatrix"])
+        items = self.listed("Matrix" if is_row else "")
+        if len(items) == 1 and not is_row and self.tokens[self.place - 2].kind != ",":
             return items[0]
         return Node("tuple", "", items, token.at)
 
@@ -252,6 +266,7 @@ class _Parser:
         """The items up to the partner of the bracket just taken."""
         opener = self.last
         items: list[Node] = []
+        self.inside.append(function)
         while not self.take(_CLOSERS[opener.kind]):
             if self.next.kind == "end":
                 raise ReadingError(f"this {quoted(opener.text)} is never closed", opener.at)
@@ -269,4 +284,5 @@ class _Parser:
                 items.append(self.condition())
             if not self.take(",") and self.next.kind not in (_CLOSERS[opener.kind], "end"):
                 raise self.unexpected(f"an operator, ',' or {quoted(_CLOSERS[opener.kind])}")
+        self.inside.pop()
         return tuple(items)

@@ -1,10 +1,11 @@
 """Look up every name of a tree, and check that each function has the arguments it needs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 from derivata.verify.language.names import LETTER_COMMANDS, suggestion
-from derivata.verify.language.shorthands import PARAMETERS, SHORTHANDS, conditional, filled
+from derivata.verify.language.shorthands import PARAMETERS, SHORTHANDS, conditional, filled, indicator
+from derivata.verify.language.show_text import show_text
 from derivata.verify.language.tree import Node, ReadingError, call, chain, number, operation
 from derivata.verify.language.vocabulary import (
     ALIASES,
@@ -13,11 +14,15 @@ from derivata.verify.language.vocabulary import (
     CONNECTIVES,
     CONSTANT_ALIASES,
     CONSTANTS,
+    FORMS,
     RELATIONS,
     TRUTHS,
     function_named,
 )
 from derivata.verify.reading import plain
+from derivata.verify.reading.dots import has_dots, without_dots
+from derivata.verify.reading.operands import OPERANDS, Operands
+from derivata.verify.reading.scope import Scope as Scope
 
 _NAME_HINTS = {
     "e": "; Euler's number is E",
@@ -25,7 +30,7 @@ _NAME_HINTS = {
     "j": "; the imaginary unit is I",
 }
 _LATEX_HINTS = {"gamma": r"; Euler's constant is \gamma_E", "d": "; a differential needs an integral sign"}
-_LATEX_HINTS |= dict.fromkeys("fg", "; if it is a function, write out its formula")
+_LATEX_HINTS |= dict.fromkeys("fg", "; if it is a function, declare it as one or define it")
 # A constant that a declared symbol shadows is shown in a way that tells the two apart.
 _SPELT_OUT = {
     "E": call("exp", number(1), at=0),
@@ -33,37 +38,19 @@ _SPELT_OUT = {
 }
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What names mean at one place in a formula.
-
-    `used` collects the declared names that are met, and `approached` those that a limit binds.
-    """
-
-    symbols: frozenset[str] = frozenset()
-    random: Mapping[str, int | None] = field(default_factory=dict)  # The length, for a vector.
-    limit: tuple[Node, Node] | None = None  # The variable and the point.
-    bound: frozenset[str] = frozenset()
-    averaged: bool = False
-    used: set[str] = field(default_factory=set)
-    approached: set[str] = field(default_factory=set)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.bound or name in self.symbols or name in self.random
-
-    def binding(self, *names: str) -> "Scope":
-        return replace(self, bound=self.bound | set(names))
-
-
 def value(node: Node, scope: Scope) -> Node:
-    """A tree that stands for a number, with its names looked up and its functions in one spelling."""
+    """The tree of a number or a matrix, with its names looked up and its functions in one spelling."""
+    if has_dots(node):
+        return value(without_dots(node, scope), scope)
     match node.kind:
+        case "dots":
+            raise ReadingError("dots stand among terms, among factors, or in Max or Min", node.at)
         case "number" | "constant":
             shadowed = node.value in _SPELT_OUT and node.value in scope
             return _SPELT_OUT[node.value] if shadowed else node
         case "name" | "symbol":
             return _name(node, scope)
-        case "call":
+        case "call" | "apply":
             return _call(node, scope)
         case "index":
             return _index(node, scope)
@@ -75,15 +62,23 @@ def value(node: Node, scope: Scope) -> Node:
     euler = [Node("constant", "E"), *[Node("name", name) for name in "eE" if name not in scope]]
     if node.kind == "pow" and node.args[0] in euler:
         return call("exp", value(node.args[1], scope), at=node.at)
-    return replace(node, args=tuple([value(arg, scope) for arg in node.args]))
+    if node.kind == "pow" and node.args[1].value == "T" and not node.args[1].args and "T" not in scope:
+        return call("transpose", value(node.args[0], scope), at=node.at)
+    return node.with_args(*[value(arg, scope) for arg in node.args])
 
 
 def condition(node: Node, scope: Scope) -> Node:
     """Likewise, a tree that is true or false."""
+    if node.is_call("Either"):
+        return condition(_chosen(node, scope), scope)
     if node.is_call(*RELATIONS):
         _check_arity(node, node.value)
         node = chain(list(node.args), [RELATIONS[node.value]], node.at)
     if node.kind == "chain":
+        if "~" in node.value:
+            raise ReadingError(
+                "a ~ b is a claim of its own, not a condition; a law goes under random", node.at
+            )
         return replace(node, args=tuple([value(arg, scope) for arg in node.args]))
     if node.is_call(*CONNECTIVES):
         _check_arity(node, node.value)
@@ -100,11 +95,11 @@ def condition(node: Node, scope: Scope) -> Node:
 def _name(node: Node, scope: Scope) -> Node:
     name = node.value
     if name in scope:
-        if name not in scope.bound:
-            _use(node, scope)
-            if scope.random.get(name):
-                raise ReadingError(f"{name} is a vector; pick an entry, as in {name}[0]", node.at)
-        return replace(node, kind="symbol")
+        if name not in scope.bound and scope.random.get(name):
+            raise ReadingError(f"{name} is a vector; pick an entry, as in {name}[0]", node.at)
+        if scope.arity(name):
+            raise ReadingError(f"{name} is a function; give its argument, as in {name}(x)", node.at)
+        return Node("symbol", name, at=node.at)
     if node.kind == "symbol":
         hint = _LATEX_HINTS.get(name) or suggestion(name, [*scope.symbols, *scope.random, *scope.bound])
         raise ReadingError(f"undeclared symbol {name} (give its domain under symbols){hint}", node.at)
@@ -120,19 +115,25 @@ def _name(node: Node, scope: Scope) -> Node:
     raise ReadingError(f"undeclared symbol {name} (give its domain under symbols){hint}", node.at)
 
 
-def _use(node: Node, scope: Scope) -> None:
-    if node.value in scope.random and not scope.averaged:
-        raise ReadingError(f"the random variable {node.value} stands outside E, Var, Cov and P", node.at)
-    scope.used.add(node.value)
-
-
 def _index(node: Node, scope: Scope) -> Node:
     name, length = node.value, scope.random.get(node.value)
     if name not in scope and function_named(name):
         return _call(replace(node, kind="call"), scope)
+    if name not in scope:
+        raise ReadingError(
+            f"undeclared symbol {name} (declare it as a sequence, a vector or a matrix)", node.at
+        )
+    definition = None if name in scope.bound else scope.definitions.get(name)
+    if not (
+        scope.takes_index(name) or name in scope.parameters or (definition and not definition.parameters)
+    ):
+        raise ReadingError(f"{name} takes no index; only a sequence, a vector or a matrix does", node.at)
+    if not node.args:
+        raise ReadingError(f"the index of {name} is missing", node.at)
+    if definition and definition.parameters and len(node.args) != len(definition.parameters):
+        raise ReadingError(f"{name} is defined as {name}[{', '.join(definition.parameters)}]", node.at)
     if not length or name in scope.bound:
-        raise ReadingError(f"{name} takes no index; only a Dirichlet vector does", node.at)
-    _use(node, scope)
+        return node.with_args(*[value(arg, scope) for arg in node.args])
     written = node.args[0].integer() if len(node.args) == 1 else -1
     if len(node.args) == 1 and written is not None and -length <= written < 0:
         return replace(node, args=(number(length + written, node.at),))
@@ -143,6 +144,12 @@ def _index(node: Node, scope: Scope) -> Node:
 
 def _call(node: Node, scope: Scope) -> Node:
     name = function_named(node.value)
+    if not node.spelt_out and (arity := scope.arity(node.value)):
+        _check_arity(node, node.value, (arity,))
+        return Node("apply", node.value, tuple([value(arg, scope) for arg in node.args]), node.at)
+    if not node.spelt_out and scope.takes_index(node.value) and node.value not in scope.random:
+        cause = f"write {node.value}[...] for an entry or a term, or {node.value}*(...) for a product"
+        raise ReadingError(cause, node.at)
     if node.value in scope and not node.spelt_out:
         others = [each for each in (name, *ALIASES) if each and function_named(each) == name]
         free = [each for each in others if name and each not in scope]
@@ -152,18 +159,19 @@ def _call(node: Node, scope: Scope) -> Node:
     if name is None:
         if node.value in CONSTANTS and len(node.args) == 1:
             raise ReadingError(f"{node.value} is a constant; write {node.value}*(...)", node.at)
-        hint = suggestion(node.value, [*ARITY, *ALIASES])
+        hint = suggestion(node.value, [*ARITY, *ALIASES]) if len(node.value) > 1 else ""
+        hint = hint or "; declare it under symbols as function(real), or define it"
         raise ReadingError(f"unknown function {node.value}{hint}", node.at)
     _check_arity(node, name)
-    if name in RELATIONS or name in CONNECTIVES:
+    if name == "Either":
+        return value(_chosen(node, scope), scope)
+    if name in RELATIONS or name in CONNECTIVES or name in FORMS:
         raise ReadingError("a condition stands where a value belongs", node.at)
     node = replace(node, value=name)
     if name in AVERAGES or name == "Std":
-        return _average(node, replace(scope, averaged=True))
-    if name in _FORMS:
-        return replace(node, args=_FORMS[name](node, scope))
-    if name == "Subs":
-        return _subs(node, scope)
+        return _average(node, scope)
+    if name in OPERANDS:
+        return OPERANDS[name](Operands(value, condition), node, scope)
     args = tuple([value(arg, scope) for arg in node.args])
     if name in SHORTHANDS:
         return filled(value(plain.parse(SHORTHANDS[name]), Scope(frozenset(PARAMETERS))), args, node.at)
@@ -174,8 +182,17 @@ def _call(node: Node, scope: Scope) -> Node:
     return replace(node, args=args)
 
 
-def _check_arity(node: Node, name: str) -> None:
-    counts = ARITY[name]
+def _chosen(node: Node, scope: Scope) -> Node:
+    """One of the readings of ambiguous notation."""
+    usual, *others = node.args
+    taken = [
+        each for each in others if each != usual and scope.notes.takes(show_text(each), show_text(usual))
+    ]
+    return taken[0] if taken else usual
+
+
+def _check_arity(node: Node, name: str, counts: Collection[int] = ()) -> None:
+    counts = counts or ARITY[name]
     if len(node.args) not in counts:
         wanted = f"at least {min(counts)}" if len(counts) > 9 else " or ".join(map(str, counts))
         noun = "argument" if wanted in ("1", "at least 1") else "arguments"
@@ -183,153 +200,24 @@ def _check_arity(node: Node, name: str) -> None:
 
 
 def _average(node: Node, scope: Scope) -> Node:
-    if node.value in ("E", "P") and len(node.args) == 2:
-        return value(conditional(node.value, node.args[0], node.args[1], node.at), scope)
+    """E, P, Var, Cov or Std, which may be given an event or random variables."""
+    name, count = node.value, 1 + (node.value == "Cov")
     if not scope.random:
-        raise ReadingError(f"{node.value}(...) needs a random variable; declare one under random", node.at)
-    read = condition if node.value == "P" else value
-    args = tuple([read(arg, scope) for arg in node.args])
-    if scope.used.isdisjoint(scope.random):
-        scope.used.update(scope.random)  # The average of a constant is still a matter of chance.
-    if node.value == "Std":
+        raise ReadingError(f"{name}(...) needs a random variable; declare one under random", node.at)
+    subjects, given = node.args[:count], node.args[count:]
+    if name != "Cov" and len(given) == 1 and _is_condition(given[0]):
+        if name == "P" and not node.spelt_out:
+            warning = "P(A, B) is read as the probability of A given B, as in SymPy; for both, write P(A & B)"
+            scope.notes.warnings.append(warning)
+        return value(conditional(name, subjects[0], given[0], node.at), scope)
+    if name == "P" and given:
+        return value(call("E", indicator(subjects[0], number(1)), *given, at=node.at), scope)
+    read = condition if name == "P" else value
+    args = [read(arg, scope) for arg in node.args]
+    if name == "Std":
         return call("sqrt", call("Var", *args, at=node.at), at=node.at)
-    return replace(node, args=args)
+    return node.with_args(*args)
 
 
-def _variable(node: Node) -> Node:
-    if node.kind not in ("name", "symbol"):
-        raise ReadingError("expected the name of a variable", node.at)
-    return replace(node, kind="symbol")
-
-
-def _ranged(node: Node, scope: Scope) -> tuple[Node, ...]:
-    """Integral, Sum and Product. As in SymPy, the first range is the innermost."""
-    ranges: list[Node] = []
-    for span in reversed(node.args[1:]):
-        if span.kind != "tuple" or len(span.args) != 3:
-            cause = f"{node.value} needs a range, as in {node.value}(f, (x, a, b))"
-            if node.value == "Integral":
-                cause += "; to check an antiderivative, differentiate it"
-            raise ReadingError(cause, span.at)
-        variable = _variable(span.args[0])
-        ends = [value(end, scope) for end in span.args[1:]]
-        ranges.insert(0, replace(span, args=(variable, *ends)))
-        scope = scope.binding(variable.value)
-    return value(node.args[0], scope), *ranges
-
-
-def _limit(node: Node, scope: Scope) -> tuple[Node, ...]:
-    body, variable, point, *rest = node.args
-    side = rest[0] if rest else Node("string", "+")  # SymPy's default.
-    if side.kind != "string" or side.value not in ("+", "-", "+-"):
-        raise ReadingError("the direction of a limit is '+', '-' or '+-'", side.at)
-    variable = _variable(variable)
-    scope.approached.update({variable.value} & scope.symbols)
-    return value(body, scope.binding(variable.value)), variable, value(point, scope), side
-
-
-def _subs(node: Node, scope: Scope) -> Node:
-    """One substitution, or several, as two lists or as a list of pairs."""
-    body, *rest = node.args
-    if len(rest) == 2:
-        lists = [each.args if each.kind == "tuple" else (each,) for each in rest]
-        pairs = list(zip(*lists, strict=True)) if len(lists[0]) == len(lists[1]) else []
-    else:
-        listed = rest[0].args if all(each.kind == "tuple" for each in rest[0].args) else rest
-        pairs = [each.args for each in listed if each.kind == "tuple"]
-    if not pairs or any(len(pair) != 2 for pair in pairs):
-        raise ReadingError("Subs needs a point for each variable, as in Subs(f, x, a)", node.at)
-    names = [_variable(variable).value for variable, _ in pairs]
-    body = value(body, scope.binding(*names))
-    for place, (variable, point) in enumerate(pairs):
-        if any(part.kind in ("name", "symbol") and part.value in names[place + 1 :] for part in point.walk()):
-            raise ReadingError("this point holds a later variable; nest one Subs in another", point.at)
-        body = call("Subs", body, _variable(variable), value(point, scope), at=node.at)
-    return body
-
-
-def _derivative(node: Node, scope: Scope) -> tuple[Node, ...]:
-    """Every spelling of the variables, as pairs of a variable and an order."""
-    pairs: list[tuple[Node, ...]] = []
-    for before, arg in zip(node.args, node.args[1:], strict=False):
-        if arg.kind == "tuple" and len(arg.args) == 2:
-            pairs.append(arg.args)
-        elif arg.integer() is not None and pairs and before.kind != "tuple" and before.integer() is None:
-            pairs[-1] = (before, arg)
-        else:
-            pairs.append((arg, number(1)))
-    if not pairs:
-        names = {part.value for part in node.args[0].walk() if part.kind == "name" and part.value in scope}
-        if len(names) != 1:
-            raise ReadingError("name the variable, as in Derivative(f, x)", node.at)
-        pairs.append((Node("symbol", names.pop(), at=node.at), number(1)))
-    found = []
-    for variable, order in pairs:
-        if value(_variable(variable), scope).kind != "symbol":
-            raise ReadingError(f"{variable.value} is a constant, not a variable", variable.at)
-        if (order.integer() or 0) < 0:
-            raise ReadingError("the order of a derivative cannot be negative", order.at)
-        found.append(operation("tuple", _variable(variable), value(order, scope)))
-    return value(node.args[0], scope), *found
-
-
-def _piecewise(node: Node, scope: Scope) -> tuple[Node, ...]:
-    pieces = []
-    for piece in node.args:
-        if piece.kind != "tuple" or len(piece.args) != 2:
-            raise ReadingError("each piece of Piecewise is a pair (value, condition)", piece.at)
-        pieces.append(replace(piece, args=(value(piece.args[0], scope), condition(piece.args[1], scope))))
-    return tuple(pieces)
-
-
-def _list(node: Node, scope: Scope) -> Node:
-    """A list of parameters. One alone, as in [a], was parsed as a bracket."""
-    items = node.args if node.kind == "tuple" else (node,)
-    return Node("tuple", "", tuple([value(item, scope) for item in items]), node.at)
-
-
-def _hypergeometric(node: Node, scope: Scope) -> tuple[Node, ...]:
-    """The lists of hyper and the four of meijerg, which may also come as two pairs."""
-    *lists, argument = node.args
-    if node.value == "meijerg" and len(lists) == 2:
-        if any(pair.kind != "tuple" or len(pair.args) != 2 for pair in lists):
-            raise ReadingError("meijerg takes two pairs of lists, and then its argument", node.at)
-        lists = [each for pair in lists for each in pair.args]
-    return *[_list(each, scope) for each in lists], value(argument, scope)
-
-
-def _bell(node: Node, scope: Scope) -> tuple[Node, ...]:
-    return tuple([(_list if place == 2 else value)(arg, scope) for place, arg in enumerate(node.args)])
-
-
-def _extreme(node: Node, scope: Scope) -> tuple[Node, ...]:
-    """Max and Min, of numbers, of a list or of the entries of a Dirichlet vector."""
-    args = node.args
-    if len(args) == 1 and args[0].kind == "tuple" and args[0].args:
-        args = args[0].args
-    elif len(args) == 1 and args[0].kind in ("name", "symbol") and (size := scope.random.get(args[0].value)):
-        args = tuple(Node("index", args[0].value, (number(k),), args[0].at) for k in range(size))
-    return tuple([value(arg, scope) for arg in args])
-
-
-def _order(node: Node, scope: Scope) -> tuple[Node, ...]:
-    """SymPy's second argument, x or (x, a), may only repeat the claim's limit."""
-    if len(node.args) == 2:
-        place = node.args[1].args if node.args[1].kind == "tuple" else (node.args[1], number(0))
-        if tuple([value(each, scope) for each in place]) != scope.limit:
-            raise ReadingError(
-                'this is not the claim\'s limit; state it as limit = "x -> 0"', node.args[1].at
-            )
-    return (value(node.args[0], scope),)
-
-
-_FORMS = {
-    **dict.fromkeys(("Integral", "Sum", "Product"), _ranged),
-    **dict.fromkeys(("hyper", "meijerg"), _hypergeometric),
-    "Limit": _limit,
-    **dict.fromkeys(("Max", "Min"), _extreme),
-    "Derivative": _derivative,
-    "Piecewise": _piecewise,
-    "bell": _bell,
-    "O": _order,
-}
+def _is_condition(node: Node) -> bool:
+    return node.kind == "chain" or node.is_call(*RELATIONS, *CONNECTIVES) or node.value in ("True", "true")

@@ -9,6 +9,7 @@ from derivata.verify.language.names import quoted, suggestion
 
 # TOML's floats arrive as the text that was typed, so that 0.1 stays a tenth; its integers are made text here.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
 class WrittenClaim(BaseModel):
@@ -21,6 +22,8 @@ class WrittenClaim(BaseModel):
     symbols: dict[str, str] = {}
     random: dict[str, str] = {}
     limit: str | None = None
+    define: Texts = []
+    assume: Texts = []
     expect: Literal["holds", "proved", "supported", "refuted"] = "holds"
     note: Text = ""
 
@@ -30,6 +33,8 @@ class WrittenFile(BaseModel):
 
     title: Text = ""
     symbols: dict[str, str] = {}
+    define: Texts = []
+    assume: Texts = []
     claim: list[WrittenClaim] = []
 
 
@@ -38,6 +43,8 @@ _SHAPES = {
     "steps": 'steps is a list of expressions in quotes, as in ["(x + 1)^2", "x^2 + 2*x + 1"]',
     "symbols": 'symbols gives each domain in quotes, as in { x = "[0, 1]" }',
     "random": 'random gives each law in quotes, as in { X = "Normal(0, 1)" }',
+    "define": 'define is a list of definitions in quotes, as in ["f(x) = x^2"]',
+    "assume": 'assume is a list of conditions in quotes, as in ["a < b"]',
     "expect": 'expect is "holds" or "refuted"',
 }
 

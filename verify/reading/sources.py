@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -46,6 +46,16 @@ def reading(label: str, text: str) -> Iterator[None]:
         raise InputError(f"{label}: {error.cause}\n{excerpt(text, error.at)}") from None
     except RecursionError:
         raise InputError(f"{label}: {too_deep(0).cause}") from None
+
+
+@contextmanager
+def reading_tree(label: str, text: str) -> Iterator[None]:
+    """Likewise, for a tree that may have come without a text."""
+    try:
+        with reading(label, text) if text else nullcontext():
+            yield
+    except ReadingError as error:
+        raise InputError(f"{label}: {error.cause}") from None
 
 
 @contextmanager
