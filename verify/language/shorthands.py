@@ -18,7 +18,6 @@ SHORTHANDS = {
     "hyp0f1": "hyper([], [a], b)",
     "hyp1f1": "hyper([a], [b], c)",
     "hyp2f1": "hyper([a, b], [c], d)",
-    "gammaln": "log(Abs(gamma(a)))",
     "hypot": "sqrt(a**2 + b**2)",
     "exp2": "2**a",
     "expit": "1/(1 + exp(-a))",

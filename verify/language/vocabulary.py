@@ -7,6 +7,7 @@ from collections.abc import Collection
 import sympy as sp
 
 from derivata.verify.language.shorthands import PARAMETERS, SHORTHANDS
+from derivata.verify.language.special_functions import SPECIAL_ALIASES, SPECIAL_CLASSES
 from derivata.verify.language.statement import BigO, Cov, Expectation, LittleO, Probability, Var
 
 
@@ -50,6 +51,7 @@ CLASSES: dict[str, type] = {
     if isinstance(value := getattr(sp.functions, name), sp.FunctionClass) and name not in _NOT_VALUES
 }
 CLASSES |= {"Mod": sp.Mod, "gcd": gcd, "lcm": lcm, "prime": prime, "O": BigO, "o": LittleO}
+CLASSES |= SPECIAL_CLASSES
 CLASSES |= {"E": Expectation, "P": Probability, "Var": Var, "Cov": Cov}
 CLASSES |= {name: getattr(sp, name) for name in ("Integral", "Sum", "Product", "And", "Or", "Not")}
 
@@ -157,6 +159,7 @@ ALIASES = {
     }.items()
     for alias in aliases.split()
 }
+ALIASES |= SPECIAL_ALIASES
 for _name in ("sin", "cos", "tan", "cot", "sec", "csc"):
     ALIASES |= {f"arc{_name}": f"a{_name}", f"arc{_name}h": f"a{_name}h", f"ar{_name}h": f"a{_name}h"}
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from derivata.verify.errors import InputError
 from derivata.verify.language.tree import MAX_CHARACTERS, ReadingError, too_deep
 
@@ -26,11 +24,17 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"it is longer than the limit of {MAX_FILE_BYTES:,} bytes")
-    # A byte-order mark decides; without one, UTF-8 and then what Western Windows programs call "ANSI".
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = data.decode() if data.isascii() else _decoded(data)
     if "\0" in text:
         raise InputError("it is not UTF-8 text; save it with the encoding UTF-8")
     return re.sub("\r\n?", "\n", text)
+
+
+def _decoded(data: bytes) -> str:
+    """A byte-order mark decides; without one, UTF-8 and then what Western Windows programs call "ANSI"."""
+    from bs4 import UnicodeDammit  # Slow to import, and most files are ASCII.
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 @contextmanager

@@ -61,13 +61,13 @@ def test_bad_domains(text, cause):
     ("law", "cause"),
     [
         ("normal(0, 1)", "did you mean Normal"),
-        ("Poisson(1)", "the laws are"),
+        ("Zipf(1)", "the laws are"),
         ("Normal(0)", r"written Normal\(mean, sd\)"),
         ("Normal(0, -1)", "sd must be positive"),
         ("Uniform(1, 1)", "less than high"),
         ("Dirichlet(1, 0)", "a2 must be positive"),
         ("Normal(m, 1)", "undeclared symbol m"),
-        ("Normal(Y, 1)", "independent"),
+        ("Normal(Y, [1, 2])", "one value"),
     ],
 )
 def test_bad_laws(law, cause):

@@ -85,7 +85,7 @@ def test_a_vector_and_an_order_in_sympys_spelling():
 
 
 def test_every_function_of_sympy_is_known():
-    special = {"hyper", "meijerg", "Piecewise", "O", "P", "Heaviside", "log", "beta", "bell"}
+    special = {"hyper", "meijerg", "Piecewise", "O", "o", "P", "Heaviside", "log", "beta", "bell"}
     names = [name for name, cls in CLASSES.items() if issubclass(cls, sp.Function) and name not in special]
     assert len(names) > 120
     for name in names:
@@ -162,13 +162,13 @@ def test_a_shadowed_constant_is_shown_apart():
         ("§xy == 1", "did you mean x*y?"),
         ("§gamma(x) == 1", "gamma*(...) for a product, or Gamma(...)"),
         ("§sin(x, y) == 1", "takes 1 argument, not 2"),
-        ("Integral(x, §x) == 1", "needs a range"),
+        ("Sum(x, §x) == 1", "needs a range"),
         ("Sum(k, (k, 1, 2)) == §k", "undeclared symbol k"),
         ("§X == 1", "outside E"),
         ("E(§p[2]) == 1", "from 0 to 1"),
         ("P(X > Abs(y) §| X > 0) == 1", "'given'"),
         ("x == §O(x)", "needs a limit"),
-        ("x §!= 1", "not equal"),
+        ("n§!=1", "for a factorial"),
         ("§x + 1", "expected a relation"),
         ("x == §\\pi", "key latex"),
         ("x§.real == 1", "unexpected '.'"),
