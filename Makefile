@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup verify verify-cluster test lint mutants bench errata clean
+.PHONY: setup verify verify-cluster test lint mutants soundness bench errata clean
 
 setup: $(READY)
 
@@ -29,6 +29,9 @@ lint: $(READY)
 
 mutants: $(READY)
 	$(BIN)/python -m derivata.verify.mutants $(ARGS)
+
+soundness: $(READY)
+	$(BIN)/python -m derivata.verify.soundness $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)

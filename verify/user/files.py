@@ -47,7 +47,7 @@ def check_files(
             note=claim.note,
             file=str(file.path),
             failed_step=failed_step(evidence),
-            warnings=getattr(claim.reading, "warnings", ()),
+            warnings=claim.reading.warnings,
         )
         for (file, claim), evidence in zip(claims, findings, strict=True)
     ]
