@@ -11,10 +11,11 @@ import sympy as sp
 from derivata.verify.judge.enclose import Enclosure, Unsupported
 from derivata.verify.judge.enclose import enclose as evaluate
 from derivata.verify.judge.enclose.tree import OPERATORS
+from derivata.verify.judge.forms.optimum import Optimum, compile_optimum
 from derivata.verify.judge.implicit_root import Root, compile_root
 
 # To add an operator, add `its class: compiler`, where `compiler(expr, evaluator)` returns a `Node`.
-OPERATORS |= {Root: compile_root}
+OPERATORS |= {Root: compile_root, Optimum: compile_optimum}
 
 __all__ = ["enclose", "evaluate"]
 

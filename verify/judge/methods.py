@@ -1,5 +1,6 @@
 """The methods of judging, in order. The first that gives any evidence on a statement takes it."""
 
+from derivata.verify.judge.forms.method import judge_form
 from derivata.verify.judge.instances.method import judge_instances
 from derivata.verify.judge.probability.hearing import hear_random
 from derivata.verify.judge.protocol import JudgingMethod
@@ -7,6 +8,7 @@ from derivata.verify.judge.scalar import judge_scalar
 
 METHODS: tuple[JudgingMethod, ...] = (
     # Forms of statement that reduce to plain relations.
+    judge_form,
     # Sizes, matrices, sequences and functions.
     judge_instances,
     # Random variables.
