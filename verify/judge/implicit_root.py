@@ -43,9 +43,8 @@ class Root(sp.AtomicExpr):
         function = self.function.xreplace({UNKNOWN: sp.Symbol("x")})
         return f"(the zero of {function} near {show(_enclosure(self, 80), 15)})"
 
-
-def compile_root(root: Root, evaluator: object) -> Node:
-    return lambda scope: _enclosure(root, ctx.prec)
+    def as_node(self, evaluator: object) -> Node:
+        return lambda scope: _enclosure(self, ctx.prec)
 
 
 def isolated_root(function: sp.Expr, near: arb) -> Root | None:

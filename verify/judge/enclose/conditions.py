@@ -1,50 +1,66 @@
-"""Conditions and piecewise definitions, on balls that may be too wide to decide them."""
+"""Conditions and piecewise definitions, on ranges that may be too wide to decide them."""
 
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
 
 import sympy as sp
 from flint import acb
 
+from derivata.verify.judge.enclose.extended import bounds_of, is_plain, leader, sign_of, stays_real, vanishes
 from derivata.verify.judge.enclose.values import (
     UNKNOWN,
+    Indeterminate,
     Node,
+    Number,
     Scope,
     Undefined,
     Unsupported,
-    Value,
     ball,
-    is_zero,
     raising,
-    real,
 )
 
-Test = Callable[[Scope], bool | None]  # None where the balls are too wide to tell.
+
+@dataclass(frozen=True)
+class Undecided:
+    """The answer of a condition that turns on the signs of these numbers."""
+
+    gaps: tuple[Number, ...]
+
+
+Test = Callable[[Scope], bool | Undecided]
 Compiler = Callable[[sp.Basic], Node]
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def piecewise(pieces: Sequence[tuple[Node, Test]]) -> Node:
-    def node(scope: Scope) -> Value:
-        possible: list[acb] = []
+    def node(scope: Scope) -> Number:
+        options: list[Number] = []
+        gaps: list[Number] = []
         for value, test in pieces:
             holds = test(scope)
-            if holds and not possible:
+            if holds is False:
+                continue
+            if holds is True and not options:
                 return value(scope)
-            if holds is not False:
-                try:
-                    possible.append(ball(value(scope)))
-                except Undefined:
-                    return UNKNOWN
-            if holds:
-                hull = possible[0]
-                for other in possible[1:]:
-                    hull = hull.union(other)
-                return hull
-        if possible:
-            return UNKNOWN
-        raise Undefined("no case of a Piecewise applies")
+            try:
+                options.append(value(scope))
+            except Undefined:
+                break
+            if isinstance(holds, Undecided):
+                gaps += holds.gaps
+            elif (first := leader([*gaps, *options])) is not None:
+                return first.either(options)
+            else:
+                return reduce(acb.union, map(ball, options))
+        else:
+            if not options:
+                raise Undefined("no case of a Piecewise applies")
+        if not all(map(is_plain, scope.values())):
+            raise Indeterminate("a Piecewise may be undefined here")
+        return UNKNOWN
 
     return node
 
@@ -57,16 +73,18 @@ def compile_test(condition: sp.Basic, operand: Compiler) -> Test:
         return _comparison(condition, operand)
     if isinstance(condition, sp.Not):
         inner = compile_test(condition.args[0], operand)
-        return lambda scope: None if (holds := inner(scope)) is None else not holds
+        return lambda scope: holds if isinstance(holds := inner(scope), Undecided) else not holds
     if isinstance(condition, sp.And | sp.Or):
-        tests, decisive = (
-            [compile_test(part, operand) for part in condition.args],
-            isinstance(condition, sp.Or),
-        )
+        tests = [compile_test(part, operand) for part in condition.args]
+        decisive = isinstance(condition, sp.Or)
 
-        def combined(scope: Scope) -> bool | None:
-            found = [test(scope) for test in tests]
-            return decisive if decisive in found else None if None in found else not decisive
+        def combined(scope: Scope) -> bool | Undecided:
+            gaps: list[Number] = []
+            for test in tests:
+                if (holds := test(scope)) is decisive:
+                    return decisive
+                gaps += holds.gaps if isinstance(holds, Undecided) else ()
+            return Undecided(tuple(gaps)) if gaps else not decisive
 
         return combined
     if isinstance(condition, sp.ITE | sp.Xor | sp.Implies):
@@ -83,13 +101,15 @@ def _comparison(relation: sp.Rel, operand: Compiler) -> Test:
         )
     left, right = operand(relation.lhs), operand(relation.rhs)
 
-    def test(scope: Scope) -> bool | None:
+    def test(scope: Scope) -> bool | Undecided:
         gap = left(scope) - right(scope)
-        if symbol in ("==", "!="):
-            return symbol == "==" if is_zero(gap) else None if ball(gap).contains(0) else symbol == "!="
-        x = real(gap)
-        if is_zero(gap) or x > 0 or x < 0:
-            return bool(_ORDERINGS[symbol](x, 0))
-        return None
+        if symbol in _ORDERINGS:
+            sign = sign_of(gap)
+            return Undecided((gap,)) if sign is None else bool(_ORDERINGS[symbol](sign, 0))
+        if stays_real(gap) and (sign := sign_of(gap)) is not None:
+            return (sign == 0) == (symbol == "==")
+        if vanishes(gap) or not bounds_of(gap).contains(0):
+            return vanishes(gap) == (symbol == "==")
+        return Undecided((gap,))
 
     return test

@@ -14,46 +14,24 @@ from derivata.verify.judge.enclose.values import (
     Undefined,
     Value,
     ball,
+    between,
+    disc,
     integer,
     is_real,
     is_zero,
     log2,
-    mode,
     rational,
     real,
 )
 
-Cut = Callable[[acb], bool]  # Whether a ball may touch a function's branch cut.
-
 I = acb(0, 1)  # noqa: E741
 
 
-def cut_below(end: int) -> Cut:
-    return lambda z: z.imag.contains(0) and not z.real > end
-
-
-def cut_above(end: int) -> Cut:
-    return lambda z: z.imag.contains(0) and not z.real < end
-
-
-def real_cuts(z: acb) -> bool:
-    return z.imag.contains(0) and not abs(z.real) < 1
-
-
-def imaginary_cuts(z: acb) -> bool:
-    return z.real.contains(0) and not abs(z.imag) < 1
-
-
-negative_cut = cut_below(0)
-
-
-def unary(method: Callable[[acb], acb], cut: Cut | None = None, poles: tuple[Value, ...] = ()) -> Callable:
-    """An Arb function of one argument, which is meromorphic away from `cut` and undefined at `poles`."""
+def unary(method: Callable[[acb], acb], poles: tuple[Value, ...] = ()) -> Callable[[Value], Value]:
+    """An Arb function of one argument, which is undefined at `poles`."""
 
     def function(value: Value) -> Value:
         z = value if type(value) is acb else acb(value)
-        if cut and mode.holomorphic and cut(z):
-            return UNKNOWN
         result = method(z)
         if poles and not result.is_finite() and any(z == pole for pole in poles):
             raise Undefined(f"{method.__name__} is taken at a singularity")
@@ -62,9 +40,20 @@ def unary(method: Callable[[acb], acb], cut: Cut | None = None, poles: tuple[Val
     return function
 
 
+def _is_wide(z: acb) -> bool:
+    """Whether it is a real range, on which a monotone function is better bounded by its ends."""
+    return z.rel_accuracy_bits() < 6 and z.imag.is_zero() and z.is_finite()
+
+
+def _by_ends(function: Callable[[acb], acb], z: acb) -> acb:
+    return function(acb(z.real.lower())).union(function(acb(z.real.upper())))
+
+
 def reciprocal(value: Value) -> Value:
     if is_zero(value):
         raise Undefined("there is a division by zero")
+    if type(value) is acb and _is_wide(value) and not value.contains(0):
+        return _by_ends(lambda end: 1 / end, value)
     return 1 / value
 
 
@@ -84,13 +73,13 @@ def power(base: Value, exponent: Value) -> Value:
         if root ** int(exact.q) == base:
             return integer_power(root, int(exact.p))
     z = ball(base)
-    if mode.holomorphic and negative_cut(z):
-        return UNKNOWN
+    if _is_wide(z) and z.real > 0 and is_real(exponent):
+        return _by_ends(lambda end: end ** ball(exponent), z)
+    if z.contains(0) and is_real(exponent) and ball(exponent).real > 0:
+        size = z.abs_upper() ** ball(exponent).real
+        return between(0, size) if z.imag.is_zero() and z.real >= 0 else disc(size)
     if exact is not None and exact.q == 2:
         return integer_power(z.sqrt(), int(exact.p))
-    if z.contains(0) and is_real(exponent) and ball(exponent).real > 0:
-        spread = arb(0, (z.abs_upper() ** ball(exponent).real).abs_upper())
-        return acb(spread, spread)
     if z.imag.is_zero() and z.real < 0:
         return (-z) ** ball(exponent) * ball(exponent).exp_pi_i()
     return z ** ball(exponent)
@@ -104,6 +93,9 @@ def integer_power(base: Value, exponent: int) -> Value:
             return base ** (2 - exponent % 2) if exponent else ONE
         if base.height_bits() * exponent <= EXACT_BITS:
             return base**exponent
+    elif exponent < 2**20 and _is_wide(base):
+        ends = _by_ends(lambda end: end**exponent, base)
+        return ends.union(acb(0)) if exponent and base.contains(0) else ends
     if exponent < 2**20:
         return ball(base) ** exponent
     if exponent.bit_length() > 4 * ctx.prec + 4096:
@@ -112,13 +104,16 @@ def integer_power(base: Value, exponent: int) -> Value:
         return ball(base) ** exponent
 
 
-log = unary(acb.log, negative_cut, (ZERO,))
-acos = unary(acb.acos, real_cuts)
-asin = unary(acb.asin, real_cuts)
-atan = unary(acb.atan, imaginary_cuts, (I, -I))
-acosh = unary(acb.acosh, cut_below(1))
-asinh = unary(acb.asinh, imaginary_cuts)
-atanh = unary(acb.atanh, real_cuts, (ONE, -ONE))
+def log(value: Value) -> Value:
+    z = ball(value)
+    if z.is_zero():
+        raise Undefined("log is taken at a singularity")
+    return _by_ends(acb.log, z) if _is_wide(z) and z.real > 0 else z.log()
+
+
+acos, asin, acosh, asinh = map(unary, (acb.acos, acb.asin, acb.acosh, acb.asinh))
+atan = unary(acb.atan, (I, -I))
+atanh = unary(acb.atanh, (ONE, -ONE))
 
 
 def sign(value: Value) -> Value:
@@ -130,7 +125,7 @@ def sign(value: Value) -> Value:
 def absolute(value: Value) -> Value:
     if type(value) is fmpq:
         return abs(value)
-    return acb(abs(value))
+    return between(value.abs_lower(), value.abs_upper()) if _is_wide(value) else acb(abs(value))
 
 
 def floor(value: Value) -> Value:
@@ -160,7 +155,7 @@ def heaviside(value: Value, at_zero: Value = HALF) -> Value:
 
 def kronecker_delta(one: Value, other: Value, *bounds: Value) -> Value:
     gap = one - other
-    return ONE if is_zero(gap) else UNKNOWN if ball(gap).contains(0) else ZERO
+    return ONE if is_zero(gap) else between(0, 1) if ball(gap).contains(0) else ZERO
 
 
 def argument(value: Value) -> Value:
@@ -195,10 +190,9 @@ def exp_pi_i(value: Value) -> Value:
 
 def exp(value: Value) -> Value:
     z = ball(value)
-    result = z.exp()
+    result = _by_ends(acb.exp, z) if _is_wide(z) else z.exp()
     if not result.is_finite() and z.is_finite() and z.real < -(2**60):
-        spread = arb(0, arb(-(2**60)).exp().abs_upper())
-        return acb(spread, spread)
+        return disc(arb(-(2**60)).exp(), not z.imag.is_zero())
     return result
 
 
@@ -206,23 +200,16 @@ def lambert_w(value: Value, branch: Value = ZERO) -> Value:
     z, k = ball(value), integer(branch)
     if k is None or (k and z.is_zero()):
         raise Undefined("Lambert W is taken at a singularity or on a branch that is no integer")
-    if mode.holomorphic and z.imag.contains(0) and not z.real > (0 if k else -arb(-1).exp()):
-        return UNKNOWN
     return UNKNOWN if abs(k) > 2**60 or log2(z) == float("inf") else z.lambertw(k)
 
 
-# Functions of pi times their argument, which keep zeros, poles and points on the axes exact.
-OF_PI_TIMES: dict[str, Callable[[Value], Value]] = {
-    "sin": sin_pi,
-    "cos": cos_pi,
-    "tan": lambda x: sin_pi(x) * reciprocal(cos_pi(x)),
-    "cot": lambda x: cos_pi(x) * reciprocal(sin_pi(x)),
-    "sec": lambda x: reciprocal(cos_pi(x)),
-    "csc": lambda x: reciprocal(sin_pi(x)),
-}
-
 ELEMENTARY: dict[str, Callable[..., Value]] = {
+    "Pow": power,
     "exp": exp,
+    # Functions of pi times their argument keep zeros, poles and points on the axes exact.
+    "sin_pi": sin_pi,
+    "cos_pi": cos_pi,
+    "exp_pi_i": exp_pi_i,
     "log": lambda z, base=None: log(z) if base is None else log(z) * reciprocal(log(base)),
     **{name: unary(getattr(acb, name)) for name in ("sin", "cos", "tan", "sec", "sinc")},
     **{name: unary(getattr(acb, name)) for name in ("sinh", "cosh", "tanh", "sech")},

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import acb, ctx, fmpq
 
-from derivata.verify.judge.enclose.tree import compile_tree
-from derivata.verify.judge.enclose.values import Scope, Value, ball, mode, rational
+from derivata.verify.judge.enclose.evaluator import Evaluator
+from derivata.verify.judge.enclose.tree import CERTIFIED
+from derivata.verify.judge.enclose.values import Scope, Value, ball, rational
 
 
 @dataclass(frozen=True)
@@ -23,35 +24,18 @@ class Enclosure:
         return self.ball if self.exact is None else self.exact
 
 
-def scope_of(point: Mapping[sp.Symbol, sp.Expr]) -> Scope:
+def scope_of(point: Mapping[sp.Symbol, sp.Expr], evaluator: Evaluator = CERTIFIED) -> Scope:
     """A point's coordinates at the current precision."""
     return {
-        symbol: fmpq(value.p, value.q) if value.is_Rational else compile_tree(value)({})
+        symbol: fmpq(value.p, value.q) if value.is_Rational else evaluator.compile(value)({})
         for symbol, value in point.items()
     }
 
 
 def enclose(
-    expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256, recut: bool = False
+    expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256, evaluator: Evaluator = CERTIFIED
 ) -> Enclosure:
-    """Evaluate with `bits` of working precision at a point whose coordinates are SymPy constants.
-
-    With `recut`, integrals are split at other places, so that a second value checks the first.
-    """
-    mode.estimated, mode.holomorphic, mode.recut = False, False, recut
+    """Evaluate with `bits` of working precision at a point whose coordinates are SymPy constants."""
     with ctx.workprec(bits):
-        value = compile_tree(expr)(scope_of(point))
-        return Enclosure(ball(value), rational(value), not mode.estimated)
-
-
-def enclose_to(
-    expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], digits: int, most_bits: int = 4096
-) -> Enclosure:
-    """Double the precision until `digits` relative digits are known, or return the try at `most_bits`."""
-    wanted = int(digits * 3.33) + 1
-    bits = wanted + 32
-    while True:
-        found = enclose(expr, point, bits)
-        if bits >= most_bits or (found.ball.is_finite() and found.ball.rel_accuracy_bits() >= wanted):
-            return found
-        bits = min(2 * bits, most_bits)
+        value = evaluator.compile(expr)(scope_of(point, evaluator))
+        return Enclosure(ball(value), rational(value), evaluator.certified)

@@ -1,63 +1,24 @@
-"""Functions that Arb lacks: exactly from SymPy at rational arguments, or from mpmath at two precisions."""
+"""Functions that Arb lacks, where SymPy has an exact value for them at rational arguments."""
 
 from collections.abc import Callable, Sequence
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.enclose.values import (
-    UNKNOWN,
-    Undefined,
-    Unsupported,
-    Value,
-    ball,
-    log2,
-    mode,
-    rational,
-    to_sympy,
-    widened,
-)
+from derivata.verify.judge.enclose.evaluator import Evaluator
+from derivata.verify.judge.enclose.values import Undefined, Unsupported, Value, log2, rational, to_sympy
+from derivata.verify.judge.work import SECOND, guarded
 
-_MOST_BITS = 1200
+_ELEMENTARY = (sp.exp, sp.log, sp.sin, sp.cos, sp.gamma)
 
 
-def borrowed(name: str, call: Callable[..., sp.Expr], values: Sequence[Value]) -> Value:
-    """`call(*values)`, with its change over two precisions and across the balls as its error."""
-    if mode.holomorphic or not all(ball(value).is_finite() for value in values):
-        return UNKNOWN
+def exactly(evaluator: Evaluator, name: str, build: Callable[..., sp.Expr], values: Sequence[Value]) -> Value:
     if any(log2(value) > 200 for value in values):
         raise Unsupported(f"an argument of {name} is too large")
-    try:
-        centre = call(*map(to_sympy, values))
-        if centre.is_Rational and all(rational(value) is not None for value in values):
-            return fmpq(centre.p, centre.q)
-        if centre in (sp.zoo, sp.oo, -sp.oo):
+    if all(rational(value) is not None for value in values):
+        found = guarded(SECOND // 2, build, *map(to_sympy, values))
+        if found in (sp.zoo, sp.oo, -sp.oo):
             raise Undefined(f"{name} is taken at a singularity")
-        if ctx.prec > _MOST_BITS:
-            raise Unsupported(f"{name} is too slow at this precision")
-        if any(ball(value).rel_accuracy_bits() < 20 for value in values):
-            return UNKNOWN
-        digits = int(ctx.prec * 0.302)
-        fine = _as_ball(centre.evalf(digits + 15), name)
-        coarse = _as_ball(call(*(to_sympy(_edge(value)) for value in values)).evalf(digits), name)
-    except (Undefined, Unsupported, MemoryError):
-        raise
-    except Exception as error:  # SymPy and mpmath refuse arguments with errors of many kinds.
-        raise Unsupported(f"{name} cannot be evaluated here") from error
-    return widened(fine, 16 * abs(fine - coarse) + abs(fine) * arb(2) ** (8 - ctx.prec))
-
-
-def _edge(value: Value) -> Value:
-    return value if type(value) is fmpq else acb(value.real.upper(), value.imag.upper())
-
-
-def _as_ball(number: sp.Expr, name: str) -> acb:
-    parts = number.as_real_imag()
-    if not all(part.is_Float or part.is_Rational for part in parts):
-        raise Unsupported(f"{name} cannot be evaluated here")
-    return acb(*(_float(part) if part.is_Float else arb(fmpq(part.p, part.q)) for part in parts))
-
-
-def _float(number: sp.Float) -> arb:
-    negative, mantissa, exponent, _ = number._mpf_
-    return arb((-int(mantissa) if negative else int(mantissa), int(exponent)))
+        is_exact = found is not None and not found.has(sp.nan, sp.Float, sp.CRootOf)
+        if is_exact and all(isinstance(call, _ELEMENTARY) for call in found.atoms(sp.Function)):
+            return evaluator.compile(found)({})
+    raise Unsupported(f"no bound on {name} is known here")

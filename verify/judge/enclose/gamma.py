@@ -6,7 +6,6 @@ from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
 from derivata.verify.judge.enclose.elementary import (
     cos_pi,
-    negative_cut,
     power,
     reciprocal,
 )
@@ -21,7 +20,6 @@ from derivata.verify.judge.enclose.values import (
     ball,
     integer,
     log2,
-    mode,
 )
 
 _EXACT_UP_TO = 3000  # The longest product that is formed in rationals.
@@ -89,7 +87,7 @@ def double_factorial(value: Value) -> Value:
 def log_gamma(z: Value) -> Value:
     if is_pole(z):
         raise Undefined("the gamma function is taken at a pole")
-    return UNKNOWN if mode.holomorphic and negative_cut(ball(z)) else ball(z).lgamma()
+    return ball(z).lgamma()
 
 
 def polygamma(order: Value, z: Value) -> Value:
@@ -111,7 +109,7 @@ def zeta(s: Value, a: Value = ONE) -> Value:
         modest(acb(z.imag), bits=17)
         return z.zeta()
     modest(s, shift if not shift.real > 0 else ZERO)
-    return UNKNOWN if mode.holomorphic and negative_cut(shift) else z.zeta(shift)
+    return z.zeta(shift)
 
 
 def harmonic(n: Value, order: Value = ONE) -> Value:

@@ -6,11 +6,7 @@ from collections.abc import Callable, Sequence
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.elementary import (
-    Cut,
     I,
-    cut_above,
-    cut_below,
-    negative_cut,
     power,
     unary,
 )
@@ -29,6 +25,7 @@ from derivata.verify.judge.enclose.gamma import (
     log_gamma,
     modest,
     polygamma,
+    reciprocal_gamma,
     rising,
     zeta,
 )
@@ -45,19 +42,16 @@ from derivata.verify.judge.enclose.values import (
     is_real,
     is_zero,
     log2,
-    mode,
 )
 
 
-def _family(
-    method: Callable[..., acb], cut: Cut | None = None, bits: int = ORDER_BITS
-) -> Callable[..., Value]:
+def _family(method: Callable[..., acb], bits: int = ORDER_BITS) -> Callable[..., Value]:
     """f(orders..., z) from Arb's z.f(orders...)."""
 
     def function(*values: Value) -> Value:
         *orders, z = map(ball, values)
         modest(*orders, bits=bits)
-        if not all(value.is_finite() for value in (*orders, z)) or (cut and mode.holomorphic and cut(z)):
+        if not all(value.is_finite() for value in (*orders, z)):
             return UNKNOWN
         result = method(z, *orders)
         if not result.is_finite() and z.is_zero() and all(order.rel_accuracy_bits() > 30 for order in orders):
@@ -75,7 +69,7 @@ def polylog(s: Value, z: Value) -> Value:
     modest(s, bits=8)
     if abs(log2(z)) > 1e5 and not ball(z).abs_upper() < 1:
         return UNKNOWN
-    return UNKNOWN if mode.holomorphic and cut_above(1)(ball(z)) else ball(z).polylog(ball(s))
+    return ball(z).polylog(ball(s))
 
 
 def lerch(z: Value, s: Value, a: Value) -> Value:
@@ -98,8 +92,6 @@ def hypergeometric(upper: Sequence[Value], lower: Sequence[Value], z: Value) -> 
             total = total + term
         return total
     x, tops, bottoms = ball(z), [ball(a) for a in upper], [ball(b) for b in lower]
-    if len(upper) > len(lower) and mode.holomorphic and cut_above(1)(x):
-        return UNKNOWN
     if len(upper) == len(lower) + 1 and x == 1 and ball(sum(lower, ZERO) - sum(upper, ZERO)).real <= 0:
         raise Undefined("a hypergeometric function is taken at its singularity")
     if (len(upper), len(lower)) == (2, 1):
@@ -127,15 +119,15 @@ def _real_inverse(method: Callable[[arb], arb], ends: tuple[int, int]) -> Callab
     return function
 
 
-def _polynomial(method: Callable[..., acb], cut: Cut | None = None) -> Callable[..., Value]:
+def _polynomial(method: Callable[..., acb]) -> Callable[..., Value]:
     """An orthogonal polynomial. SymPy has conventions of its own for a negative degree."""
-    plain, branched = _family(method, bits=11), _family(method, cut, bits=11)
+    general = _family(method, bits=11)
 
     def function(degree: Value, *rest: Value) -> Value:
         n = integer(degree)
         if n is not None and n < 0:
             raise NotImplementedError
-        result = (branched if n is None else plain)(degree, *rest)
+        result = general(degree, *rest)
         if n is not None and not result.is_finite() and all(type(value) is fmpq for value in rest):
             raise NotImplementedError
         return result
@@ -159,21 +151,31 @@ def _elliptic_pi(n: Value, *rest: Value) -> Value:
     return acb.elliptic_pi(ball(n), ball(rest[0])) if len(rest) == 1 else acb.elliptic_pi_inc(n, *rest)
 
 
+def _stieltjes(index: Value, a: Value = ONE) -> Value:
+    n = integer(index)
+    if n is None or n < 0 or not ball(a).real > 0:
+        raise NotImplementedError
+    modest(index, bits=8)
+    return acb.stieltjes(n, ball(a))
+
+
 def _lower_gamma(s: Value, z: Value) -> Value:
     if is_pole(s):
         raise Undefined("the lower incomplete gamma function is taken at a pole")
-    return _family(acb.gamma_lower, negative_cut)(s, z)
+    return _family(acb.gamma_lower)(s, z)
 
 
-_bessel_j = _family(acb.bessel_j, negative_cut)
-_bessel_y = _family(acb.bessel_y, negative_cut)
-_elliptic_k = unary(acb.elliptic_k, cut_above(1), (ONE,))
-_elliptic_e = unary(acb.elliptic_e, cut_above(1))
-_logarithmic_integral = unary(acb.li, cut_below(1), (ONE,))
+_bessel_j = _family(acb.bessel_j)
+_bessel_y = _family(acb.bessel_y)
+_spherical_j, _spherical_y = _spherical(_bessel_j), _spherical(_bessel_y)
+_elliptic_k = unary(acb.elliptic_k, (ONE,))
+_elliptic_e = unary(acb.elliptic_e)
+_logarithmic_integral = unary(acb.li, (ONE,))
 
-# These give UNKNOWN on a ball that may touch a cut, when asked to be holomorphic.
+# Each of these is meromorphic away from the cut that `cuts.py` gives it.
 SPECIAL: dict[str, Callable[..., Value]] = {
     "gamma": gamma,
+    "rgamma": reciprocal_gamma,
     "factorial": lambda n: gamma(n + 1),
     "loggamma": log_gamma,
     "polygamma": polygamma,
@@ -188,7 +190,7 @@ SPECIAL: dict[str, Callable[..., Value]] = {
     "bernoulli": bernoulli,
     "fibonacci": fibonacci,
     "lucas": lambda n: fibonacci(n - 1) + fibonacci(n + 1) if integer(n) is not None else binet(n, 1),
-    "uppergamma": _family(acb.gamma_upper, negative_cut),
+    "uppergamma": _family(acb.gamma_upper),
     "lowergamma": _lower_gamma,
     "zeta": zeta,
     "polylog": polylog,
@@ -196,49 +198,52 @@ SPECIAL: dict[str, Callable[..., Value]] = {
     "erf2": lambda x, y: ball(y).erf() - ball(x).erf(),
     "fresnels": unary(acb.fresnel_s),
     "fresnelc": unary(acb.fresnel_c),
-    "Ei": unary(acb.ei, negative_cut, (ZERO,)),
-    "expint": _family(acb.expint, negative_cut),
+    "Ei": unary(acb.ei, (ZERO,)),
+    "expint": _family(acb.expint),
     "li": _logarithmic_integral,
     "Li": lambda z: _logarithmic_integral(z) - acb(2).li(),
     "Si": unary(acb.si),
     "Shi": unary(acb.shi),
-    "Ci": unary(acb.ci, negative_cut, (ZERO,)),
-    "Chi": unary(acb.chi, negative_cut, (ZERO,)),
+    "Ci": unary(acb.ci, (ZERO,)),
+    "Chi": unary(acb.chi, (ZERO,)),
     "besselj": _bessel_j,
     "bessely": _bessel_y,
-    "besseli": _family(acb.bessel_i, negative_cut),
-    "besselk": _family(acb.bessel_k, negative_cut),
+    "besseli": _family(acb.bessel_i),
+    "besselk": _family(acb.bessel_k),
     "hankel1": lambda n, z: _bessel_j(n, z) + I * _bessel_y(n, z),
     "hankel2": lambda n, z: _bessel_j(n, z) - I * _bessel_y(n, z),
-    "jn": _spherical(_bessel_j),
-    "yn": _spherical(_bessel_y),
+    "jn": _spherical_j,
+    "yn": _spherical_y,
+    "hn1": lambda n, z: _spherical_j(n, z) + I * _spherical_y(n, z),
+    "hn2": lambda n, z: _spherical_j(n, z) - I * _spherical_y(n, z),
     "airyai": unary(acb.airy_ai),
     "airybi": unary(acb.airy_bi),
     "airyaiprime": lambda z: ball(z).airy_ai(derivative=1),
     "airybiprime": lambda z: ball(z).airy_bi(derivative=1),
     "elliptic_k": _elliptic_k,
-    "legendre": _polynomial(acb.legendre_p, cut_below(-1)),
-    "chebyshevt": _polynomial(acb.chebyshev_t, cut_below(-1)),
-    "chebyshevu": _polynomial(acb.chebyshev_u, cut_below(-1)),
+    "legendre": _polynomial(acb.legendre_p),
+    "chebyshevt": _polynomial(acb.chebyshev_t),
+    "chebyshevu": _polynomial(acb.chebyshev_u),
     "hermite": _polynomial(acb.hermite_h),
     "laguerre": _polynomial(acb.laguerre_l),
     "assoc_laguerre": _polynomial(acb.laguerre_l),
-    "gegenbauer": _polynomial(acb.gegenbauer_c, cut_below(-1)),
-    "jacobi": _polynomial(acb.jacobi_p, cut_below(-1)),
-}
-
-# Rigorous at a point, but with cuts that are not tracked.
-POINTWISE: dict[str, Callable[..., Value]] = {
-    "factorial2": double_factorial,
-    "erfinv": _real_inverse(arb.erfinv, (-1, 1)),
-    "erfcinv": _real_inverse(arb.erfcinv, (0, 2)),
+    "gegenbauer": _polynomial(acb.gegenbauer_c),
+    "jacobi": _polynomial(acb.jacobi_p),
     "dirichlet_eta": lambda s, a=None: _eta(s, a),
-    "lerchphi": lerch,
     "betainc": incomplete_beta,
     "betainc_regularized": lambda a, b, low, high: incomplete_beta(a, b, low, high) / beta(a, b),
     "elliptic_e": lambda z, m=None: _elliptic_e(z) if m is None else acb.elliptic_e_inc(ball(z), ball(m)),
     "elliptic_f": lambda z, m: acb.elliptic_f(ball(z), ball(m)),
+}
+
+# Bounded on any ball, but with cuts that are not tracked.
+POINTWISE: dict[str, Callable[..., Value]] = {
+    "factorial2": double_factorial,
+    "erfinv": _real_inverse(arb.erfinv, (-1, 1)),
+    "erfcinv": _real_inverse(arb.erfcinv, (0, 2)),
+    "lerchphi": lerch,
     "elliptic_pi": _elliptic_pi,
+    "stieltjes": _stieltjes,
 }
 
 

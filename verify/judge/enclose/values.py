@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TypeAlias
+from types import SimpleNamespace
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 Value: TypeAlias = fmpq | acb
-Scope = dict[sp.Basic, Value]
-Node = Callable[[Scope], Value]
+Number: TypeAlias = Any  # A value, or one of the kinds of `extended.Extended`.
+Scope = dict[sp.Basic, Number]
+Node = Callable[[Scope], Number]
 
 UNKNOWN = acb(arb.nan(), arb.nan())  # Nothing can be said at this precision.
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+mode = SimpleNamespace()  # Nothing reads it. The engine of limits still writes to it.
 EXACT_BITS = 60_000  # A rational that would be longer becomes a ball.
 
 
@@ -27,7 +29,10 @@ class Undefined(NoValue):
 
 
 class Divergent(Undefined):
-    """A sum, an integral or `oo` itself. `sign` is 1 or -1 for a real infinity, and otherwise 0."""
+    """A sum, an integral or `oo` itself. `sign` is 1 or -1 for a real infinity, and otherwise 0.
+
+    Unless it is `certified`, the divergence was judged from samples.
+    """
 
     def __init__(self, reason: str, sign: int = 0, certified: bool = False) -> None:
         super().__init__(reason)
@@ -36,6 +41,14 @@ class Divergent(Undefined):
 
 class Unsupported(NoValue):
     """The value may well exist, but no method here reaches it."""
+
+
+class Indeterminate(Unsupported):
+    """A method fails on this range, and may succeed on a narrower one."""
+
+
+class OutOfReach(Unsupported):
+    """The behaviour at infinity is known, and sets in too late for a bound. An estimate would miss it."""
 
 
 @contextmanager
@@ -47,16 +60,6 @@ def auxiliary() -> Iterator[None]:
         raise
     except Undefined as error:
         raise Unsupported(f"a method met a point where {error}") from None
-
-
-@dataclass
-class _Mode:
-    estimated: bool = False  # Set by any step whose error is estimated and not bounded.
-    holomorphic: bool = False  # While set, a function that is not holomorphic on its ball gives UNKNOWN.
-    recut: bool = False  # While set, integrals are cut up differently, as a cross-check.
-
-
-mode = _Mode()
 
 
 def ball(value: Value) -> acb:
@@ -97,11 +100,31 @@ def real(value: Value) -> fmpq | arb:
     """A value that has to be real, as in a comparison. An imaginary part that may be zero counts as zero."""
     if type(value) is fmpq:
         return value
-    if not value.imag.is_zero() and value.is_finite():
-        if not value.imag.contains(0):
-            raise Undefined("a number that is not real is compared with another")
-        mode.estimated = True
+    if value.is_finite() and not value.imag.contains(0):
+        raise Undefined("a number that is not real is compared with another")
     return value.real
+
+
+def simplest(value: Value) -> Value:
+    """A short rational in place of a ball that holds nothing else."""
+    exact = rational(value)
+    return exact if exact is not None and exact.height_bits() < 200 else value
+
+
+def disc(radius: Value | arb, is_complex: bool = True) -> acb:
+    """A ball around zero that holds every number, or every real number, of at most this size."""
+    spread = arb(0, acb(radius).abs_upper())
+    return acb(spread, spread) if is_complex else acb(spread)
+
+
+def between(one: Value | arb | int, other: Value | arb | int) -> acb:
+    """A ball that holds both, and all between them."""
+    return acb(one).union(acb(other))
+
+
+def tighter(one: acb, other: acb) -> acb:
+    """The narrower of two enclosures of one number."""
+    return one if (one.is_finite() and not one.rad() > other.rad()) or not other.is_finite() else other
 
 
 def log2(value: Value | arb) -> float:
@@ -121,10 +144,8 @@ def error_log2(value: Value) -> float:
 
 
 def widened(value: Value, error: Value | arb) -> acb:
-    """The value with an estimated error added to its radius. A real value stays real."""
-    mode.estimated = True
-    spread = arb(0, acb(error).abs_upper())
-    return value + (acb(spread) if is_real(value) else acb(spread, spread))
+    """The value with an error added to its radius. A real value stays real."""
+    return value + disc(error, not is_real(value))
 
 
 def to_sympy(value: Value) -> sp.Expr:
@@ -166,7 +187,7 @@ def _decimal(part: arb, digits: int) -> str:
     return f"{mantissa}e{exponent}" if exponent else mantissa
 
 
-def raising(kind: type[NoValue], *details: str | int) -> Node:
+def raising(kind: type[NoValue], *details: str | int | bool) -> Node:
     """A node that never has a value."""
 
     def node(scope: Scope) -> Value:

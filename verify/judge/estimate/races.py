@@ -11,7 +11,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from derivata.verify.judge.estimate.approach import Approach, logarithms
-from derivata.verify.judge.estimate.waves import phases
+from derivata.verify.judge.estimate.oscillation import phases
 
 # log(one/other) at u = 2**exponent.
 Lead = Callable[[int], arb]

@@ -11,9 +11,10 @@ from flint import acb, arb, ctx, fmpq
 
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.enclose.elementary import ELEMENTARY, power
+from derivata.verify.judge.enclose.functions import FUNCTIONS
 from derivata.verify.judge.enclose.special import SPECIAL
 from derivata.verify.judge.enclose.tree import compile_tree
-from derivata.verify.judge.enclose.values import NoValue, Value, ball, midpoint, mode
+from derivata.verify.judge.enclose.values import NoValue, Value, ball, midpoint
 
 End = Fraction | float  # A float is always infinite.
 
@@ -79,7 +80,7 @@ def _around(value: Value) -> Span:
     if type(value) is fmpq:
         exact = Fraction(int(value.p), int(value.q))
         return _tidy(Span(exact, exact))
-    if mode.estimated or not value.is_finite() or not value.imag.is_zero():
+    if not value.is_finite() or not value.imag.is_zero():
         raise Unsure
     low, high = _below(value.real), -_below(-value.real)
     return Span(low, high, low == 0 and value.real > 0, high == 0 and value.real < 0)
@@ -114,7 +115,6 @@ def span_of(domain: Domain) -> Span:
 
 def span(expr: sp.Expr, box: Box) -> Span:
     """A span that holds every value on the box. Raises Unsure unless all of them are defined and real."""
-    mode.estimated = False
     try:
         with ctx.workprec(_BITS):
             return _span(expr, box)
@@ -243,9 +243,8 @@ def _by_ball(name: str, parts: list[Span]) -> Span:
         raise Unsure
     values = [_exact(part.low) if part.low == part.high else _as_ball(part) for part in parts]
     try:
-        mode.holomorphic = True
+        if (cut := FUNCTIONS[name].cut) is None or cut(*values):
+            raise Unsure
         return _around(ball(function(*values)))
     except NotImplementedError:
         raise Unsure from None
-    finally:
-        mode.holomorphic = False

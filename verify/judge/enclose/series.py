@@ -1,0 +1,231 @@
+"""Sums and products: the first terms one by one, and the tail from the summand's expansion."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq
+
+from derivata.verify.judge.enclose import tails
+from derivata.verify.judge.enclose.asymptotic_forms import large_variable
+from derivata.verify.judge.enclose.curve import Bound, Curve, allowance, goal_bits
+from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.extended import is_plain
+from derivata.verify.judge.enclose.functions import call
+from derivata.verify.judge.enclose.monomials import EARLIEST, trend
+from derivata.verify.judge.enclose.values import (
+    EXACT_BITS,
+    ONE,
+    UNKNOWN,
+    ZERO,
+    Divergent,
+    Indeterminate,
+    NoValue,
+    Number,
+    OutOfReach,
+    Undefined,
+    Unsupported,
+    ball,
+    error_log2,
+    is_real,
+    is_zero,
+    log2,
+    tighter,
+)
+from derivata.verify.judge.work import spend, spent
+
+_MOST_TERMS = 30_000  # Before a tail.
+_MOST_FINITE_TERMS = 2_000_000
+_FAR_BITS = 2000
+_FEW_TERMS = 500  # These cost about as much as a longer expansion.
+_LONGEST_PERIOD = 120
+_STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Rel)
+
+
+def finite_sum(curve: Curve, first: int, last: int) -> Number:
+    if last - first > _MOST_TERMS and (value := _long_sum(curve, first, last)) is not None:
+        return value
+    total: Number = ZERO
+    for n in _indices(first, last):
+        total = _shortened(total + curve(fmpq(n)))
+    return total
+
+
+def finite_product(curve: Curve, first: int, last: int) -> Number:
+    if last - first > _MOST_TERMS and (value := _long_sum(_logarithm(curve), first, last)) is not None:
+        return call("exp", value)
+    total: Number = ONE
+    for n in _indices(first, last):
+        total = _shortened(total * curve(fmpq(n)))
+    return total
+
+
+def _indices(first: int, last: int) -> range:
+    if last - first > _MOST_FINITE_TERMS:
+        raise Unsupported("there are too many terms")
+    return range(first, last + 1)
+
+
+def _shortened(value: Number) -> Number:
+    if type(value) is not fmpq or (bits := value.height_bits()) < 500:
+        return value
+    spend(bits // 500)
+    return acb(value) if bits > EXACT_BITS else value
+
+
+def _logarithm(curve: Curve) -> Curve:
+    return curve.derived(lambda n: call("log", curve(n)))
+
+
+class _Head:
+    """The sum or the product of the terms before `end`. `size` is log2 of what errors are measured by."""
+
+    def __init__(self, curve: Curve, first: int, multiplies: bool) -> None:
+        self._curve, self._multiplies = curve, multiplies
+        self.first = self.end = first
+        self.value, self.size = acb(int(multiplies)), 0.0 if multiplies else -math.inf
+
+    def extend(self, end: int, deadline: float) -> bool:
+        """Whether it got that far within the work allowed."""
+        while self.end < end and spent() <= deadline:
+            term = self._curve(fmpq(self.end))
+            if not ball(term).is_finite():
+                raise Unsupported("a term of the series has no bound")
+            if self._multiplies:
+                self.value *= term
+            else:
+                self.value, self.size = self.value + term, max(self.size, log2(term))
+            self.end += 1
+            spend(8)
+        return self.end >= end
+
+
+def _expansion(curve: Curve, start: int, length: int, convergent: bool) -> Expansion | None:
+    t = large_variable(start, length, is_integer=True)
+    try:
+        found = t.ray.lifted(curve(t))
+        if convergent:
+            tails.require_convergence(found, "series")
+    except Indeterminate:
+        return None
+    except Divergent:
+        raise
+    except Undefined as error:
+        raise Unsupported(f"far out in the series, {error}") from None
+    return found
+
+
+def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last: int | None = None) -> Bound:
+    """Lengthen the head until the tail of `curve`, up to `last` if there is one, is known well enough."""
+    goal, deadline = goal_bits(), spent() + allowance()
+    best, start, length = UNKNOWN, max(head.first, 0) + 2 * EARLIEST, 2
+    with ctx.extraprec(16):
+        while start - head.first <= _MOST_TERMS and head.extend(min(start, head.first + 64), deadline):
+            try:
+                expansion = _expansion(curve, start, length, last is None)
+            except Divergent:
+                if not head.extend(start, deadline):  # An earlier term may be undefined, or a factor zero.
+                    break
+                raise
+            if expansion is not None:
+                if not head.extend(start, deadline):
+                    break
+                size = head.size
+                tolerance = arb(0) if abs(size) == math.inf else arb(2) ** int(size - goal)
+                reach = _FEW_TERMS if length <= 8 else min(8 * (start - head.first), _MOST_TERMS)
+                ends = [start + step for step in (0, *(2**k for k in range(4, 16))) if step <= reach]
+                end = next((n for n in ends if tails.remainder(expansion, fmpq(n)).rad() <= tolerance), start)
+                head.extend(end, deadline)
+                tail = tails.total(expansion, fmpq(head.end), tolerance)
+                if last is not None:
+                    tail -= tails.total(expansion, fmpq(last + 1), tolerance)
+                best = tighter(join(head.value, tail), best)
+                if error_log2(tail) <= max(size, log2(tail)) - goal + 8 and tail.is_finite():
+                    return Bound(best)
+                start, length = max(head.end, start + 3 * (start - head.first)), min(goal // 8 + 3, 28)
+            else:
+                start, length = start + (start - head.first), min(length + 1, 8)
+        if not best.is_finite() and last is None and _is_known_far_out(curve):
+            raise OutOfReach("the series changes its behaviour too far out")
+    if not best.is_finite():
+        raise Unsupported("no bound on the tail of the series was found")
+    return Bound(best, False)
+
+
+def _is_known_far_out(curve: Curve) -> bool:
+    try:
+        expansion = _expansion(curve, 2**_FAR_BITS, 4, True)
+    except Divergent:
+        return True
+    return expansion is not None and tails.total(expansion, fmpq(2**_FAR_BITS), arb(0)).is_finite()
+
+
+def infinite_sum(curve: Curve, first: int) -> Bound:
+    period = _period(curve.expr, curve.variable)
+    if period > 1:
+        try:
+            blocks = _in_blocks(curve, first, period)
+            found = _with_tail(_Head(blocks, 0, False), blocks, acb.__add__)
+            if found.sharp:
+                return found
+        except Unsupported:
+            pass
+    return _with_tail(_Head(curve, first, False), curve, acb.__add__)
+
+
+def _in_blocks(curve: Curve, first: int, period: int) -> Curve:
+    """Terms a period apart have one expansion. They may be grouped only if they tend to zero."""
+
+    def block(k: Number) -> Number:
+        terms = [curve(k * period + (first + place)) for place in range(period)]
+        if not is_plain(k):
+            sizes = [u.leading for u in map(k.ray.lifted, terms) if u.terms or u.rest]
+            if any(trend(size) != -1 for size in sizes):
+                raise Unsupported("the terms of the series are not shown to tend to zero")
+            if any(u.rest and not u.terms for u in map(k.ray.lifted, terms)) and k.ray.length > 2:
+                raise Unsupported("the steps of the series do not repeat")
+        return sum(terms, ZERO)
+
+    return curve.derived(block)
+
+
+@lru_cache(maxsize=500)
+def _period(expr: sp.Expr, n: sp.Symbol) -> int:
+    """A guess at the period of the floors, remainders and kinks. No bound rests on it."""
+    period = 1
+    for part in sp.preorder_traversal(expr):
+        if (isinstance(part, _STEPS) or type(part).__name__ == "gcd") and part.has(n):
+            divisors = [number.q for number in part.atoms(sp.Rational)]
+            divisors += [
+                power.base.p for power in part.atoms(sp.Pow) if power.base.is_Integer and power.exp == -1
+            ]
+            if isinstance(part, sp.Mod) or type(part).__name__ == "gcd":
+                divisors += [number.p for number in part.args if number.is_Integer]
+            turns = 2 if part.has(sp.pi) else 1
+            period = math.lcm(period, turns * math.lcm(*filter(None, divisors)))
+    return period if period <= _LONGEST_PERIOD else 1
+
+
+def infinite_product(curve: Curve, first: int) -> Bound:
+    """The first factors, times the exponential of the sum of the others' logarithms."""
+    head = _Head(curve, first, True)
+    try:
+        return _with_tail(head, _logarithm(curve), lambda product, rest: product * rest.exp())
+    except Divergent as error:
+        if is_zero(head.value) or error.sign < 0:
+            return Bound(ZERO)
+        if error.sign > 0 and is_real(head.value) and not head.value.contains(0):
+            raise Divergent("the product diverges", 1 if head.value.real > 0 else -1, True) from None
+        raise Unsupported("no bound on the product was found") from None
+
+
+def _long_sum(curve: Curve, first: int, last: int) -> Number | None:
+    if not all(map(is_plain, curve.parameters)):
+        return None
+    try:
+        head = _Head(curve, first, False)
+        found = _with_tail(head, curve, acb.__add__, last)
+    except NoValue:
+        return None
+    return found.value if head.end <= last and (found.sharp or last - first > _MOST_FINITE_TERMS) else None
