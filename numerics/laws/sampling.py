@@ -28,18 +28,19 @@ def program_means(
 
 
 def unseen_mass(seed: int, laws: Sequence[Law], program: Program, centre: float, largest: float) -> float:
-    """E[|d|; |d| > largest] for d = f - centre, by importance sampling deep in the tails of scalar laws.
+    """E[|d|; |d| > largest] for d = f - centre, by importance sampling deep in the tails.
 
     With `largest` the greatest |d| of a simulation, this is the part of the mean that it missed.
     """
     rng = np.random.default_rng(seed)
     pushed = min(0.5, 2 / len(laws))
-    variables, weight = [], np.ones(_TAIL_DRAWS)
+    variables: list[np.ndarray] = []
+    weight = np.ones(_TAIL_DRAWS)
     with np.errstate(all="ignore"):
         for law in laws:
             depth = rng.exponential(np.where(rng.random(_TAIL_DRAWS) < pushed, _TAIL_DEPTH, 1.0))
             weight /= 1 - pushed + pushed * np.exp(depth - depth / _TAIL_DEPTH) / _TAIL_DEPTH
             mass, upper = np.exp(-depth) / 2, rng.random(_TAIL_DRAWS) < 0.5
-            variables.append(np.where(upper, quantile(law, mass, True), quantile(law, mass, False)))
+            variables.append(quantile(law, variables, mass, upper))
         size = np.abs(run(program, variables) - centre)
     return float(np.mean(weight * np.where(np.isfinite(size) & (size > largest), size, 0)))

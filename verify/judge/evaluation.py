@@ -18,9 +18,10 @@ from derivata.verify.judge.enclose.separation import separated
 from derivata.verify.judge.enclose.tree import CERTIFIED
 from derivata.verify.judge.estimate.operators import estimating
 from derivata.verify.judge.forms.optimum import Optimum, compile_optimum
+from derivata.verify.judge.probability.placeholders import Placeholder, compile_placeholder
 
 # To add an operator, add `its class: compiler`, where `compiler(expr, evaluator)` returns a `Node`.
-OPERATORS: dict[type, Operator] = {Optimum: compile_optimum}
+OPERATORS: dict[type, Operator] = {Optimum: compile_optimum, Placeholder: compile_placeholder}
 
 _CERTIFIED = CERTIFIED.extended(OPERATORS)
 _ESTIMATING = estimating(_CERTIFIED).extended(OPERATORS)

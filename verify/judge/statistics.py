@@ -4,11 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from derivata.verify.judge.evidence import Evidence, Witness
 
 POWER = 0.99
+
+
+def student_quantile(freedom: float, mass: float) -> float:
+    from scipy import special  # Slow to import, and most runs simulate nothing.
+
+    return float(special.stdtrit(freedom, mass))
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,11 @@ class Estimate:
 
     def margin(self, level: float) -> float:
         """The half-width of the interval that misses the truth with probability `level`."""
-        return float(-special.stdtrit(self.freedom, level / 2) * self.error + self.bias)
+        return float(-student_quantile(self.freedom, level / 2) * self.error + self.bias)
 
     def detectable_error(self, level: float) -> float:
         """The smallest error that a test at `level` catches with probability `POWER`."""
-        return self.margin(level) + float(special.stdtrit(self.freedom, POWER)) * self.error + self.bias
+        return self.margin(level) + student_quantile(self.freedom, POWER) * self.error + self.bias
 
     def __str__(self) -> str:
         if not 0 < self.error < abs(self.value) < np.inf:

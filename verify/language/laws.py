@@ -202,7 +202,7 @@ def requirements(law: Law) -> list[sp.Basic]:
         return []
     if law.name == "Discrete":
         weights = [weight for _, weight in law.parameters]
-        total = sp.Eq(sp.Add(*weights), 1, evaluate=False)
+        total = sp.Eq(sp.expand_mul(sp.Add(*weights)), 1, evaluate=False)
         return [*(sp.Ge(weight, 0, evaluate=False) for weight in weights), total]
     found = []
     for value, domain in zip(law.parameters, parameter_domains(law.name, len(law.parameters)), strict=True):

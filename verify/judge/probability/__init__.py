@@ -1,1 +1,1 @@
-"""Expectations, variances, covariances and probabilities."""
+"""Statements about random variables. docs/probability.md describes the methods; `judging` is the entry."""

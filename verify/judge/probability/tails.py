@@ -11,7 +11,7 @@ from math import inf, pi, prod
 import numpy as np
 import sympy as sp
 
-from derivata.verify.judge.probability.model import Source
+from derivata.verify.judge.probability.model import Variable
 
 Span = tuple[float, float]
 
@@ -30,22 +30,31 @@ _INCREASING: dict[type, Callable[[float], float]] = {
 }
 
 
-def finite_moments(expr: sp.Expr, sources: Sequence[Source]) -> float:
-    """A number p such that E|expr|^q is finite for every q < p. The laws' parameters are numbers."""
-    with np.errstate(all="ignore"):
-        return _Tails(sources).power(expr)
+def finite_moments(expr: sp.Expr, variables: Sequence[Variable]) -> float:
+    """A number p such that E|expr|^q is finite for every q < p, for standard variables at one point."""
+    try:
+        with np.errstate(all="ignore"):
+            return _Tails(variables).power(expr)
+    except (TypeError, ValueError, ZeroDivisionError):  # A complex constant, or a parameter that is random.
+        return 0.0
 
 
 class _Tails:
     """Each of `power`, `inverse` and `exponential` bounds from below the q for which a mean is finite."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self.sources = {source.symbols[0]: source for source in sources}
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self.variables = {symbol: variable for variable in variables for symbol in variable.symbols}
+
+    def _parameters(self, x: sp.Symbol) -> list[float]:
+        return list(map(float, self.variables[x].law.parameters))
 
     def power(self, f: sp.Expr) -> float:
         """E|f|^q."""
-        if f.is_Symbol or self._bounded(f):
+        if self._bounded(f):
             return inf
+        if f.is_Symbol:
+            last = self._parameters(f)[-1]
+            return last if self.variables[f].law.name in ("StudentT", "Pareto") else inf
         if isinstance(f, sp.Piecewise):
             return min(self.power(pair.expr) for pair in f.args)
         if isinstance(f, sp.Add | sp.Max | sp.Min | sp.Abs | sp.floor | sp.ceiling | sp.asinh | sp.Mod):
@@ -118,7 +127,7 @@ class _Tails:
         if f.is_number:
             return float(f), float(f)
         if f.is_Symbol:
-            low, high = self.sources[f].support()
+            low, high = self.variables[f].support
             return float(low), float(high)
         if type(f) in _BOUNDED:
             return _BOUNDED[type(f)]
@@ -167,23 +176,25 @@ class _Tails:
 
     def _near_root(self, f: sp.Expr, x: sp.Symbol) -> float:
         """The order of the zero of f, which is linear in x, as the law of x weighs it."""
-        source = self.sources[x]
-        shapes = {"Beta": source.parameters, "Gamma": (source.parameters[0], 1)}.get(source.law, (1, 1))
-        for end, shape in zip(source.support(), shapes, strict=True):
+        variable, parameters = self.variables[x], self._parameters(x)
+        if variable.kind != "continuous":
+            return 0.0
+        shapes = parameters if variable.law.name in ("Beta", "Gamma") else [1.0, 1.0]
+        for end, shape in zip(variable.support, shapes, strict=True):
             if end.is_finite and f.xreplace({x: end}) == 0:
-                return float(shape)
-        return float(min(1, *shapes))
+                return shape
+        return min(1.0, *shapes)
 
     def _polynomial_exponential(self, f: sp.Poly) -> float:
-        source, lead, degree = self.sources[f.gen], float(f.LC()), f.degree()
-        scale = float(source.parameters[1])
-        if source.law == "Normal":
-            if degree == 1 or (lead < 0 and degree % 2 == 0):
-                return inf
-            return 1 / (2 * lead * scale**2) if degree == 2 else 0.0
-        if lead < 0:  # A Gumbel's left tail falls faster than the exponential of any polynomial.
+        variable, lead, degree = self.variables[f.gen], float(f.LC()), f.degree()
+        name, first = variable.law.name, self._parameters(f.gen)[0]
+        if (lead < 0 and (degree % 2 == 0 or variable.support[0].is_finite)) or variable.support[1].is_finite:
             return inf
-        return 1 / (lead * scale) if degree == 1 else 0.0
+        if degree == 2 and name == "Normal":
+            return 1 / (2 * lead)
+        rates = {"Normal": inf, "Poisson": inf, "Gamma": 1.0, "Laplace": 1.0}
+        rate = -np.log1p(-first) if name == "Geometric" else rates.get(name, 0.0)
+        return rate / abs(lead) if degree == 1 else 0.0
 
 
 def _without_removable_poles(f: sp.Mul) -> list[Sequence[sp.Expr]]:

@@ -1,0 +1,107 @@
+"""Laws on a few points in place of unspecified ones. Their points and weights are symbols to search."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from derivata.derivations.domain import interval
+from derivata.verify.judge.evidence import Witness
+from derivata.verify.judge.probability.reduction import OPERATORS
+from derivata.verify.language.laws import UNSPECIFIED, Law
+from derivata.verify.language.statement import Statement
+
+
+@dataclass(frozen=True)
+class FiniteInstance:
+    """A statement whose unspecified laws, listed by their `groups` of variables, are `Discrete`."""
+
+    statement: Statement
+    groups: list[list[sp.Basic]]
+    atoms: int
+    symbols: frozenset[sp.Symbol]
+
+    def witness(self, found: Witness) -> Witness:
+        """The witness with each law as it would be declared."""
+        names = {symbol.name for symbol in self.symbols}
+        point = {name: text for name, text in found.point.items() if name not in names}
+        values = {
+            symbol: found.values.get(symbol, _simple(self.statement, symbol)) for symbol in self.symbols
+        }
+        point |= dict(self._declared(group, values) for group in self.groups)
+        hints = [hint for hint in found.diagnosis.split("; ") if "#" not in hint]
+        kept = {symbol: value for symbol, value in found.values.items() if symbol not in self.symbols}
+        return replace(found, point=point, diagnosis="; ".join(hints), values=kept)
+
+    def _declared(self, group: list[sp.Basic], values: Mapping[sp.Symbol, sp.Expr]) -> tuple[str, str]:
+        laws = [self.statement.random[key] for key in group]
+        names = [str(key).partition("[") for key in group]  # The entries of a vector are named x[1], x[2].
+        variables = list(dict.fromkeys(name for name, _, _ in names))
+        weights: dict[str, sp.Expr] = {}
+        for pairs in zip(*(law.parameters for law in laws), strict=True):
+            entries = [str(value.xreplace(values)) for value, _ in pairs]
+            shown = []
+            for variable in variables:
+                own = [
+                    (entry, bracket)
+                    for entry, (name, bracket, _) in zip(entries, names, strict=True)
+                    if name == variable
+                ]
+                shown.append(f"Matrix([{', '.join(entry for entry, _ in own)}])" if own[0][1] else own[0][0])
+            value = f"({', '.join(shown)})" if shown[1:] else shown[0]
+            weights[value] = weights.get(value, sp.S.Zero) + pairs[0][1].xreplace(values)
+        listed = ", ".join(f"({value}, {weight})" for value, weight in weights.items())
+        return ", ".join(variables), f"{'iid ' * laws[0].iid}Discrete({listed})"
+
+
+def _simple(statement: Statement, symbol: sp.Symbol) -> sp.Expr:
+    """A value for a symbol on which the failure does not depend."""
+    domain = statement.domains[symbol]
+    options = (sp.S.Zero, sp.S.One, domain.low + 1, domain.high - 1, (domain.low + domain.high) / 2)
+    return next((each for each in options if each.is_finite and each in domain), domain.low)
+
+
+def is_unspecified(statement: Statement) -> bool:
+    return any(law.name in UNSPECIFIED for law in statement.random.values())
+
+
+def finite_instances(statement: Statement) -> Iterator[FiniteInstance]:
+    """On two points, on three, and on four. Where a mean is given some variables, points share their values.
+
+    A claim about k means that fails for some law fails for one on k + 1 points, and most fail on two.
+    """
+    groups: dict[object, list[sp.Basic]] = {}
+    for key, law in statement.random.items():
+        if law.name in UNSPECIFIED:
+            groups.setdefault(law.group or key, []).append(key)
+    operators = sp.Tuple(statement.left, statement.right, *statement.hypotheses).atoms(*OPERATORS)
+    given = sp.Tuple(*(part for each in operators for part in each.args[OPERATORS[type(each)] :]))
+    joint = [key for group in groups.values() if group[1:] for key in group]
+    shared = [key for key in joint if given.has(key)]
+    sizes = [(2, []), (3, shared), (4, shared)] if joint else [(2, []), (3, [])]
+    for atoms, tied in sizes:
+        yield _instance(statement, list(groups.values()), atoms, tied)
+
+
+def _instance(
+    statement: Statement, groups: list[list[sp.Basic]], atoms: int, tied: list[sp.Basic]
+) -> FiniteInstance:
+    domains, random = {}, dict(statement.random)
+    for group in groups:
+        weights, left = [], sp.S.One
+        for atom in range(1, atoms):
+            share = sp.Symbol(f"{group[0]}#p{atom}")
+            domains[share] = interval(0, 1)
+            weights, left = [*weights, left * share], left * (1 - share)
+        for key in group:
+            law = random[key]
+            places = range(atoms)
+            if key in tied:
+                places = [(atom >> (1 - tied.index(key) % 2)) % 2 for atom in places]  # type: ignore[assignment]
+            values = [sp.Symbol(f"{key}#x{place + 1}") for place in places]
+            domains |= dict.fromkeys(values, law.domain)
+            random[key] = Law(
+                "Discrete", tuple(map(sp.Tuple, values, [*weights, left])), law.iid, group=law.group
+            )
+    instance = replace(statement, domains={**statement.domains, **domains}, random=random)
+    return FiniteInstance(instance, groups, atoms, frozenset(domains))
