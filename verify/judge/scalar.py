@@ -5,42 +5,41 @@ from dataclasses import replace
 
 import sympy as sp
 
-from derivata.verify.judge.asymptotics.limit import hear_limit
-from derivata.verify.judge.asymptotics.order import hear_order
+from derivata.verify.judge.asymptotics.cases import Cases
+from derivata.verify.judge.asymptotics.orders import ORDERS, as_order
+from derivata.verify.judge.asymptotics.question import Tends
+from derivata.verify.judge.asymptotics.statements import with_operators
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.enclose import Unsupported
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.prove.provers import Hints, prove
 from derivata.verify.judge.search.diagnosis import refutation
 from derivata.verify.judge.search.plan import Search
 from derivata.verify.judge.search.second_opinion import second_opinion
-from derivata.verify.judge.work import SECOND, Deadline, guarded
-from derivata.verify.language.statement import BigO, Statement
+from derivata.verify.judge.work import SECOND, Budget, Deadline, guarded
+from derivata.verify.language.statement import Statement
 
 _CLOCK_SHARE = 0.8
 _SHARE_AFTER_PROOF = 0.4  # A proof says nothing of points where a side has no value, so the search goes on.
+_MOST_CASES_SEARCHED = 3
 _MEROMORPHIC = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
 
 
 def judge_scalar(statement: Statement, context: Context, judge: Judge) -> Iterator[Evidence]:
-    sides = sp.Tuple(statement.left, statement.right)
-    if sides.has(BigO):
-        yield from hear_order(statement, context, judge)
-        return
-    if sides.has(sp.Limit):
-        yield from hear_limit(statement, context, judge)
-        return
     statement, preface = _differentiated(statement)
-    inquiry = _Inquiry(_trimmed(statement), context)
+    try:
+        searched = with_operators(statement)
+    except Unsupported as error:
+        yield Evidence("symbolic", "inconclusive", str(error))
+        return
+    inquiry = _Inquiry(searched, context)
     with Deadline(_CLOCK_SHARE * context.seconds) as deadline:
         inquiry.run()
+    is_order = sp.Tuple(statement.left, statement.right).has(*ORDERS)
     for item in inquiry.evidence(stopped=deadline.exhausted):
-        yield item if item.proof else replace(item, detail=preface + item.detail)
-
-
-def _trimmed(statement: Statement) -> Statement:
-    free = sp.Tuple(statement.left, statement.right, *statement.hypotheses).free_symbols
-    return replace(statement, domains={x: domain for x, domain in statement.domains.items() if x in free})
+        worded = as_order(item, statement) if is_order else item
+        yield worded if item.proof else replace(worded, detail=preface + worded.detail)
 
 
 def _differentiated(statement: Statement) -> tuple[Statement, str]:
@@ -78,11 +77,12 @@ class _Inquiry:
 
     def run(self) -> None:
         self._search.begin()
+        has_limits = sp.Tuple(self._statement.left, self._statement.right).has(Tends)
         if not self._survey.failure:
-            self._seek()
+            self._seek_by_cases() if has_limits else self._seek()
         if self._survey.failure:
             self._refutation = self._search.refutation()
-            if self._refutation.grade == "estimated" and not self._proof:
+            if self._refutation.grade == "estimated" and not (self._proof or has_limits):
                 self._proof = prove(self._statement, self._context)
         elif self._proof and self._proof.method != "symbolic":
             self._opinion = guarded(2 * SECOND, second_opinion, self._statement, self._survey.held[:2])
@@ -106,6 +106,30 @@ class _Inquiry:
             self._proof = prove(statement, self._context, "costly", hints)
             search.inspect(hints.suspects)
         self._proof = self._proof or search.exhaust()
+
+    def _seek_by_cases(self) -> None:
+        """Limits take turns to dominate as the parameters change, and each case gets a search of its own."""
+        search, survey, context = self._search, self._survey, self._context
+        cases, closed = Cases(self._statement, context.seed), []
+        with Budget(context.size(4, 6, 30) * SECOND):
+            for case in cases.explore([found.point for found in survey.held]):
+                survey.visit(case.point)
+                closed += [case.statement] * (case.statement is not None)
+                if survey.failure:
+                    return
+        with Budget(context.size(4, 6, 30) * SECOND):
+            self._proof = cases.proof(context)
+        search.widen(_SHARE_AFTER_PROOF if self._proof else 1.0)
+        for statement in closed[:_MOST_CASES_SEARCHED] if self._statement.domains and not self._proof else ():
+            if statement is not None and not survey.failure and not search.depth:
+                inner = Search(statement, replace(context, profile="quick"))
+                inner.begin()
+                inner.widen(1.0)
+                inner.hunt()
+                survey.sweep([inner.survey.failure.point] if inner.survey.failure else [], survey.units)
+        self._searched = True
+        if not self._proof:
+            search.deepen()
 
     def evidence(self, stopped: bool) -> Iterator[Evidence]:
         survey = self._survey

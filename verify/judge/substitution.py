@@ -22,6 +22,6 @@ def replaced(expr: sp.Basic, parts: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
         made = sp.Basic.__new__(type(expr), *args)
         made.is_commutative = True
         return made
-    if isinstance(expr, sp.hyper | sp.meijerg | sp.Subs):
+    if isinstance(expr, sp.hyper | sp.meijerg) or type(expr) is sp.Subs:
         return expr.func(*args)
     return sp.Basic.__new__(type(expr), *args)

@@ -7,6 +7,8 @@ from typing import Literal
 import sympy as sp
 from flint import acb, ctx
 
+from derivata.verify.judge.asymptotics.question import Tends
+from derivata.verify.judge.asymptotics.values import NoLimit
 from derivata.verify.judge.enclose import (
     Divergent,
     Enclosure,
@@ -76,7 +78,7 @@ class Finding:
 def _is_certain(side: Side) -> bool:
     if isinstance(side, Enclosure):
         return side.rigorous
-    return side.certified if isinstance(side, Divergent) else True
+    return side.certified if isinstance(side, Divergent | NoLimit) else True
 
 
 def _text(side: Side, digits: int) -> str:
@@ -84,7 +86,7 @@ def _text(side: Side, digits: int) -> str:
         return show(side.value, digits)
     if isinstance(side, Divergent):
         return {1: "oo", -1: "-oo", 0: "divergent"}[side.sign]
-    return "undefined"
+    return "no limit" if isinstance(side, NoLimit) else "undefined"
 
 
 def compare(statement: Statement, point: Point, bits: int, digits: float, units: float) -> Finding:
@@ -204,12 +206,16 @@ def _without_value(statement: Statement, found: Finding) -> Finding:
     name, error = ("left", found.left) if isinstance(found.left, Undefined) else ("right", found.right)
     note = f"on the {name}, {error}"
     undefined = replace(found, status="undefined", note=note)
+    if any(isinstance(side, NoLimit) for side in sides):
+        absent = next(side for side in sides if isinstance(side, NoLimit))
+        valued = any(isinstance(side, Enclosure) or getattr(side, "sign", 0) for side in sides)
+        return replace(found, status="fails", note=str(absent)) if valued else undefined
     if not all(isinstance(side, Enclosure | Divergent) for side in sides):
         return undefined
     # What is left are finite values, signed infinities and sums or integrals with no limit at all.
     ranks = [side.sign or None if isinstance(side, Divergent) else 0 for side in sides]
-    named = statement.left.is_infinite or statement.right.is_infinite if 0 not in ranks else True
-    if not named:
+    named = any(side.is_infinite or side.has(Tends) for side in (statement.left, statement.right))
+    if 0 not in ranks and not named:
         return undefined
     # An estimate of divergence rests on far samples, which a parameter close to its limit can fool.
     if not found.rigorous and height(found.point) > _DIVERGENCE_HEIGHT:

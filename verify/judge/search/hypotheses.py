@@ -7,15 +7,12 @@ import sympy as sp
 
 from derivata.verify.judge.enclose import Divergent, Enclosure, Undefined
 from derivata.verify.judge.enclose.landmarks import minus
-from derivata.verify.judge.implicit_root import UNKNOWN, Root
-from derivata.verify.judge.prove.rebuilding import is_modest, rebuild
-from derivata.verify.judge.search.points import Point, height
+from derivata.verify.judge.exact_zero import vanishes
+from derivata.verify.judge.search.points import Point
 from derivata.verify.judge.search.sides import side_at
-from derivata.verify.judge.work import SECOND, guarded
 
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TESTS |= {"==": operator.eq, "!=": operator.ne}
-_TALLEST = 10**120  # SymPy would factor a longer number under a root, and cannot be interrupted at it.
 
 
 def satisfies(hypotheses: Iterable[sp.Basic], point: Point) -> bool | None:
@@ -75,29 +72,3 @@ def _sign(gap: sp.Expr, point: Point, ordered: bool) -> int | None:
             raise Undefined("a number that is not real is compared with another")
         return (1 if value.ball.real > 0 else -1) if value.ball.imag.is_zero() else None
     return 0 if value.ball.is_finite() and vanishes(gap, point) else None
-
-
-def vanishes(expr: sp.Expr, point: Point) -> bool:
-    """Whether exact algebra shows that an expression with a finite value at a point is zero there."""
-    return height(point) < _TALLEST and bool(guarded(SECOND // 5, _vanishes, expr, point))
-
-
-def _vanishes(expr: sp.Expr, point: Point) -> bool:
-    value = rebuild(expr, point)
-    if value == 0 or not is_modest(value):
-        return value == 0
-    top = sp.expand(value.as_numer_denom()[0])
-    if top == 0 or any(_is_defining(value, top, root) for root in value.atoms(Root)):
-        return True
-    if top.has(sp.log) and sp.expand(sp.expand_log(top, factor=True)) == 0:
-        return True
-    return not top.atoms(sp.Function, sp.NumberSymbol, Root) and sp.minimal_polynomial(top).is_Symbol
-
-
-def _is_defining(value: sp.Expr, top: sp.Expr, root: Root) -> bool:
-    """Whether the value is a multiple of the function of which `root` is a zero."""
-    if value.xreplace({root: UNKNOWN}) == root.function:
-        return True
-    top = top.xreplace({root: UNKNOWN})
-    polynomial = top.is_polynomial(UNKNOWN) and root.function.is_polynomial(UNKNOWN)
-    return bool(polynomial) and sp.rem(top, root.function, UNKNOWN) == 0

@@ -8,6 +8,7 @@ from itertools import islice
 
 import sympy as sp
 
+from derivata.verify.judge.asymptotics.question import Tends
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.enclose import NoValue
 from derivata.verify.judge.enclose.landmarks import minus
@@ -52,7 +53,7 @@ _EFFORTS = (
 
 
 def _nesting(expr: sp.Basic) -> int:
-    own = 0
+    own = int(isinstance(expr, Tends) and expr.question.is_costly)
     if isinstance(expr, sp.Integral | sp.Sum | sp.Product):
         own = sum(isinstance(expr, sp.Integral) or limit.has(sp.oo, -sp.oo) for limit in expr.limits)
     return own + max(map(_nesting, expr.args), default=0)

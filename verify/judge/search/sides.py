@@ -1,5 +1,6 @@
 """The value of one side of a statement at a point, with the work that it costs."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -7,7 +8,9 @@ import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction, InverseHyperbolicFunction
 from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
-from derivata.verify.judge.enclose import Enclosure, NoValue
+from derivata.verify.judge.asymptotics.question import Tends
+from derivata.verify.judge.asymptotics.values import Resolved, resolved
+from derivata.verify.judge.enclose import Divergent, Enclosure, NoValue, Undefined, Unsupported
 from derivata.verify.judge.evaluation import enclose, evaluate
 from derivata.verify.judge.search.points.axis import Point
 from derivata.verify.judge.work import spend
@@ -23,9 +26,27 @@ def side_at(expr: sp.Expr, point: Point, bits: int, certified: bool = False) -> 
     """A side's enclosure, or the reason that it has none. A `certified` one may be wide."""
     spend(price(expr, bits) + 5 * len(point))
     try:
+        if _has_limits(expr):
+            return _with_limits(resolved(expr, point), point, bits, certified)
         return (enclose if certified else evaluate)(expr, point, bits)
     except NoValue as error:
         return error.with_traceback(None)
+
+
+@lru_cache(maxsize=5000)
+def _has_limits(expr: sp.Basic) -> bool:
+    return expr.has(Tends)
+
+
+def _with_limits(side: Resolved, point: Point, bits: int, certified: bool) -> Side:
+    if certified and not side.certain:
+        return Unsupported("a limit is only estimated")
+    found = side_at(side.expr, point, bits, certified)
+    if isinstance(found, Divergent) and not side.expr.has(sp.Sum, sp.Product, sp.Integral):
+        return Divergent(side.note or "the limit is infinite", found.sign, side.certain)
+    if isinstance(found, Undefined) and not isinstance(found, Divergent):
+        return found if side.certain else Unsupported(str(found))
+    return replace(found, rigorous=False) if isinstance(found, Enclosure) and not side.certain else found
 
 
 def price(expr: sp.Basic, bits: int) -> float:

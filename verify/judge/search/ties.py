@@ -8,6 +8,8 @@ from functools import cached_property
 
 import sympy as sp
 
+from derivata.verify.judge.asymptotics.question import Tends
+from derivata.verify.judge.asymptotics.values import resolved
 from derivata.verify.judge.enclose import Enclosure, show
 from derivata.verify.judge.enclose.landmarks import minus
 from derivata.verify.judge.prove.rebuilding import informed, is_modest, rebuild
@@ -43,10 +45,13 @@ class TieBreaker:
     def __init__(self, statement: Statement) -> None:
         self._statement = statement
         self._symbols = informed(statement.domains)
+        self._has_limits = sp.Tuple(statement.left, statement.right).has(Tends)
         self._consultations = 0
 
     def settle(self, found: Finding) -> Finding:
         """The finding, made definite if it can be."""
+        if self._has_limits:
+            return self._closed(found, TieBreaker.settle)
         strict = self._statement.relation in ("<", ">")
         if found.status == "tied":
             found = self.residual(found)
@@ -66,6 +71,8 @@ class TieBreaker:
 
     def residual(self, found: Finding) -> Finding:
         """Evaluate what remains of left - right once SymPy has cancelled like terms."""
+        if self._has_limits:
+            return self._closed(found, TieBreaker.residual)
         gap = found.gap
         if gap is None or found.status not in ("holds", "tied") or self._remainder is None:
             return found
@@ -81,6 +88,16 @@ class TieBreaker:
         if relation != "==" and (rest.ball.real < 0) == (relation[0] == "<"):
             return replace(found, status="holds", digits=math.inf)
         return replace(found, status="fails", note=f"left - right = {show(rest.value, 6)}")
+
+    def _closed(self, found: Finding, step: Callable[["TieBreaker", Finding], Finding]) -> Finding:
+        """Take a step with the formulas that the limits have at this point."""
+        if found.gap is None or not found.rigorous or self._consultations >= _MOST_CONSULTATIONS:
+            return found
+        self._consultations += 1
+        left, right = (
+            resolved(side, found.point).expr for side in (self._statement.left, self._statement.right)
+        )
+        return step(TieBreaker(replace(self._statement, left=left, right=right)), found)
 
     @cached_property
     def _remainder(self) -> sp.Expr | None:

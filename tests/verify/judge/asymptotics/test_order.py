@@ -1,7 +1,7 @@
 import pytest
 
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.hearing import hear
+from derivata.verify.judge.dispatch import judge
 from derivata.verify.judge.verdict import decide
 from derivata.verify.reading.claims import read_statements
 
@@ -10,7 +10,7 @@ SYMBOLS = {"x": "(0, oo)", "y": "real", "n": "integer [1, oo)", "a": "(0, oo)", 
 
 def verdict(text, limit):
     (statement,) = read_statements(text, SYMBOLS, limit=limit)
-    return decide(list(hear(statement, Context("quick", seconds=600)))).verdict
+    return decide(list(judge(statement, Context("quick", seconds=600)))).verdict
 
 
 @pytest.mark.parametrize(
@@ -50,3 +50,31 @@ def test_an_inequality_bounds_the_remainder_on_one_side():
 
 def test_growth_that_ends_beyond_the_last_scale_is_not_a_refutation():
     assert verdict("(log(x + 1) - log(x))*x*log(x)**3 == O(x**0.00001)", "x -> oo") != "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exp(log(n)/log(log(n))) == O(n**0.001)",
+        "Sum(exp(-k**0.1), (k, 1, n)) == O(log(n))",
+        "Product(1 + 1/k**1.04, (k, 1, n)) == O(1)",
+    ],
+)
+def test_an_order_that_sets_in_late_holds(text):
+    assert verdict(text, "n -> oo") in ("proved", "supported")
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols", "expected"),
+    [
+        ("exp(a*x) + exp(b*x) == O(exp(a*x))", {"a": "(3, 10)", "b": "(0, 3]"}, "proved"),
+        ("exp(a*x) + exp(b*x) == O(exp(a*x))", {"a": "(3, 10)", "b": "(0, 3.0001)"}, "refuted"),
+        ("x**a*log(x) == O(x**731)", {"a": "(0, 731)"}, "proved"),
+        ("x**a*log(x) == O(x**731)", {"a": "(0, 731]"}, "refuted"),
+        ("x**a == O(x**(b**2))", {"a": "(0, 2)", "b": "(1.414, 10)"}, "refuted"),
+        ("(x + a)**b == x**b + a*b*x**(b - 1) + O(x**(b - 2))", {"a": "real", "b": "real"}, "proved"),
+    ],
+)
+def test_an_order_is_judged_for_every_parameter(text, symbols, expected):
+    (statement,) = read_statements(text, symbols | {"x": "positive"}, limit="x -> oo")
+    assert decide(list(judge(statement, Context("quick", seconds=600)))).verdict == expected
