@@ -128,7 +128,7 @@ class _Inquiry:
                 inner.hunt()
                 survey.sweep([inner.survey.failure.point] if inner.survey.failure else [], survey.units)
         self._searched = True
-        if not self._proof:
+        if not (self._proof or search.depth):
             search.deepen()
 
     def evidence(self, stopped: bool) -> Iterator[Evidence]:

@@ -137,7 +137,10 @@ def _read_off(ring: Ring, series: Series, question: Question, path: Path | None)
             tuple(term for term in large.terms if ring.order.compare(term.size) > 0),
             tuple(error for error in large.errors if ring.order.compare(error) > 0),
         )
+        guessed = ring.signs.guessed
         top, _ = ring.leading(growing)
+        if top:
+            ring.signs.guessed = guessed  # A larger term that is not zero after all only adds to the growth.
         return Answer(sp.oo, _growth(top, question, path)) if top else Answer(sp.S.Zero)
     top, _ = ring.leading(large)
     if not top:

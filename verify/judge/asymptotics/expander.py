@@ -145,10 +145,16 @@ class Expander:
         return ring.constant(call.func(sign, *call.args[1:]))
 
     def _floor(self, series: Series) -> Series | None:
-        """It is constant in the end if its argument has a limit."""
+        """It is known if its argument, less some whole numbers, has a limit."""
         large, centre, small = self.ring.split(series)
-        if large.sizes or not series.real or centre.has(Unknown):
+        whole = self.ring.integer and all(map(_is_whole, large.terms))
+        if large.errors or (large.terms and not whole) or not series.real or centre.has(Unknown):
             return None
         below = symbolic(sp.floor, centre)
         crosses = self.ring.signs.is_zero(sp.sin(sp.pi * centre)) and self.ring.sign(small) < 0
-        return self.ring.constant(below - int(crosses))
+        return self.ring.add(large, self.ring.constant(below - int(crosses)))
+
+
+def _is_whole(term: Term) -> bool:
+    powers = all(generator == 0 and power.is_Integer for generator, power in term.size.powers)
+    return bool(term.coefficient.is_integer) and powers and term.phase == ONE

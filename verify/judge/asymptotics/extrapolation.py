@@ -41,6 +41,9 @@ def extrapolated(question: Question, path: Path, point: Point) -> acb | sp.Expr:
         question, path, point, [offset * 3**k for k in range(reach * 2 // 3 - 6, reach * 2 // 3 + 1)]
     )
     with ctx.workprec(200):
+        # A formula that shows no change yet, as tanh(100)**u does not, has not begun its trend.
+        if not question.is_costly and abs(even[-1] - even[0]) < abs(even[0]) / 2**_GOOD_BITS:
+            raise Unsupported("the function does not change as far as it is followed")
         first, second = _trend(even), _trend(odd)
         if not (isinstance(first, acb) and isinstance(second, acb)):
             agree = first is second
@@ -88,7 +91,8 @@ def _trend(values: list[acb]) -> acb | sp.Expr:
         return last + (acb(spread) if is_real(values[-1]) else acb(spread, spread))
     # Steps that keep their size, or grow at a rate that does not slacken, add up to infinity.
     steady = all(is_real(ratio) and ratio.real > 0.99 for ratio in ratios)
-    if steady and is_real(steps[-1]) and ratios[-1].real > 0.998 * ratios[-2].real.max(1):
+    grown = abs(values[-1] - values[0]) > abs(values[0]) / 2
+    if steady and grown and is_real(steps[-1]) and ratios[-1].real > 0.998 * ratios[-2].real.max(1):
         return sp.oo if steps[-1].real > 0 else -sp.oo
     raise Unsupported("the function follows no clear trend")
 

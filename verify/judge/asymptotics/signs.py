@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 import sympy as sp
+from flint import arb, ctx
 
 from derivata.verify.judge.enclose import Enclosure, NoValue, Undefined, Unsupported
 from derivata.verify.judge.evaluation import evaluate
@@ -62,8 +63,13 @@ class Signs:
     def __init__(self, point: Point) -> None:
         self.point = point
         self.conditions: dict[sp.Expr, Relation] = {}
-        self.certain = True
+        self.guessed = False  # A coefficient was taken for zero on its digits alone.
+        self._estimated = False
         self._known: dict[sp.Expr, int] = {}
+
+    @property
+    def certain(self) -> bool:
+        return not (self.guessed or self._estimated)
 
     def known_sign(self, real: sp.Expr) -> int:
         """A sign that costs no new condition."""
@@ -145,15 +151,22 @@ class Signs:
             found = self.value(value, bits)
             part = found.ball.real if ordered else found.ball
             if part.is_finite() and (part.is_zero() or not part.contains(0)):
-                self.certain &= found.rigorous
+                self._estimated |= not found.rigorous
                 return "==" if part.is_zero() else "!=" if not ordered else ">" if part > 0 else "<"
             if bits == 400 and part.is_finite() and self._vanishes(value):
                 return "=="
-        if not part.is_finite() or part.rad() > 2.0**-30:
+        if not part.is_finite() or part.rad() > 2.0**-30 or self._saturates(value):
             raise Unsupported("the sign of a coefficient of the expansion is unknown")
         # Digits cannot tell it from zero and algebra does not show that it is, so the result is an estimate.
-        self.certain = False
+        self.guessed = True
         return "=="
+
+    def _saturates(self, value: sp.Expr) -> bool:
+        """Whether a part is so close to an integer, as erf(100) is, that digits say nothing of the whole."""
+        parts = () if value.has(*_OPERATORS) else value.atoms(sp.Function, sp.Pow)
+        balls = (self.value(part, 400).ball.real for part in parts)
+        with ctx.workprec(400):
+            return any(not x.is_exact() and (x + arb(0, 2.0**-300)).contains_integer() for x in balls)
 
     def _vanishes(self, value: sp.Expr) -> bool:
         return _is_identically_zero(value) or vanishes(value, self.point)

@@ -152,7 +152,7 @@ def _bessel(kind: str) -> Callable[[Argument, Argument], Formula]:
             return front / sqrt(z) * exp(turn * z) * x.series(lambda k: _hankel_term(v, k), -turn / z)
         if x.infinity > 0:  # 10.17.3 and 10.17.4
             even, odd = (x.series(lambda k, j=j: _hankel_term(v, 2 * k + j), -(z**-2)) for j in (0, 1))  # type: ignore[misc]
-            angle = z - (v / 2 + S.One / 4 + S.Half * (kind == "Y")) * pi
+            angle = z - (v / 2 + S.One / 4 + S.Half * int(kind == "Y")) * pi
             return sqrt(2 / pi) / sqrt(z) * (even * cos(angle) - odd / z * sin(angle))
         if not x.tends_to(0):
             return None

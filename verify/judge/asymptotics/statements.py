@@ -70,14 +70,18 @@ def _rewritten(expr: sp.Basic, domains: Domains, bound: Domains) -> sp.Basic:
         return expr
     if isinstance(expr, sp.Limit):
         body, x, target, side = expr.args
-        return _limit("limit", body, x, rebuild(target, {}), str(side), domains, bound) or expr
+        found = _limit("limit", body, x, rebuild(target, {}), str(side), domains, bound)
+        return expr if found is None else found
     inner = {**bound, **_binding(expr, domains)}
     expr = replaced(expr, {part: _rewritten(part, domains, inner) for part in expr.args})
     if isinstance(expr, sp.Subs) and len(expr.variables) == 1 and not expr.expr.has(sp.Derivative):
         target = rebuild(expr.point[0], {})
         if target.is_infinite or (target.is_number and _is_nowhere_defined(expr, {**domains, **bound})):
             kind = "limit" if target.is_infinite else "value"
-            return _limit(kind, expr.expr, expr.variables[0], target, "+-", domains, bound) or expr
+            found = _limit(kind, expr.expr, expr.variables[0], target, "+-", domains, bound)
+            if found is None and target.is_infinite:
+                raise Unsupported(f"the value at {target} is a limit, which was not found")
+            return expr if found is None else found
     return expr
 
 
