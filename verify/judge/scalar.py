@@ -27,7 +27,6 @@ _MEROMORPHIC = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
 
 
 def judge_scalar(statement: Statement, context: Context, judge: Judge) -> Iterator[Evidence]:
-    statement, preface = _differentiated(statement)
     try:
         searched = with_operators(statement)
     except Unsupported as error:
@@ -38,22 +37,7 @@ def judge_scalar(statement: Statement, context: Context, judge: Judge) -> Iterat
         inquiry.run()
     is_order = sp.Tuple(statement.left, statement.right).has(*ORDERS)
     for item in inquiry.evidence(stopped=deadline.exhausted):
-        worded = as_order(item, statement) if is_order else item
-        yield worded if item.proof else replace(worded, detail=preface + worded.detail)
-
-
-def _differentiated(statement: Statement) -> tuple[Statement, str]:
-    """An integral without limits is known up to a constant, so its identity is one between derivatives."""
-    integrals = sp.Tuple(statement.left, statement.right).atoms(sp.Integral)
-    variables = {limit[0] for integral in integrals for limit in integral.limits if len(limit) == 1}
-    if len(variables) != 1 or statement.relation != "==":
-        return statement, ""
-    (x,) = variables
-    left, right = (
-        side.diff(x) if side.has(sp.Integral) else sp.Derivative(side, x)
-        for side in (statement.left, statement.right)
-    )
-    return replace(statement, left=left, right=right), f"after both sides are differentiated in {x}, "
+        yield as_order(item, statement) if is_order else item
 
 
 def _is_plain(expr: sp.Basic) -> bool:

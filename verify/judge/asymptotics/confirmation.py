@@ -5,12 +5,13 @@ from flint import acb, ctx
 
 from derivata.verify.judge.asymptotics.answers import Trace
 from derivata.verify.judge.asymptotics.signs import Unknown
-from derivata.verify.judge.enclose import NoValue
-from derivata.verify.judge.evaluation import evaluate
+from derivata.verify.judge.enclose import Enclosure
 from derivata.verify.judge.search.points import Point
-from derivata.verify.judge.work import SECOND, Budget, spend
+from derivata.verify.judge.search.sides import side_at
+from derivata.verify.judge.work import SECOND, Budget
 
-_PLACES = (37, 1009, 10**6 + 3, 10**30 + 57, 10**1000 + 453)
+# Each with the bits that leave room for cancellation.
+_PLACES = [(37, 300), (1009, 300), (10**6 + 3, 500), (10**30 + 57, 1200), (10**1000 + 453, 8000)]
 _ERROR_CONSTANT = 1000
 
 
@@ -23,18 +24,12 @@ def confirms(trace: Trace, point: Point) -> bool:
         return False
     costly = trace.function.has(sp.Sum, sp.Product, sp.Integral)
     with Budget(2 * SECOND):
-        for place in _PLACES[: 2 if costly else None]:
-            bits = 80 if costly else 300 + 8 * place.bit_length() if place > 10**7 else 2000
-            spend(bits * 10)
-            try:
-                function, near, error = (
-                    evaluate(each, point | {u: sp.Integer(place)}, bits).ball
-                    for each in (trace.function, terms, errors)
-                )
-            except NoValue:
-                continue
+        for place, bits in [(37, 80), (1009, 80)] if costly else _PLACES:
+            at = point | {u: sp.Integer(place)}
+            sides = [side_at(each, at, bits) for each in (trace.function, terms, errors)]
+            balls = [side.ball for side in sides if isinstance(side, Enclosure)]
             with ctx.workprec(bits):
-                if _fits(function, near, error, exact=not series.errors):
+                if len(balls) == len(sides) and _fits(balls[0], balls[1], balls[2], exact=not series.errors):
                     return True
     return False
 

@@ -40,7 +40,7 @@ def test_the_remainder_keeps_to_its_order(text):
     series = Expander(Ring(Signs({}), 3, integer=True), u).expand(function)
     remainder = function - sp.Add(*(term.at(u) for term in series.terms))
     bound = sp.Add(*(size.at(u) for size in series.errors))
-    bits = 128 if function.has(sp.Sum, sp.Integral) else 3000
+    bits = 128 if function.has(sp.Sum, sp.Integral) else 400
 
     def ratio(place):
         left, right = (evaluate(each, {u: sp.Integer(place)}, bits).ball for each in (remainder, bound))
