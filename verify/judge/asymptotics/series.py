@@ -136,7 +136,7 @@ class Ring:
         return self.series((), series.sizes, series.real)
 
     def compose(self, coefficients: list[sp.Expr], small: Series) -> Series:
-        """A power series with a positive radius, from its first coefficients, of something that tends to 0."""
+        """A convergent or asymptotic power series, from its first coefficients, of what tends to 0."""
         rest = [size ** len(coefficients) for size in self.largest(small.sizes)]
         power, parts = Series((Term(sp.S.One),)), [self.series((), rest)]
         for count, coefficient in enumerate(coefficients):
