@@ -20,6 +20,5 @@ class BallConstant(sp.AtomicExpr):
     def _hashable_content(self) -> tuple[str, ...]:
         return (self.ball.repr(),)
 
-
-def compile_ball(constant: BallConstant, evaluator: object) -> Node:
-    return lambda scope: constant.ball
+    def as_node(self, evaluator: object) -> Node:
+        return lambda scope: self.ball

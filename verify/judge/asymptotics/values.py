@@ -1,16 +1,20 @@
 """The value of a limit at a point of its parameters: from an expansion if possible, and else an estimate."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
-from flint import acb
+from flint import acb, ctx
 
 from derivata.verify.judge.asymptotics.answers import Answer, expanded_answer
 from derivata.verify.judge.asymptotics.extrapolation import extrapolated
-from derivata.verify.judge.asymptotics.question import Question, Tends, limits_in
+from derivata.verify.judge.asymptotics.question import Path, Question, Tends, limits_in
 from derivata.verify.judge.asymptotics.signs import Signs
 from derivata.verify.judge.ball_constant import BallConstant
-from derivata.verify.judge.enclose import Undefined, Unsupported
+from derivata.verify.judge.enclose import Divergent, Undefined, Unsupported, compile_tree
+from derivata.verify.judge.enclose.enclosure import scope_of
+from derivata.verify.judge.enclose.limits import limit_of
+from derivata.verify.judge.enclose.values import ball, rational
 from derivata.verify.judge.prove.rebuilding import informed
 from derivata.verify.judge.search.points import Point, height
 from derivata.verify.judge.substitution import replaced
@@ -19,6 +23,7 @@ from derivata.verify.judge.work import SECOND, Budget, remaining, remembered
 _EXPANSION_UNITS = 3 * SECOND
 _TALLEST_PINNED = 1000  # A longer parameter may hold off the true trend past the places that are followed.
 _MOST_FAILURES = 3
+_BITS = 200
 
 
 class NoLimit(Undefined):
@@ -99,18 +104,48 @@ def _value(limit: Tends, coordinates: frozenset) -> Answer:
     try:
         return answer_at(limit, point)
     except Unsupported as error:
-        if height(point) > _TALLEST_PINNED or question.kind == "value":
+        if question.kind == "value":
             raise
+        reason = str(error)
+    with suppress(Unsupported):
+        return _along_all(question, [_enclosed(question, path, point) for path in question.paths], True)
+    if height(point) > _TALLEST_PINNED:
+        raise Unsupported(reason)
+    try:
+        return _along_all(question, [extrapolated(question, path, point) for path in question.paths], False)
+    except Unsupported as error:
+        raise Unsupported(f"{reason}, and {error}") from None
+
+
+def _enclosed(question: Question, path: Path, point: Point) -> acb | sp.Expr:
+    """From the evaluator's expansions in balls, which know more functions but cannot show a cancellation."""
+    if not path.direction.is_real or question.may_be_integer:
+        raise Unsupported("the path is not a plain one")
+    with Budget(SECOND), ctx.workprec(_BITS):
+        scope = scope_of(point)
         try:
-            first, *others = (extrapolated(question, path, point) for path in question.paths)
-        except Unsupported as second:
-            raise Unsupported(f"{error}, and {second}") from None
+            target = None if path.target.is_infinite else compile_tree(path.target)(scope)
+            node = compile_tree(question.body)
+            found = limit_of(node, scope, question.variable, target, int(path.direction), question.integer)
+        except Undefined as error:
+            if isinstance(error, Divergent) and error.sign and not question.is_costly:
+                return error.sign * sp.oo
+            raise Unsupported(str(error)) from None
+        exact = rational(found)
+        if exact is not None:
+            return sp.Rational(int(exact.p), int(exact.q))
+        if ball(found).rel_accuracy_bits() > _BITS // 4:
+            return ball(found)
+    raise Unsupported("no bound on the limit is sharp")
+
+
+def _along_all(question: Question, limits: list[acb | sp.Expr], certain: bool) -> Answer:
     if question.kind == "bounded":
-        grows = any(each is sp.oo or each is -sp.oo for each in (first, *others))
-        return Answer(sp.oo if grows else sp.S.Zero, "the ratio keeps growing" * grows, certain=False)
+        grows = any(each is sp.oo or each is -sp.oo for each in limits)
+        return Answer(sp.oo if grows else sp.S.Zero, "the ratio keeps growing" * grows, certain)
+    first, *others = limits
     for other in others:
-        if not (
-            first.overlaps(other) if isinstance(first, acb) and isinstance(other, acb) else first is other
-        ):
-            raise Unsupported("the estimates of the one-sided limits differ")
-    return Answer(BallConstant(first) if isinstance(first, acb) else first, certain=False)
+        balls = isinstance(first, acb) and isinstance(other, acb)
+        if not (first.overlaps(other) if balls else type(first) is type(other) and first == other):
+            raise Unsupported("the one-sided limits seem to differ")
+    return Answer(BallConstant(first) if isinstance(first, acb) else first, certain=certain)
