@@ -50,7 +50,7 @@ def _damaged(text: str, rng: Random) -> str:
 
 
 def _read(case: Case, is_latex: bool) -> Reading:
-    setting = Setting.declare(case.symbols, case.define, case.assume, case.random, case.limit)
+    setting = Setting.declare(case.symbols, case.random, case.limit, case.define, case.assume)
     return (read_latex if is_latex else read_plain)(case.statement, setting)
 
 

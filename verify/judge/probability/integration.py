@@ -265,6 +265,6 @@ def _family(kernel: sp.Expr, x: sp.Symbol) -> sp.Expr:
 
 
 def _real_part(value: sp.Expr) -> sp.Expr:
-    """A value that is known to be real, written without I where SymPy can."""
-    real = sp.expand_complex(value).as_real_imag()[0]
-    return value if real.has(sp.re, sp.im, sp.arg) else real
+    """The value without I, if SymPy finds that its imaginary part vanishes."""
+    real, imaginary = sp.expand_complex(value).as_real_imag()
+    return real if sp.expand(imaginary) == 0 and not real.has(sp.re, sp.im, sp.arg) else value

@@ -40,6 +40,7 @@ class Means:
         if expr.has(*self.model.sequences):
             if given and sp.Tuple(*given).has(*self.model.sequences):
                 raise OutOfReach("a mean is given terms of a sequence whose length is not fixed")
+            self._require_mean_of_a_term(expr, found)
             expr = Sequences(self.model, self._over, found).removed(expr, bool(given))
         fixed = [each for each in given if each in self.model.variables]
         variables = self.model.behind(expr, fixed)
@@ -68,6 +69,19 @@ class Means:
         if not has_all_moments(expr, self.model):
             self._require_absolute_mean(expr, variables, found)
         return found
+
+    def _require_mean_of_a_term(self, expr: sp.Expr, found: Partial) -> None:
+        """Removing a sequence first may leave 0 where another variable has too heavy a tail."""
+        sequences = self.model.sequences
+        typical = {each: sequences[each.base] for each in expr.atoms(sp.Indexed) if each.base in sequences}
+        term = expr.replace(lambda f: isinstance(f, sp.Sum), lambda f: f.function * f.limits[-1][2])
+        term = term.xreplace({each: variable.symbols[place] for each, (variable, place) in typical.items()})
+        variables = self.model.behind(term)
+        if len(variables) > 1 and any(each.kind in ("continuous", "integer") for each in variables):
+            term, variables = standardised(term, variables, self.model)
+            if not (sign_of(term) or has_all_moments(term, self.model)):
+                self._require_absolute_mean(term, variables, found)
+                found.needs = [replace(need, sharp=False) for need in found.needs]
 
     def _require_absolute_mean(self, expr: sp.Expr, variables: list[Variable], found: Partial) -> None:
         symbols = [symbol for each in variables for symbol in each.symbols]

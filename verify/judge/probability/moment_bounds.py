@@ -66,7 +66,12 @@ def _jensen(moments: Moments, sorts: Sorts) -> Iterator[sp.Basic]:
             centre = None if None in inner else Apply(kernel.args[0], *inner)
         elif len(symbols) == 1 and not kernel.has(Apply, Given) and not _is_kinked(kernel, model):
             (x,) = symbols
-            if kernel in (x, x**2) or (mean := moments.known(x)) is None or not kernel.is_real:
+            if (
+                x.is_integer
+                or kernel in (x, x**2)
+                or (mean := moments.known(x)) is None
+                or not kernel.is_real
+            ):
                 continue
             # On an interval, a function that is real throughout and twice differentiable.
             signs = [sign for sign in (1, -1) if model.shows(Sign(sign * kernel.diff(x, 2), ">="))]
@@ -116,7 +121,10 @@ def _by_cells(
     model = moments.model
     inside = sp.Tuple(*real)
     # Where an event is measured from the mean, moments about the mean keep the constraints short.
-    shift = {x: x + real[x] for x in symbols if x in real and inside.has(real[x])}
+    centred = {x: model.fresh(x.name) for x in symbols if x in real and inside.has(real[x])}
+    shift = {x: u + real[x] for x, u in centred.items()}
+    bounds = [sign.expr.xreplace(shift) for x in symbols for sign in model.bounds(x)]
+    symbols = [centred.get(x, x) for x in symbols]
     terms = {
         symbol: split(Term((), _squared(kernel, model).xreplace(shift)), symbols, model)
         for kernel, symbol in real.items()
@@ -136,7 +144,7 @@ def _by_cells(
     ]
     if not all(kernel.is_real for kernel in smooth):
         return
-    fixed = {sp.S.One: sp.S.One} | dict.fromkeys(shift, sp.S.Zero)
+    fixed = {sp.S.One: sp.S.One} | dict.fromkeys(centred.values(), sp.S.Zero)
     means: dict[Guards, dict[sp.Expr, sp.Expr]] = {cell: {} for cell in cells}
     for kernel in dict.fromkeys([*fixed, *smooth]):
         whole = fixed.get(kernel, None if shift else real.get(kernel))
@@ -153,7 +161,6 @@ def _by_cells(
         ]
         if (gap := sp.expand(symbol - sp.Add(*parts))) != 0:
             yield Sign(gap, "==").condition()
-    bounds = [sign.expr.xreplace(shift) for x in symbols for sign in model.bounds(x)]
     for cell in cells:
         weights = [sign.expr for sign in cell if sign.relation != "!="]
         weights += [-sign.expr for sign in cell if sign.relation == "=="]

@@ -13,7 +13,7 @@ from derivata.verify.judge.probability.moments import Moments
 from derivata.verify.judge.probability.placeholders import NoMean, UnknownMean
 from derivata.verify.judge.probability.terms import BINDERS, indicator, piecewise, total
 from derivata.verify.judge.substitution import replaced
-from derivata.verify.judge.trees import shape, with_arguments
+from derivata.verify.judge.trees import one_at_a_time, shape, with_arguments
 from derivata.verify.language import operators as op
 from derivata.verify.language.laws import Law, requirements
 from derivata.verify.language.statement import (
@@ -63,6 +63,8 @@ class Reduction:
         plain = [
             each for each in source.hypotheses if not each.has(*OPERATORS, op.Operator, op.ForAll, sp.Indexed)
         ]
+        if sp.Tuple(source.left, source.right).has(sp.Derivative):  # It looks past the points of an equation.
+            plain = [each for each in plain if not each.has(sp.Eq)]
         self.model.hypotheses = [
             self.informed(each, self.names) for each in plain if each.free_symbols <= source.domains.keys()
         ]
@@ -144,6 +146,9 @@ class Reduction:
             if loose := [key for key in self.source.random if expr.has(key)]:
                 raise OutOfReach(f"the random variable {loose[0]} stands outside E, Var, Cov and P")
             return expr
+        if isinstance(expr, _INDEXED) and (terms := self._written_out(expr, names)):
+            join = _JOINS[type(expr)](*sp.symbols("a b"))
+            return with_arguments(join, (self._outer(term, names, linear and join.is_Add) for term in terms))
         for old, new in self._bound(expr, names):
             names = {**names, old: new}
             self._plain[new] = old
@@ -152,6 +157,20 @@ class Reduction:
         if isinstance(found, op.ForAll) and not found.args[1].has(*found.args[0]):
             return found.args[1]
         return found
+
+    def _written_out(self, expr: sp.Expr, names: Names) -> list[sp.Expr]:
+        """The terms of a short sum, product or extremum over random variables. Any other has none."""
+        body, (index, *ends) = one_at_a_time(expr)
+        low, high = (self.informed(end, names, True) for end in ends)
+        count = high - low + 1
+        if not (count.is_Integer and 0 < count <= _LONGEST_UNROLLED and expr.has(*self.source.random)):
+            return []
+        if any(
+            isinstance(each, (*BINDERS, op.Binder)) and index in each.bound_symbols
+            for each in sp.preorder_traversal(body)
+        ):
+            return []
+        return [replaced(body, {index: self.plain(low + step)}) for step in range(count)]
 
     def _bound(self, expr: sp.Basic, names: Names) -> Iterator[tuple[sp.Symbol, sp.Symbol]]:
         """The variables that an operator binds, each with a symbol that knows its range."""
@@ -242,13 +261,10 @@ class Reduction:
 
     def _ranged(self, expr: sp.Expr, names: Names) -> sp.Expr:
         """A sum, a product, an integral or an extremum. A short one over random terms is written out."""
-        *inner, (old, *ends) = expr.args
-        body = inner[0] if len(inner) == 1 else with_arguments(expr, inner)
+        if isinstance(expr, _INDEXED) and (terms := self._written_out(expr, names)):
+            return _JOINS[type(expr)](*(self.informed(term, names, True) for term in terms))
+        body, (old, *ends) = one_at_a_time(expr)
         ends = [self.informed(end, names, True) for end in ends]
-        count = ends[1] - ends[0] + 1 if isinstance(expr, _INDEXED) else sp.nan
-        if count.is_Integer and 0 < count <= _LONGEST_UNROLLED and expr.has(*self.source.random):
-            terms = [self.informed(body, {**names, old: ends[0] + step}, True) for step in range(count)]
-            return _JOINS[type(expr)](*terms)
         outermost = with_arguments(expr, (body, expr.args[-1]))
         ((_, new),) = self._bound(outermost, names)
         before = len(self._needs)

@@ -65,7 +65,7 @@ def by_simulation(statement: Statement, context: Context) -> Evidence:
     samples = CHUNKS * _blocks(context) * BLOCK
     for point in feasible_points(statement, context.size(3, 3, 6), context.seed):
         reduction = Reduction(
-            at_point(statement, point), lambda *parts: _Simulated(*parts, context=context, numbers=numbers)
+            _at_point(statement, point), lambda *parts: _Simulated(*parts, context=context, numbers=numbers)
         )
         found = compare_at(reduction.statement, {})
         if found.gap is None or not found.gap.is_finite():
@@ -77,6 +77,11 @@ def by_simulation(statement: Statement, context: Context) -> Evidence:
             "level": context.level,
             "detectable_error": max(errors),
         }
+        if found.status == "fails" and not _is_simulated(reduction.statement):
+            witness = replace(found.witness(), point=describe(point), values=point)
+            return Evidence(
+                "precision", "disagrees", "from exact moments", witness=witness, grade=found.grade
+            )
         if found.status == "fails":
             witness = replace(found.witness(), point=describe(point), level=context.level, values=point)
             return Evidence(
@@ -87,11 +92,19 @@ def by_simulation(statement: Statement, context: Context) -> Evidence:
     if not errors:
         raise OutOfReach("no point was found that satisfies the hypotheses")
     where = f" at each of {len(errors)} points" if errors[1:] else ""
+    if not _is_simulated(reduction.statement):
+        return Evidence(
+            "precision", "agrees", f"from exact moments, it holds{where}", strength={"points": len(errors)}
+        )
     detail = f"{samples:,} samples{where} would catch an error of {max(errors):.2g}"
     return Evidence("monte-carlo", "agrees", detail, strength=strength)
 
 
-def at_point(statement: Statement, point: Point) -> Statement:
+def _is_simulated(statement: Statement) -> bool:
+    return bool(sp.Tuple(statement.left, statement.right).has(ConfidenceInterval))
+
+
+def _at_point(statement: Statement, point: Point) -> Statement:
     """The statement with numbers for its symbols."""
     if sp.Tuple(statement.left, statement.right).has(sp.Limit, sp.Derivative, sp.Subs) or statement.limit:
         raise OutOfReach("a mean under a limit or a derivative has no exact form")
