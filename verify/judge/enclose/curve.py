@@ -10,6 +10,7 @@ from flint import ctx
 
 from derivata.verify.judge.enclose.evaluator import Evaluator
 from derivata.verify.judge.enclose.extended import leader
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import Jet
 from derivata.verify.judge.enclose.values import Divergent, Number, Scope, Unsupported
 from derivata.verify.judge.work import SECOND, remaining, spend
@@ -74,23 +75,18 @@ class Curve:
 
     def knows(self, expr: sp.Expr) -> bool:
         """Whether each of the expression's symbols is the variable or has a value."""
-        return expr.free_symbols <= {self.variable, *self.scope}
+        return symbols_of(expr) <= {self.variable, *self.scope}
 
     @property
     def parameters(self) -> list[Number]:
         return [
-            self.scope[symbol] for symbol in _symbols(self.expr) - {self.variable} if symbol in self.scope
+            self.scope[symbol] for symbol in symbols_of(self.expr) - {self.variable} if symbol in self.scope
         ]
 
 
 @lru_cache(maxsize=5000)
 def _size(expr: sp.Expr) -> int:
     return 4 + sum(1 for _ in sp.preorder_traversal(expr))
-
-
-@lru_cache(maxsize=5000)
-def _symbols(expr: sp.Expr) -> frozenset[sp.Basic]:
-    return frozenset(expr.free_symbols)
 
 
 def term_by_term(curve: Curve, parameters: list[Number], total: Callable[[Curve], Bound]) -> Bound:

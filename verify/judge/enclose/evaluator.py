@@ -16,6 +16,7 @@ from derivata.verify.judge.enclose.extended import (
     stays_real,
 )
 from derivata.verify.judge.enclose.functions import FUNCTIONS, Function, pfq
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     EXACT_BITS,
     Divergent,
@@ -84,7 +85,7 @@ class Evaluator:
         if expr in (sp.zoo, sp.nan):
             return raising(Undefined, f"it holds {expr}")
         node = self._compound(expr)
-        return node if expr.free_symbols else _constant(node)
+        return node if symbols_of(expr) else _constant(node)
 
     def _compound(self, expr: sp.Basic) -> Node:
         if expr.is_Add:

@@ -10,6 +10,7 @@ from derivata.verify.judge.enclose.cubature import cubature
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance
 from derivata.verify.judge.enclose.extended import is_plain
 from derivata.verify.judge.enclose.integrals import Limit, integral
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import centre_of
 from derivata.verify.judge.enclose.values import ZERO, NoValue, Number, Unsupported, between, disc
 from derivata.verify.judge.work import Budget
@@ -21,7 +22,7 @@ _PROBES = 8
 @lru_cache(maxsize=2000)
 def is_multiple(expr: sp.Integral) -> bool:
     """Whether the integrand of the outermost variable holds an integral that depends on it."""
-    inner = (part for part in expr.args[0].atoms(sp.Integral) if expr.args[-1][0] in part.free_symbols)
+    inner = (part for part in expr.args[0].atoms(sp.Integral) if expr.args[-1][0] in symbols_of(part))
     return len(expr.args) > 2 or any(inner)
 
 

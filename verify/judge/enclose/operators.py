@@ -20,6 +20,7 @@ from derivata.verify.judge.enclose.multiple_integrals import (
 )
 from derivata.verify.judge.enclose.separation import bare, separated
 from derivata.verify.judge.enclose.series import finite_product, finite_sum, infinite_product, infinite_sum
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import Jet, centre_of, derivative
 from derivata.verify.judge.enclose.values import (
     ONE,
@@ -54,7 +55,7 @@ def compile_subs(expr: sp.Subs, evaluator: Evaluator) -> Node:
 def compile_derivative(expr: sp.Derivative, evaluator: Evaluator) -> Node:
     operand, variable, (count,) = outermost(expr)
     body, order = evaluator.compile(operand), evaluator.compile(count)
-    varies, is_rational = variable in operand.free_symbols, _is_rational(operand, variable)
+    varies, is_rational = variable in symbols_of(operand), _is_rational(operand, variable)
 
     def node(scope: Scope) -> Number:
         n = whole(order(scope))
@@ -100,7 +101,7 @@ def kept(
     method: Callable[[sp.Expr, Evaluator, Scope], Bound], expr: sp.Expr, evaluator: Evaluator
 ) -> Callable[[Scope], Bound]:
     """Keep results at rational points: steps of a chain, mutants and other symbols' sweeps repeat them."""
-    symbols = list(expr.free_symbols)
+    symbols = list(symbols_of(expr))
     known: dict[tuple, tuple[Bound | NoValue, float]] = {}
 
     def compute(scope: Scope) -> Bound:

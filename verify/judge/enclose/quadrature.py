@@ -6,6 +6,7 @@ The range is a heap of parts, each with an enclosure of its integral. The widest
 import heapq
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Protocol
@@ -18,11 +19,13 @@ from derivata.verify.judge.enclose.continuation import Continuation
 from derivata.verify.judge.enclose.curve import Bound
 from derivata.verify.judge.enclose.evaluator import joined
 from derivata.verify.judge.enclose.expansion import Expansion
-from derivata.verify.judge.enclose.extended import is_plain
+from derivata.verify.judge.enclose.extended import bounds_of, is_plain
+from derivata.verify.judge.enclose.intervals import Interval
 from derivata.verify.judge.enclose.values import (
     UNKNOWN,
     Divergent,
     Indeterminate,
+    NoValue,
     Number,
     OutOfReach,
     Undefined,
@@ -78,10 +81,13 @@ class Arm:
             return None
 
     def values(self, line: arb) -> acb:
-        try:
-            return ball(self.integrand(acb(line)))
-        except Indeterminate:
-            return UNKNOWN
+        found = UNKNOWN
+        with suppress(Indeterminate):
+            found = ball(self.integrand(acb(line)))
+        if not line.is_exact() and found.rel_accuracy_bits() < 0:
+            with suppress(NoValue):
+                found = tighter(found, bounds_of(self.integrand(Interval.of(acb(line)))))
+        return found
 
 
 class Done:

@@ -7,6 +7,8 @@ from math import prod
 
 import sympy as sp
 
+from derivata.verify.judge.enclose.symbols import symbols_of
+
 Axis = tuple[type, sp.Tuple]  # sp.Integral or sp.Sum, with its variable and limits.
 Factors = tuple[sp.Expr, ...]
 
@@ -37,7 +39,7 @@ def factors_of(expr: sp.Expr) -> list[sp.Expr]:
 
 
 def _terms_of(expr: sp.Expr) -> list[sp.Expr]:
-    if expr.is_Add and len(expr.free_symbols) > 1:
+    if expr.is_Add and len(symbols_of(expr)) > 1:
         return [term for part in expr.args for term in _terms_of(part)]
     if expr.is_Mul:
         choices = [_terms_of(part) for part in expr.args]
@@ -47,16 +49,18 @@ def _terms_of(expr: sp.Expr) -> list[sp.Expr]:
 
 
 @lru_cache(maxsize=2000)
-def unnested(expr: sp.Expr) -> tuple[tuple[Axis, ...], Factors]:
+def unnested(
+    expr: sp.Expr, kinds: tuple[type, ...] = (sp.Integral, sp.Sum)
+) -> tuple[tuple[Axis, ...], Factors]:
     """The axes from the outside in, and the factors of the innermost operand."""
     axes = [(type(expr), limit) for limit in reversed(expr.args[1:])]
     factors = factors_of(expr.args[0])
     bound = {limit[0] for _, limit in axes}
-    inner = [part for part in factors if type(part) in (sp.Integral, sp.Sum) and part.free_symbols & bound]
+    inner = [part for part in factors if type(part) in kinds and symbols_of(part) & bound]
     if len(inner) == 1:
-        more, operand = unnested(inner[0])
+        more, operand = unnested(inner[0], kinds)
         factors.remove(inner[0])
-        taken = bound.union(*(part.free_symbols for part in [*factors, *(limit for _, limit in axes)]))
+        taken = bound.union(*(symbols_of(part) for part in [*factors, *(limit for _, limit in axes)]))
         if not any(limit[0] in taken for _, limit in more):
             return (*axes, *more), (*factors, *operand)
         factors.append(inner[0])
@@ -70,7 +74,7 @@ def separated(expr: sp.Expr) -> sp.Expr | None:
     variables = {limit[0] for _, limit in axes}
     if not len(variables) == len(axes) > 1 or any(len(limit) != 3 for _, limit in axes):
         return None
-    if any(end.free_symbols & variables for _, limit in axes for end in limit[1:]):
+    if any(symbols_of(end) & variables for _, limit in axes for end in limit[1:]):
         return None
     if all(kind is sp.Sum and not limit.has(sp.oo, -sp.oo) for kind, limit in axes):
         return None
@@ -80,15 +84,15 @@ def separated(expr: sp.Expr) -> sp.Expr | None:
     products = []
     for term in terms:
         singles = [
-            bare(kind, product_of(sorted((f for f in term if limit[0] in f.free_symbols), key=str)), limit)
+            bare(kind, product_of(sorted((f for f in term if limit[0] in symbols_of(f)), key=str)), limit)
             for kind, limit in axes
         ]
-        products.append(product_of([*(f for f in term if not f.free_symbols & variables), *singles]))
+        products.append(product_of([*(f for f in term if not symbols_of(f) & variables), *singles]))
     return bare(sp.Add, *products) if len(products) > 1 else products[0]
 
 
 def _multiplied_out(expr: sp.Expr, variables: set[sp.Symbol]) -> list[Factors] | None:
-    if len(expr.free_symbols & variables) <= 1:
+    if len(symbols_of(expr) & variables) <= 1:
         return [(expr,)]
     parts = list(expr.args) if expr.is_Add else factors_of(expr)
     if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= 6 and len(parts) == 1:

@@ -7,6 +7,7 @@ from itertools import combinations
 import sympy as sp
 
 from derivata.verify.judge.enclose.rational_functions import MOST_DEGREE
+from derivata.verify.judge.enclose.symbols import symbols_of
 
 _KINKS = ("Abs", "sign", "Heaviside", "DiracDelta", "arg", "log")
 _UNIT_BRANCHES = ("asin", "acos", "atanh", "acosh", "acoth", "asec", "acsc", "asech", "polylog", "zeta", "li")
@@ -36,7 +37,7 @@ def _switches_of(part: sp.Basic) -> Iterator[tuple[sp.Expr, bool]]:
         yield part.exp, False
         if not part.exp.is_Rational or abs(part.exp) > MOST_DEGREE:
             # A high power passes from tiny to huge in a thin layer, where its base has size 1.
-            constant = part.exp.is_number or not part.exp.free_symbols & part.base.free_symbols
+            constant = part.exp.is_number or not symbols_of(part.exp) & symbols_of(part.base)
             yield from ((minus(part.base, end), False) for end in (1, -1) if constant)
     elif isinstance(part, sp.Max | sp.Min | sp.Rel | sp.KroneckerDelta):
         yield from ((minus(one, other), True) for one, other in combinations(part.args, 2))

@@ -23,6 +23,7 @@ from derivata.verify.judge.enclose.operators import (
     outermost,
     summed,
 )
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     ZERO,
     Node,
@@ -78,7 +79,7 @@ def _behind(certified: Evaluator, bounded: Method, estimated: Method) -> Method:
 
 
 def _varies(expr: sp.Expr, scope: Scope) -> bool:
-    return not all(type(scope.get(symbol)) is fmpq for symbol in expr.free_symbols)
+    return not all(type(scope.get(symbol)) is fmpq for symbol in symbols_of(expr))
 
 
 def _integral(expr: sp.Integral, evaluator: Evaluator, scope: Scope) -> Bound:

@@ -33,7 +33,7 @@ def gauss(f: Integrand, low: Value, high: Value, size: float) -> acb | None:
     """Gauss-Legendre at rising orders, while they converge fast. Errors are relative to 2**size or more."""
     centre, radius = ball(low + high) / 2, ball(high - low) / 2
     earlier, earlier_error = None, math.inf
-    for order in (ctx.prec * share // 24 + 2 for share in (3, 5, 8, 12, 18, 27)):
+    for order in (ctx.prec * share // 24 + 2 for share in (4, 6, 9, 14, 21, 32)):
         spend(6 * order)
         try:
             rule = legendre_rule(order, ctx.prec)
@@ -53,9 +53,11 @@ def gauss(f: Integrand, low: Value, high: Value, size: float) -> acb | None:
         size = max(size, log2(radius * sum(map(abs, terms))))
         if earlier is not None:
             error = log2((total - earlier).mid())
-            if error <= max(size - 0.7 * ctx.prec, error_log2(total)):
-                rounding = arb(2) ** int(size + 6 - ctx.prec) if size > -math.inf else 0
-                return widened(total, abs((total - earlier).mid()) + rounding)
+            # The error falls geometrically, so half as many nodes again gain half as many digits again.
+            gain = 0.3 * (size - error) if error + 8 < earlier_error < math.inf and error > -math.inf else 0
+            if error - gain <= max(size - 0.7 * ctx.prec, error_log2(total)):
+                exponent = max(error - gain, size + 6 - ctx.prec)
+                return widened(total, arb(2) ** math.ceil(exponent) if exponent > -math.inf else arb(0))
             if earlier_error - 5 < error < size - 10:
                 return None
             earlier_error = error

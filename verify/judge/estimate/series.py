@@ -12,6 +12,7 @@ from derivata.verify.judge.enclose.rational_functions import zeros_and_turns
 from derivata.verify.judge.enclose.separation import bare
 from derivata.verify.judge.enclose.series import finite_product
 from derivata.verify.judge.enclose.switches import switches
+from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     ZERO,
     NoValue,
@@ -43,7 +44,7 @@ def estimated_sum(curve: Curve, first: int, size: float = -math.inf) -> Bound:
     irregular = any(part.has(curve.variable) for part in curve.expr.atoms(*_IRREGULAR))
     terms: list[acb] = []
     sizes: list[float] = []
-    is_nested = any(curve.variable in part.free_symbols for part in curve.expr.atoms(sp.Sum, sp.Integral))
+    is_nested = any(curve.variable in symbols_of(part) for part in curve.expr.atoms(sp.Sum, sp.Integral))
     if is_nested and (closed := _closed_form(curve, first)) is not None:
         return Bound(closed)
     trial = calm + min(ctx.prec // 3 + 24, 200) * (1 if is_nested else 2)
