@@ -184,7 +184,7 @@ def _call_counter(meter: _Meter) -> Callable[[FrameType, str, Any], Any]:
 
 
 def _arithmetic_price(frame: FrameType) -> float:
-    """The work of a power, a factorial or a primality test of long integers, from their lengths."""
+    """The work of a power, a factorial or a question about primes, from the sizes of the integers."""
     code = frame.f_code
     first, second, *_ = [
         *(frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount]),
@@ -196,6 +196,8 @@ def _arithmetic_price(frame: FrameType) -> float:
         return (first.bit_length() / 50) ** 2.7
     if isinstance(second, sp.Rational) and isinstance(first, sp.Rational):
         bits = (max(abs(first.p), first.q) - 1).bit_length() * (abs(second.p) // second.q)
+    elif isinstance(second, sp.Rational) and getattr(first, "__name__", "") in ("prime", "primepi"):
+        return min(abs(second.p) // second.q, 10**30) ** 0.75
     elif isinstance(second, sp.Rational) and first in (sp.factorial, sp.gamma):
         bits = abs(second.p) // second.q * second.p.bit_length()
     return (min(bits, 10**15) / 1000) ** 1.6
