@@ -10,6 +10,7 @@ import psutil
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Seed = int | np.random.Generator
 
 
 def check_real(name: str, value: Any) -> float:
@@ -50,7 +51,12 @@ def check_count(name: str, value: Any, minimum: int = 1, maximum: int = 2**63 - 
 
 
 def check_seed(value: Any, name: str = "seed") -> np.uint64:
-    """A key in [0, 2^64), always of one type, so that a kernel is compiled once for all seeds."""
+    """A key in [0, 2^64), always of one type, so that a kernel is compiled once for all seeds.
+
+    A NumPy Generator gives the next key in its own stream.
+    """
+    if isinstance(value, np.random.Generator):
+        return np.uint64(value.integers(2**64, dtype=np.uint64))
     return np.uint64(check_count(name, value, 0, 2**64 - 1))
 
 

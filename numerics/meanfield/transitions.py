@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.validation import Floats
 
@@ -36,43 +34,18 @@ class MeanTransitions:
         return flat + (self.squared_excess @ values).reshape(self.floor.shape)
 
 
-def mean_transitions(posterior: Posterior, shape: tuple[int, int]) -> MeanTransitions:
-    """The transitions of `shape` pairs: all of them, or fewer if the posterior is symmetric."""
-    pairs = shape[0] * shape[1]
-    if posterior.concentration is not None:
-        nothing = sparse.csr_array((pairs, shape[0]))
-        flat, weight = np.full(shape, 1 / posterior.states), np.full(shape, posterior.concentration)
-        return MeanTransitions(flat, weight, nothing, nothing, posterior.states // shape[0])
-    alpha = np.ascontiguousarray(posterior.alpha).reshape(pairs, -1)
-    floor, total, starts = np.empty(pairs), np.empty(pairs), np.zeros(pairs + 1, np.int64)
-    columns, excess = _split(alpha, floor, total, starts)
-    squares = excess * (excess + 2 * np.repeat(floor, np.diff(starts)))
-    matrices = (sparse.csr_array((entries, columns, starts), alpha.shape) for entries in (excess, squares))
-    return MeanTransitions(floor.reshape(shape), total.reshape(shape), next(matrices), next(matrices))
-
-
-@kernel(fastmath={"reassoc", "nnan", "nsz"})
-def _split(
-    alpha: Floats, floor: Floats, total: Floats, starts: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], Floats]:
-    """Fill in each row's floor, total and start, and return the columns and sizes of the excesses."""
-    pairs, states = alpha.shape
-    columns, excess = np.empty(4 * pairs + states, np.int64), np.empty(4 * pairs + states)
-    count = 0
-    for pair in range(pairs):
-        if count + states > columns.size:
-            columns, excess = np.concatenate((columns, columns)), np.concatenate((excess, excess))
-        row = alpha[pair]
-        # Positive doubles are ordered as their bits are, and the least of integers is found in vectors.
-        bits = row.view(np.int64)
-        least, weight = bits[0], 0.0
-        for state in range(states):
-            least = min(least, bits[state])
-            weight += row[state]
-        lowest = np.int64(least).view(np.float64)
-        for state in range(states):
-            if bits[state] != least:
-                columns[count], excess[count] = state, (row[state] - lowest) / weight
-                count += 1
-        floor[pair], total[pair], starts[pair + 1] = lowest / weight, weight, count
-    return columns[:count], excess[:count]
+def mean_transitions(posterior: Posterior, alike: bool = False) -> MeanTransitions:
+    """Over the states of the posterior's tables, or of one pair that stands for all if they are `alike`."""
+    if alike:
+        nothing, flat = sparse.csr_array((1, 1)), np.full((1, 1), 1 / posterior.states)
+        return MeanTransitions(
+            flat, np.array(posterior.alpha_total[:1, :1]), nothing, nothing, posterior.states
+        )
+    tables = posterior.tables
+    floor, alphas, lengths = tables.floor / tables.total, tables.excess, np.diff(tables.excess.indptr)
+    excess = alphas.data / np.repeat(tables.total, lengths)
+    squares = excess * (excess + 2 * np.repeat(floor, lengths))
+    matrices = (
+        sparse.csr_array((each, alphas.indices, alphas.indptr), alphas.shape) for each in (excess, squares)
+    )
+    return MeanTransitions(floor, tables.total, next(matrices), next(matrices))

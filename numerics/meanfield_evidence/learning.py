@@ -1,4 +1,4 @@
-"""Posteriors that an agent would hold after some experience of a random MDP or of RiverSwim."""
+"""Posteriors that an agent would hold after some experience of a random MDP, RiverSwim or FrozenLake."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,6 +31,32 @@ def river_swim(states: int = 6) -> Environment:
     return transitions, rewards
 
 
+# The 8 x 8 map of Gymnasium's FrozenLake: start, frozen, hole and goal.
+_LAKE = "SFFFFFFF FFFFFFFF FFFHFFFF FFFFFHFF FFFHFFFF FHHFFFHF FHFFHFHF FFFHFFFG".replace(" ", "")
+
+
+def frozen_lake() -> Floats:
+    """Transitions (64, 4, 64) of the live cells: a move goes the way meant, or to either side, alike."""
+    transitions = np.zeros((64, 4, 64))
+    for state, action, slip in np.ndindex(64, 4, 3):
+        step = ((0, -1), (1, 0), (0, 1), (-1, 0))[(action + slip - 1) % 4]
+        row, column = np.clip(np.add(divmod(state, 8), step), 0, 7)
+        transitions[state, action, 8 * row + column] += (_LAKE[state] in "SF") / 3
+    return transitions
+
+
+def lake_posterior(visits: int, discount: float, seed: int = 0) -> Posterior:
+    """The default posterior from a log of `visits` steps from every live pair of FrozenLake."""
+    transitions, generator = frozen_lake(), np.random.default_rng([seed, 2])
+    pairs = np.argwhere(transitions.any(axis=2))
+    after = np.concatenate([generator.choice(64, visits, p=transitions[s, a]) for s, a in pairs])
+    state, action = np.repeat(pairs, visits, axis=0).T
+    ended = ~transitions.any(axis=(1, 2))[after]
+    return Posterior.from_transitions(state, action, after == 63, after, ended, 64, 4, discount)
+
+
+LAKE = "FrozenLake, discount 0.95"
+
 # Environments and discounts: states * (1 - discount)^2 is 25, 1 and 0.06.
 SETTINGS: dict[str, tuple[Callable[[], Environment], float]] = {
     "random, discount 0.5": (partial(random_environment, 100, 4), 0.5),
@@ -48,14 +74,16 @@ def posterior_after(environment: Environment, visits: int, discount: float, seed
 
 
 def setting_posterior(setting: str, visits: int) -> Posterior:
-    """`posterior_after` in one of `SETTINGS`."""
+    """`posterior_after` in one of `SETTINGS`, or `lake_posterior` for `LAKE`."""
+    if setting == LAKE:
+        return lake_posterior(visits, 0.95)
     environment, discount = SETTINGS[setting]
     return posterior_after(environment(), visits, discount)
 
 
 def solved_moments(seed: int, mdps: int, setting: str, visits: int) -> Floats:
     """The mean and the mean square of every optimal Q-value, shape (2, N, A)."""
-    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1)
+    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1, warn=False)
     return np.array([q.mean(axis=0), (q * q).mean(axis=0)])
 
 

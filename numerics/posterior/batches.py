@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -13,14 +14,18 @@ from scipy import sparse
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior import bellman
-from derivata.numerics.posterior.dirichlet import FINEST_CUT, Law, capacity, draw_rewards, draw_rows, lay_out
-from derivata.numerics.posterior.model import Posterior, check_policy, check_posterior
+from derivata.numerics.posterior.chains import Chain, as_matrix, empty_chain, pack
+from derivata.numerics.posterior.dirichlet import HEAVY, Law, draw_rewards, draw_rows, lay_out
+from derivata.numerics.posterior.model import Posterior, check_posterior, policy_table, reported
+from derivata.numerics.posterior.policy import MDP
 from derivata.numerics.posterior.refinement import ToleranceError, refine
-from derivata.numerics.posterior.rows import Rows, as_matrix, empty_rows
+from derivata.numerics.posterior.rows import Rows
 from derivata.numerics.posterior.spans import limits
-from derivata.numerics.streams import open_stream
+from derivata.numerics.posterior.sticks import FINEST_CUT, Sticks
+from derivata.numerics.streams import bits, open_stream
 from derivata.numerics.validation import (
     Floats,
+    Seed,
     check_count,
     check_memory,
     check_positive,
@@ -32,33 +37,42 @@ from derivata.numerics.workers import Flag, run_in_order
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
 _VALUES_PER_BATCH = 250_000
 _DEFAULT_ROOM = 3 * 10**9  # Bytes set aside for MDPs when `threads` is None. About half is ever touched.
+_CULPRIT = "posterior (states, actions and concentration)"
+
+
+class _Room(NamedTuple):
+    """One thread's arrays, which serve one MDP after another."""
+
+    rewards: Floats
+    weights: Floats
+    lengths: Floats
+    chain: Chain
 
 
 @kernel
 def _draw(
     law: Law,
+    states: int,
     seed: np.uint64,
     index: np.uint64,
     discount: float,
     policy: Floats,
     tol: float,
-    rewards: Floats,
-    rows: Rows,
+    room: _Room,
     stop: Flag,
-) -> float:
-    """Draw an MDP with its rows cut as early as a quarter of `tol` allows, and return the cut.
+) -> MDP:
+    """An MDP whose sticks are cut as early as a quarter of `tol` allows.
 
     A cut moves Q by at most cut span(V) / (1 - gamma), and span(V) <= span(max_a R) / (1 - gamma).
     """
-    stream = open_stream(seed, index)
-    draw_rewards(law, stream, rewards)
-    best = np.empty(law.order.shape[1])
-    bellman.state_values(rewards, policy, best)
+    stream, best = open_stream(seed, index), np.empty(states)
+    draw_rewards(law, stream, room.rewards)
+    bellman.state_values(room.rewards, policy, best)
     low, high = limits(best)
     cut = max(FINEST_CUT, min(0.25 * tol * (1.0 - discount) ** 2 / max(high - low, 1e-300), 2.0**-10))
-    if not draw_rows(law, stream, cut, rows, stop) and not stop[0]:
-        raise MemoryError("a sampled MDP has more entries than there is room for")
-    return cut
+    draw_rows(law, stream, room.weights, room.lengths, stop)
+    sticks = Sticks(room.lengths, law.exponent, law.targets, states, bits(stream), cut)
+    return MDP(Rows(law.heavy.start, law.heavy.columns, room.weights), sticks, room.rewards, discount)
 
 
 @kernel
@@ -67,18 +81,18 @@ def _solve_batch(
     seed: np.uint64,
     first: int,
     discount: float,
-    policy: Floats,
+    plan: bellman.Plan,
     tol: float,
-    rows: Rows,
+    room: _Room,
     out: Floats,
     stop: Flag,
 ) -> Floats:
-    rewards, bounds = np.empty(len(rows.start) - 1), np.empty(len(out))
+    bounds = np.empty(len(out))
     for i in range(len(out)):
-        cut = _draw(law, seed, np.uint64(first + i), discount, policy, tol, rewards, rows, stop)
+        mdp = _draw(law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, room, stop)
         if stop[0]:
             break
-        bounds[i] = bellman.solve(rows, cut, rewards, discount, policy, tol, out[i, 0], stop)
+        bounds[i] = bellman.solve(mdp, plan, room.chain, tol, out[i, 0], stop)
     return bounds
 
 
@@ -88,19 +102,19 @@ def _iterate_batch(
     seed: np.uint64,
     first: int,
     discount: float,
-    policy: Floats,
+    plan: bellman.Plan,
     tol: float,
-    rows: Rows,
+    room: _Room,
     out: Floats,
     stop: Flag,
     steps: int,
 ) -> Floats:
-    rewards, bounds = np.empty(len(rows.start) - 1), np.empty(len(out))
+    bounds = np.empty(len(out))
     for i in range(len(out)):
-        cut = _draw(law, seed, np.uint64(first + i), discount, policy, tol, rewards, rows, stop)
+        mdp = _draw(law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, room, stop)
         if stop[0]:
             break
-        bounds[i] = bellman.iterate(rows, cut, rewards, discount, policy, steps, out[i], stop)
+        bounds[i] = bellman.iterate(mdp, plan, room.chain, steps, out[i], stop)
     return bounds
 
 
@@ -110,45 +124,67 @@ class Ensemble:
     def __init__(
         self,
         posterior: Posterior,
-        seed: int,
+        seed: Seed,
         tol: float = 1e-8,
         horizon: int | None = None,
         policy: ArrayLike | None = None,
         every_iterate: bool = False,
     ):
         self.posterior = check_posterior(posterior)
-        self.seed = check_seed(seed)
         self.tol = check_positive("tol", tol)
         self.horizon = None if horizon is None else check_count("horizon", horizon, 0, 2**62)
-        states, actions = posterior.states, posterior.actions
-        self.shape = ((self.horizon or 0) + 1 if every_iterate else 1, states, actions)
-        self.entries = capacity(posterior)
-        self.policy = bellman.OPTIMAL if policy is None else check_policy(policy, states, actions).ravel()
-        self.pairs = states * actions
-        packed = max(2 * states, int(np.count_nonzero(self.policy))) / self.pairs  # Rows the solver copies.
-        self.bytes_per_thread = math.ceil(12 * self.entries * (1 + packed)) + 64 * self.pairs
-        check_memory("posterior (states, actions and concentration)", self.bytes_per_thread)
+        self.shape = ((self.horizon or 0) + 1 if every_iterate else 1, posterior.states, posterior.actions)
+        self.tables = posterior.tables
+        self.policy = bellman.OPTIMAL if policy is None else policy_table(posterior, policy).ravel()
+        check_memory(_CULPRIT, 40 * self.tables.states * int((self.tables.floor >= HEAVY).sum()))
+        self.seed = check_seed(seed)
 
     @cached_property
     def law(self) -> Law:
         """Built on first use, when every argument has been checked."""
-        return lay_out(self.posterior)
+        return lay_out(self.tables)
+
+    @cached_property
+    def plan(self) -> bellman.Plan:
+        """For the work that was asked for."""
+        return self._plan(every_row=self.horizon is not None)
+
+    @cached_property
+    def _whole_plan(self) -> bellman.Plan:
+        return self._plan(every_row=True)
+
+    def _plan(self, every_row: bool) -> bellman.Plan:
+        listed, shape = np.diff(self.law.heavy.start), self.tables.floor.shape
+        return bellman.make_plan(listed.reshape(shape), self.law.mass.reshape(shape), self.policy, every_row)
+
+    @property
+    def bytes_per_thread(self) -> int:
+        """For one MDP and the solver's arrays."""
+        return 12 * self.plan.entries + 8 * len(self.law.heavy.weights) + 48 * self.law.mass.size
+
+    def _room(self, plan: bellman.Plan) -> _Room:
+        pairs, chain = self.law.mass.size, empty_chain(plan.mixture.pairs.shape[1], plan.entries)
+        return _Room(np.empty(pairs), np.empty_like(self.law.heavy.weights), np.empty(pairs), chain)
 
     def mdp(self, index: int, stop: Flag) -> tuple[sparse.csr_array, Floats]:
-        """The transitions and rewards of one sample."""
-        check_memory("posterior (states, actions and concentration)", 2 * self.bytes_per_thread)
-        rewards, rows = np.empty(self.shape[1:]), empty_rows(self.pairs, self.entries)
-        _draw(self.law, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, rewards.ravel(), rows, stop)
+        """The transitions and rewards of one sample, over the states of the tables."""
+        plan, states = self._whole_plan, self.tables.states
+        check_memory(_CULPRIT, 24 * plan.entries)
+        room = self._room(plan)
+        mdp = _draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, room, stop)
+        sticks = mdp.sticks._replace(key=np.uint64(mdp.sticks.key))  # It came back as a Python int.
+        pack(mdp.rows, sticks, plan.mixture, FINEST_CUT, room.chain, stop)
         if stop[0]:  # The rows are unfinished, and nobody is waiting for them.
             raise CancelledError
-        return as_matrix(rows, self.posterior.states), rewards
+        return as_matrix(room.chain, (len(mdp.rewards), states)), mdp.rewards.reshape(states, -1)
 
     def threads(self, wanted: int | None, taken: int = 0) -> int:
         """As many as wanted, if half the free memory less `taken` bytes holds an MDP for each."""
-        room = (psutil.virtual_memory().available - taken) // 2
+        most, room = check_threads(wanted), (psutil.virtual_memory().available - taken) // 2
         if wanted is None:
             room = min(room, _DEFAULT_ROOM)
-        return max(1, min(check_threads(wanted), room // self.bytes_per_thread))
+        check_memory(_CULPRIT, self.bytes_per_thread + taken)
+        return max(1, min(most, room // self.bytes_per_thread))
 
     def run(
         self,
@@ -156,28 +192,36 @@ class Ensemble:
         threads: int | None,
         out: Floats | None = None,
         take: Callable[[Floats], object] = len,
+        start: int = 0,
     ) -> None:
-        """Solve the first `samples`, into `out` if there is one, and hand `take` each batch in order."""
+        """Solve so many from `start` on, into `out` if there is one, and hand `take` each batch in order."""
         threads = min(self.threads(threads, 0 if out is None else out.nbytes), samples)
-        size = min(_ENTRIES_PER_BATCH // self.entries, _VALUES_PER_BATCH // math.prod(self.shape))
+        inner = (self.shape[0], *self.tables.floor.shape)
+        entries = self.plan.entries * (1 if self.horizon is not None else self.shape[2])
+        size = min(_ENTRIES_PER_BATCH // entries, _VALUES_PER_BATCH // math.prod(inner))
         size = max(1, min(size, samples // (4 * threads) if threads > 1 else samples))
         own = threading.local()
 
         def work(first: int, stop: Flag) -> Floats:
-            if not hasattr(own, "rows"):
-                own.rows = empty_rows(self.pairs, self.entries)
+            if not hasattr(own, "room"):
+                own.room = self._room(self.plan)
             count = min(size, samples - first)
             batch = np.empty((count, *self.shape)) if out is None else out[first : first + count]
-            self._fill(first, own.rows, batch, stop)
+            table = batch if inner == self.shape else np.empty((count, *inner))
+            self._fill(start + first, own.room, table, stop)
+            result = reported(self.posterior, table)
+            if table is not batch:
+                batch[:] = result
             return batch
 
         # An empty batch compiles the kernels here, where Ctrl-C can interrupt the compiler.
-        self._fill(0, empty_rows(0, 0), np.empty((0, *self.shape)), np.zeros(1, np.bool_))
+        nothing = _Room(np.empty(0), np.empty(0), np.empty(0), empty_chain(0, 0))
+        self._fill(0, nothing, np.empty((0, *inner)), np.zeros(1, np.bool_))
         run_in_order(work, range(0, samples, size), threads, take)
 
-    def _fill(self, first: int, rows: Rows, out: Floats, stop: Flag) -> None:
+    def _fill(self, first: int, room: _Room, out: Floats, stop: Flag) -> None:
         discount = self.posterior.discount
-        arguments = (self.law, self.seed, first, discount, self.policy, self.tol, rows, out, stop)
+        arguments = (self.law, self.seed, first, discount, self.plan, self.tol, room, out, stop)
         bounds = (
             _solve_batch(*arguments) if self.horizon is None else _iterate_batch(*arguments, self.horizon)
         )

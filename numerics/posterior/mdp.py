@@ -5,22 +5,31 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from derivata.numerics.posterior import bellman
-from derivata.numerics.posterior.model import LARGEST, check_policy
-from derivata.numerics.posterior.refinement import refine
+from derivata.numerics.posterior.arguments import LARGEST, check_policy
+from derivata.numerics.posterior.refinement import refine, solve_quickly
 from derivata.numerics.posterior.rows import as_rows
 from derivata.numerics.validation import Floats, check_array, check_discount, check_positive
 from derivata.numerics.workers import Flag, run_in_order
 
+_DOUBLE_SLACK = 1e-9
+
 
 class SparseMDP:
-    """Transitions (N A, N), sparse or dense, and rewards (N, A), as `sample_mdp` returns them."""
+    """Transitions (N A, N), sparse or dense, and rewards (N, A), as `sample_mdp` returns them.
+
+    A reward of -inf marks an unavailable action. Rows must sum to 1 as closely as their precision, single
+    or double, allows, and are read as summing to exactly 1.
+    """
 
     def __init__(self, transitions: sparse.sparray | ArrayLike, rewards: ArrayLike, discount: float):
         self._discount = check_discount(discount)
-        self._rewards = check_array("rewards", rewards).copy()
+        self._rewards = check_array("rewards", rewards, infinite=True).copy()
         if self._rewards.ndim != 2 or not self._rewards.size:
             raise ValueError(f"rewards must have shape (states, actions), none 0, not {self._rewards.shape}")
-        if np.abs(self._rewards).max() > LARGEST:
+        self._available = self._rewards > -np.inf
+        if not self._available.any(axis=1).all():
+            raise ValueError("rewards must be finite for at least one action in every state")
+        if np.abs(self._rewards[self._available]).max() > LARGEST:
             raise ValueError(f"rewards must be at most {LARGEST:g} in size")
         given = transitions if sparse.issparse(transitions) else check_array("transitions", transitions)
         shape = (self._rewards.size, len(self._rewards))
@@ -29,22 +38,27 @@ class SparseMDP:
         self._matrix = sparse.csr_array(given, copy=True)
         self._matrix.check_format()
         self._matrix.data = check_array("transitions", self._matrix.data, at_least=0)
-        self._slack = float(np.abs(self._matrix.sum(axis=1) - 1).max())
-        if self._slack > 1e-9:
-            raise ValueError(f"transitions must have rows that sum to 1; one is off by {self._slack:.2g}")
-        self._rows = as_rows(self._matrix)
+        self._rows, sums = as_rows(self._matrix), self._matrix.sum(axis=1)
+        self._slack = float(np.abs(sums - 1).max())
+        if self._slack > _DOUBLE_SLACK:
+            entries, lengths = self._matrix.data, np.diff(self._rows.start)
+            single = (np.abs(sums - 1) <= np.minimum((lengths + 2) * 2.0**-24, 1e-3)).all()
+            if not (single and (entries.astype(np.float32) == entries).all()):
+                raise ValueError(f"transitions must have rows that sum to 1; one is off by {self._slack:.2g}")
+            self._rows = self._rows._replace(weights=entries / np.repeat(sums, lengths))
+            self._slack = (int(lengths.max()) + 1) * bellman.ROUNDOFF
 
     def solve(self, tol: float = 1e-8, *, policy: ArrayLike | None = None) -> Floats:
         """The solution of Q = R + gamma P max_a Q, shape (N, A), with `tol` and `policy` as in `sample_q`."""
         tol = check_positive("tol", tol)
-        rewards, discount = self._rewards, self._discount
-        shares = bellman.OPTIMAL if policy is None else check_policy(policy, *rewards.shape).ravel()
-        q = np.empty(rewards.shape)
+        shares = bellman.OPTIMAL if policy is None else check_policy(policy, self._available).ravel()
+        problem = self._rewards, self._discount, shares, tol
 
-        def work(_: int, stop: Flag) -> None:
-            bound = bellman.solve(self._rows, self._slack, rewards.ravel(), discount, shares, tol, q, stop)
-            if not bound <= tol and not stop[0]:
-                q[:] = refine(self._matrix, rewards, discount, shares, tol, stop)
+        def work(_: int, stop: Flag) -> Floats:
+            q, bound = solve_quickly(self._rows, self._slack, *problem, stop)
+            return q if bound <= tol or stop[0] else refine(self._matrix, *problem, stop)
 
-        run_in_order(work, [0], 1, id)
-        return q
+        solved: list[Floats] = []
+        run_in_order(work, [0], 1, solved.append)
+        solved[0][~self._available] = np.nan
+        return solved[0]

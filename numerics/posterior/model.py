@@ -1,36 +1,62 @@
-"""A posterior over MDPs: Dirichlet transition rows and Gaussian mean rewards, all independent."""
+"""A posterior over MDPs: Dirichlet transition rows, and normal or Beta mean rewards, all independent."""
 
-from typing import Any, Self
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from derivata.numerics.validation import (
-    Floats,
-    check_array,
-    check_count,
-    check_discount,
-    check_memory,
-    check_positive,
+from derivata.numerics.posterior.arguments import (
+    MOST_STATES,
+    Booleans,
+    Transitions,
+    check_booleans,
+    check_concentration,
+    check_dense_transitions,
+    check_per_pair,
+    check_policy,
 )
+from derivata.numerics.posterior.experience import Experience
+from derivata.numerics.posterior.priors import (
+    Alphas,
+    BetaPrior,
+    NormalPrior,
+    TransitionPrior,
+    reward_prior,
+    transition_prior,
+)
+from derivata.numerics.posterior.tables import Tables, tabulate
+from derivata.numerics.validation import Floats, check_count, check_discount, check_memory
 
-MOST_STATES = 2**31 - 1  # States are stored in 32 bits.
-LARGEST = 1e150  # Sums and squares of numbers up to this size do not overflow.
+_LOG = ("state", "action", "reward", "next_state", "terminated")
 
 
 class Posterior:
     """P(. | s, a) ~ Dirichlet(alpha[s, a]) and R(s, a) ~ Normal(reward_mean[s, a], reward_var[s, a]).
 
-    `alpha` has shape (N, A, N); the rewards have shape (N, A) or are single numbers. The arrays are
-    copied, and read back as read-only arrays of the full shapes. Those of a symmetric posterior are
-    broadcast views that take no memory: test `concentration` before computing with all of `alpha`.
+    `alpha` has shape (N, A, N), with 0 for an impossible move; the rewards have shape (N, A) or are single
+    numbers. A state marked in `terminal`, (N,), has value 0. An action not marked in `available`, (N, A), is
+    never chosen, and its Q-value is NaN. Arrays are copied, and read back read-only at their full shapes.
     """
 
-    def __init__(self, alpha: ArrayLike, reward_mean: ArrayLike, reward_var: ArrayLike, discount: float):
-        alpha = _check_transitions("alpha", alpha, above=0)
-        self._hold(alpha.shape[0], alpha.shape[1], reward_mean, reward_var, discount)
-        self._alpha = alpha.copy()
-        self._concentration: float | None = None
+    _dense: Floats | None = None  # As it was given, since splitting it rounds.
+    _concentration: float | None = None
+
+    def __init__(
+        self,
+        alpha: ArrayLike,
+        reward_mean: ArrayLike,
+        reward_var: ArrayLike,
+        discount: float,
+        *,
+        terminal: ArrayLike | None = None,
+        available: ArrayLike | None = None,
+    ):
+        self._dense = check_dense_transitions("alpha", alpha).copy()
+        shape = self._dense.shape[0], self._dense.shape[1]
+        priors = TransitionPrior(Alphas.of_dense(self._dense)), _given_rewards(shape, reward_mean, reward_var)
+        self._hold(shape, discount, *priors, None, terminal, available)
 
     @classmethod
     def symmetric(
@@ -43,52 +69,143 @@ class Posterior:
         reward_var: ArrayLike = 1.0,
     ) -> Self:
         """Every alpha is concentration / states. Takes O(1) memory unless the rewards are arrays."""
-        states = check_count("states", states, maximum=MOST_STATES)
-        actions = check_count("actions", actions, maximum=MOST_STATES)
-        self = cls.__new__(cls)
-        self._hold(states, actions, reward_mean, reward_var, discount)
-        self._concentration = _check_concentration(concentration, states)
-        self._alpha = np.array(self._concentration / states)
-        return self
+        self, shape = cls.__new__(cls), _check_shape(states, actions)
+        priors = transition_prior(concentration, None, shape), _given_rewards(shape, reward_mean, reward_var)
+        self._concentration = check_concentration(concentration, shape[0])
+        return self._hold(shape, discount, *priors, None, None, None)
 
     @classmethod
     def from_counts(
         cls,
-        counts: ArrayLike,
+        counts: Transitions,
         reward_sums: ArrayLike,
         discount: float,
         concentration: float = 1.0,
-        prior_mean: ArrayLike = 0.0,
-        prior_var: ArrayLike = 1.0,
-        noise_var: ArrayLike = 1.0,
+        prior_mean: ArrayLike | None = None,
+        prior_var: ArrayLike | None = None,
+        noise_var: ArrayLike | None = None,
+        *,
+        terminal: ArrayLike | None = None,
+        available: ArrayLike | None = None,
+        support: Transitions | str | None = None,
+        beta_prior: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> Self:
         """The conjugate update: alpha = concentration / N + counts, and, after n visits to a pair,
 
             reward_mean = prior_mean + k (reward_sums - n prior_mean),   reward_var = k noise_var,
 
-        where k = prior_var / (noise_var + n prior_var). `counts[s, a, t]` is the number of moves seen from
-        s to t under a, and `reward_sums[s, a]` the total reward that they paid. With `noise_var=0` one
-        visit reveals a reward; with `prior_var=0` it is known beforehand to be `prior_mean`.
-        """
-        counts = _check_transitions("counts", counts, at_least=0)
-        visits = counts.sum(axis=2)
-        sums = check_array("reward_sums", reward_sums, visits.shape)
-        if sums[visits == 0].any():
-            raise ValueError("reward_sums must be 0 wherever counts has no visit")
-        prior = _check_concentration(concentration, len(counts)) / len(counts)
-        mean = check_array("prior_mean", prior_mean, visits.shape)
-        var = check_array("prior_var", prior_var, visits.shape, at_least=0)
-        noise = check_array("noise_var", noise_var, visits.shape, at_least=0)
-        informed = visits * var > 0
-        gain = np.divide(var, noise + visits * var, out=np.zeros(visits.shape), where=informed)
-        mean = mean + gain * (sums - visits * mean)
-        return cls(counts + prior, mean, np.where(informed, gain * noise, var), discount)
+        where k = prior_var / (noise_var + n prior_var), and those three are 0, 1 and 1 unless given.
+        `counts[s, a, t]` is the number of moves seen from s to t under a, or `counts[s A + a, t]` if it is
+        sparse, and `reward_sums[s, a]` the total reward that they paid. With `noise_var=0` one visit reveals
+        a reward; with `prior_var=0` it is known beforehand to be `prior_mean`.
 
-    def _hold(self, states: int, actions: int, mean: ArrayLike, var: ArrayLike, discount: float) -> None:
-        self._shape = (states, actions)
-        self._discount = check_discount(discount)
-        self._reward_mean = _compact("reward_mean", check_array("reward_mean", mean, self._shape))
-        self._reward_var = _compact("reward_var", check_array("reward_var", var, self._shape, at_least=0))
+        `support`, shaped as `counts` may be, marks the possible moves, which share the prior's weight; with
+        "seen", they are those that a pair has made, if any. `beta_prior=(a, b)` is for rewards of 0 or 1.
+        """
+        experience = Experience.of_counts(counts, reward_sums)
+        shape = experience.visits.shape
+        normal = {"prior_mean": prior_mean, "prior_var": prior_var, "noise_var": noise_var}
+        rewards = reward_prior(shape, normal, beta_prior, defaults=(0, 1, 1))
+        moves = transition_prior(concentration, support, shape)
+        return cls.__new__(cls)._hold(shape, discount, moves, rewards, experience, terminal, available)
+
+    @classmethod
+    def from_transitions(
+        cls,
+        state: ArrayLike,
+        action: ArrayLike,
+        reward: ArrayLike,
+        next_state: ArrayLike,
+        terminated: ArrayLike,
+        states: int,
+        actions: int,
+        discount: float,
+        *,
+        concentration: float = 1.0,
+        prior_mean: ArrayLike | None = None,
+        prior_var: ArrayLike | None = None,
+        noise_var: ArrayLike | None = None,
+        terminal: ArrayLike | None = None,
+        available: ArrayLike | None = None,
+        support: Transitions | str | None = None,
+        beta_prior: tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> Self:
+        """The posterior after a log with one entry for each step. Options are as in `from_counts`.
+
+        No return accrues after a step that is `terminated`, which a time limit's `truncated` is not. A state
+        that the log shows only as the end of episodes is terminal.
+
+        The reward prior takes its scale from the data. `prior_mean` is the median over visited pairs of their
+        mean reward, and `prior_var` the average over them of a reward's squared distance from it. Without
+        `noise_var`, each pair's noise is learnt and the prior weighs as one visit: after n rewards r,
+
+            reward_mean = (prior_mean + sum r) / (n + 1),   reward_var = (prior_var + S) / (n + 1)^2,
+
+        where S is the sum of the squared distances of prior_mean and each r from reward_mean.
+        """
+        shape = _check_shape(states, actions)
+        normal = {"prior_mean": prior_mean, "prior_var": prior_var, "noise_var": noise_var}
+        rewards = reward_prior(shape, normal, beta_prior, defaults=(None, None, None))
+        log = dict(zip(_LOG, (state, action, reward, next_state, terminated), strict=True))
+        experience = Experience.of_log(log, shape, beta_prior is not None)
+        moves = transition_prior(concentration, support, shape)
+        return cls.__new__(cls)._hold(shape, discount, moves, rewards, experience, terminal, available)
+
+    def updated(
+        self,
+        state: ArrayLike,
+        action: ArrayLike,
+        reward: ArrayLike,
+        next_state: ArrayLike,
+        terminated: ArrayLike,
+        *,
+        noise_var: ArrayLike | None = None,
+    ) -> Self:
+        """A new posterior, as if these steps, or this one step, had been in the data from the start.
+
+        `noise_var` replaces the variance of one reward, which is 1 for a posterior that was given outright.
+        """
+        rewards = self._reward_prior
+        if noise_var is not None:
+            if isinstance(rewards, BetaPrior):
+                raise ValueError("noise_var has no meaning under beta_prior")
+            rewards = replace(
+                rewards, noise_var=check_per_pair("noise_var", noise_var, self._shape, at_least=0)
+            )
+        log = dict(zip(_LOG, (state, action, reward, next_state, terminated), strict=True))
+        experience = Experience.of_log(log, self._shape, isinstance(rewards, BetaPrior))
+        experience = experience if self.experience is None else self.experience + experience
+        parts = self._transition_prior, rewards, experience, self._declared_terminal, self._available
+        return type(self).__new__(type(self))._hold(self._shape, self._discount, *parts)
+
+    def _hold(
+        self,
+        shape: tuple[int, int],
+        discount: float,
+        moves: TransitionPrior,
+        rewards: NormalPrior | BetaPrior,
+        experience: Experience | None,
+        terminal: ArrayLike | None,
+        available: ArrayLike | None,
+    ) -> Self:
+        self._shape, self._discount, self.experience = shape, check_discount(discount), experience
+        self._transition_prior, self._reward_prior = moves, rewards
+        self._declared_terminal = (
+            None if terminal is None else check_booleans("terminal", terminal, shape[:1])
+        )
+        self._available = None if available is None else check_booleans("available", available, shape)
+        self._terminal = np.array(False) if self._declared_terminal is None else self._declared_terminal
+        if experience is not None:
+            self._terminal = self._terminal | experience.final_states()
+        live = self.available if self._concentration else self.available & ~self.terminal[:, None]
+        self._prior, self._rewards = moves.given(experience), rewards.given(experience, live)
+        if self._concentration is None:
+            for state in np.flatnonzero(~live.any(axis=1) & ~self.terminal)[:1]:
+                raise ValueError(f"available has no action for state {state}, which is not terminal")
+            for state, action in np.argwhere(self.alpha_total == 0)[:1]:
+                name = "support" if self._dense is None else "alpha"
+                raise ValueError(f"{name} allows no move from state {state} under action {action}")
+        return self
 
     @property
     def states(self) -> int:
@@ -111,25 +228,53 @@ class Posterior:
         return self._concentration
 
     @property
+    def terminal(self) -> Booleans:
+        """Which states have value 0, shape (N,)."""
+        return np.broadcast_to(self._terminal, self._shape[:1])
+
+    @property
+    def available(self) -> Booleans:
+        """Which actions may be taken, shape (N, A)."""
+        return np.broadcast_to(True if self._available is None else self._available, self._shape)
+
+    @property
+    def visits(self) -> Floats:
+        """The steps seen from each pair, shape (N, A)."""
+        return np.broadcast_to(0.0 if self.experience is None else self.experience.visits, self._shape)
+
+    @property
     def alpha(self) -> Floats:
-        """The Dirichlet parameters, shape (N, A, N)."""
-        return np.broadcast_to(self._alpha, (*self._shape, self.states))
+        """The Dirichlet parameters, shape (N, A, N). After data, this dense array is made on request."""
+        alpha = self._prior.floor if self._concentration else self._dense
+        if alpha is None:
+            check_memory("alpha", 16 * self.states**2 * self.actions)
+            tables, states = self.tables, self.states
+            alpha = tables.excess.toarray().reshape(*tables.floor.shape, -1) + tables.floor[:, :, None]
+            alpha = self._dense = alpha[:states, :, :states]
+        return np.broadcast_to(alpha, (*self._shape, self.states))
 
     @property
     def alpha_total(self) -> Floats:
         """The sum of each row of alpha, shape (N, A)."""
-        total = self._alpha.sum(axis=2) if self._concentration is None else self._concentration
-        return np.broadcast_to(total, self._shape)
+        return np.broadcast_to(self._concentration or self.tables.total[: self.states], self._shape)
 
     @property
     def reward_mean(self) -> Floats:
         """The mean of each pair's expected reward, shape (N, A)."""
-        return np.broadcast_to(self._reward_mean, self._shape)
+        mean = self._rewards.mean if self._concentration else self.tables.reward_mean[: self.states]
+        return np.broadcast_to(mean, self._shape)
 
     @property
     def reward_var(self) -> Floats:
         """The variance of each pair's expected reward, shape (N, A)."""
-        return np.broadcast_to(self._reward_var, self._shape)
+        var = self._rewards.var if self._concentration else self.tables.reward_var[: self.states]
+        return np.broadcast_to(var, self._shape)
+
+    @cached_property
+    def tables(self) -> Tables:
+        """For the solvers."""
+        check_memory("posterior (states and actions)", 64 * self.states * self.actions)
+        return tabulate(self._prior, self.experience, self._rewards, self.terminal, self.available)
 
     def __repr__(self) -> str:
         kind = "" if self.concentration is None else f", concentration={self.concentration}"
@@ -143,42 +288,25 @@ def check_posterior(value: object) -> Posterior:
     return value
 
 
-def check_policy(policy: ArrayLike, states: int, actions: int) -> Floats:
-    """Probabilities of actions, shape (N, A), from those or from one action for each state, shape (N,)."""
-    given = check_array("policy", policy, at_least=0)
-    if given.shape == (states,):
-        if (given >= actions).any() or (given % 1).any():
-            raise ValueError(f"policy must hold whole numbers from 0 to {actions - 1}")
-        return (given[:, None] == np.arange(actions)).astype(np.float64)
-    if given.shape != (states, actions):
-        raise ValueError(f"policy must have shape {(states,)} or {(states, actions)}, not {given.shape}")
-    totals = given.sum(axis=1, keepdims=True)
-    if np.abs(totals - 1).max() > 1e-6:
-        raise ValueError("policy must have rows that sum to 1")
-    return np.ascontiguousarray(given / totals)
+def policy_table(posterior: Posterior, policy: ArrayLike) -> Floats:
+    """Checked probabilities of actions, over the states of `posterior.tables`."""
+    shares = check_policy(policy, posterior.available, posterior.terminal)
+    return posterior.tables.widen(shares, 1 / posterior.actions)
 
 
-def _check_transitions(name: str, value: ArrayLike, **bounds: Any) -> Floats:
-    if isinstance(value, np.ndarray):  # A broadcast view can stand for more than memory holds.
-        check_memory(name, 8 * value.size)
-    array = check_array(name, value, None, **bounds)
-    if array.ndim != 3 or array.shape[0] != array.shape[2] or not array.size:
-        raise ValueError(f"{name} must have shape (states, actions, states), none 0, not {array.shape}")
-    if array.max() > LARGEST:
-        raise ValueError(f"{name} must be at most {LARGEST:g}")
-    return array
+def reported(posterior: Posterior, table: Floats) -> Floats:
+    """Q-values, or a moment of them, (..., N, A), from a solver's table, which this overwrites."""
+    result = table[..., : posterior.states, :]
+    if posterior.concentration is None:
+        result[..., posterior.terminal, :] = 0
+        result[..., ~posterior.available] = np.nan
+    return result
 
 
-def _check_concentration(value: float, states: int) -> float:
-    concentration = check_positive("concentration", value)
-    if not 0 < concentration / states <= LARGEST:
-        raise ValueError(f"concentration / states must lie in (0, {LARGEST:g}]")
-    return concentration
+def _check_shape(states: int, actions: int) -> tuple[int, int]:
+    return check_count("states", states, 1, MOST_STATES), check_count("actions", actions, 1, MOST_STATES)
 
 
-def _compact(name: str, array: Floats) -> Floats:
-    """A private copy, of one entry if `array` is one number broadcast."""
-    own = array.copy() if any(array.strides) else np.array(array[0, 0])
-    if np.abs(own).max() > LARGEST:
-        raise ValueError(f"{name} must be at most {LARGEST:g} in size")
-    return own
+def _given_rewards(shape: tuple[int, int], mean: ArrayLike, var: ArrayLike) -> NormalPrior:
+    checked = check_per_pair("reward_mean", mean, shape), check_per_pair("reward_var", var, shape, at_least=0)
+    return NormalPrior(*checked, noise_var=np.array(1.0))

@@ -1,86 +1,107 @@
 """The two halves of policy iteration: evaluate a policy, and find a better one.
 
-Neither needs to be exact, since `bellman.solve` certifies whatever values they arrive at. Rewards, Q and a
-fixed policy's probabilities are flat arrays over pairs; `greedy` holds the chosen pair of each state.
+Neither needs to be exact, since `bellman.solve` certifies whatever values they arrive at. Rewards and Q are
+flat arrays over pairs, with -inf for an unavailable action; `greedy` holds the chosen pair of each state.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.dense import dense_sweep, discounted_columns
-from derivata.numerics.posterior.rows import Rows, expect, prefetch_row, sweep
+from derivata.numerics.lane_math import smaller
+from derivata.numerics.lanes import WIDTH, count_from, count_true, gather, load_some, store_chosen, store_some
+from derivata.numerics.posterior.chains import Chain, sweep
+from derivata.numerics.posterior.rows import Pairs, Rows, States, expect, prefetch_row
 from derivata.numerics.posterior.spans import centre, limits_of_change
+from derivata.numerics.posterior.sticks import Sticks, expect_sticks
 from derivata.numerics.validation import Floats
 from derivata.numerics.workers import Flag
 
-Pairs = NDArray[np.int64]
-
 MOST_SWEEPS = 50  # Of one evaluation.
 _LOOK_AHEAD = 8  # Rows.
+_SWEEPS_PER_TAIL, _MOST_SETBACKS = 6, 3
+_ROUGH_CUT = 2.0**-6  # For a first look at an action, in a sixth of the pieces.
 
 
-@kernel
-def pack_chain(rows: Rows, rewards: Floats, policy: Floats, greedy: Pairs) -> tuple[Rows, Floats]:
-    """The rows and rewards of the fixed policy, or else the greedy one, packed to be swept from the cache."""
-    start, columns, weights = rows
-    states = len(greedy)
-    actions = len(rewards) // states
-    entries = 0
-    for pair in range(len(policy)):
-        entries += (start[pair + 1] - start[pair]) * (policy[pair] > 0.0)
-    for state in range(0 if len(policy) else states):
-        entries += start[greedy[state] + 1] - start[greedy[state]]
-    chain = Rows(np.empty(states + 1, np.int64), np.empty(entries, np.uint32), np.empty(entries))
-    payoff = np.empty(states)
-    chain.start[0] = end = 0
-    for state in range(states):
-        prefetch_row(rows, greedy[min(state + _LOOK_AHEAD, states - 1)])
-        payoff[state] = 0.0
-        first, count = (state * actions, actions) if len(policy) else (greedy[state], 1)
-        for pair in range(first, first + count):
-            share = policy[pair] if len(policy) else 1.0
-            if share > 0.0:
-                payoff[state] += share * rewards[pair]
-                for k in range(np.uint64(start[pair]), np.uint64(start[pair + 1])):
-                    chain.columns[np.uint64(end)] = columns[k]
-                    chain.weights[np.uint64(end)] = share * weights[k]
-                    end += 1
-        chain.start[state + 1] = end
-    return chain, payoff
+class MDP(NamedTuple):
+    """Each row is its listed entries and its stick."""
+
+    rows: Rows
+    sticks: Sticks
+    rewards: Floats
+    discount: float
+
+
+@kernel(_nrt=False)
+def back_up(mdp: MDP, pairs: Pairs, values: Floats, cut: float, q: Floats) -> int:
+    """q[i] = (R + gamma P V)[pairs[i]], with sticks cut at `cut`. Returns a bound on the entries in a row."""
+    rows, sticks, rewards, discount = mdp
+    listed = pieces = 0
+    if len(rows.weights):
+        scattered = len(pairs) < len(rewards) and len(rows.weights) > 8 * len(rewards)
+        for i in range(len(pairs)):
+            if scattered:
+                prefetch_row(rows, pairs[min(i + _LOOK_AHEAD, len(pairs) - 1)])
+            q[i] = expect(rows, pairs[i], values)
+            listed = max(listed, rows.start[pairs[i] + 1] - rows.start[pairs[i]])
+    for at in range(0, len(pairs), WIDTH):
+        group = load_some(pairs, at)
+        future = load_some(q if len(rows.weights) else q[:0], at)
+        if len(sticks.length):
+            spread, count = expect_sticks(sticks, group, values, cut)
+            future, pieces = future + spread, max(pieces, count)
+        store_some(q, at, gather(rewards, group) + discount * future)
+    return listed + pieces
 
 
 @kernel
 def evaluate(
-    chain: Rows, payoff: Floats, discount: float, enough: float, values: Floats, best: Floats, stop: Flag
+    chain: Chain, payoff: Floats, discount: float, enough: float, values: Floats, best: Floats, stop: Flag
 ) -> int:
     """Iterate from `best` until the change spans `enough`, or for MOST_SWEEPS. Returns the number of sweeps.
 
-    Leaves V in `values`, centred, and payoff + gamma P V in `best`.
+    Leaves V in `values`, centred, and payoff + gamma P V in `best`. The tails weigh so little that their
+    part is kept for several sweeps, as long as convergence is quick.
     """
-    full = len(values) ** 2 <= 4 * chain.start[-1]
-    matrix = discounted_columns(chain, discount) if full else np.zeros((0, 0))
-    work = np.empty(len(matrix))
-    sweeps, low, high = 0, -np.inf, np.inf
-    while high - low > enough and sweeps < MOST_SWEEPS and not stop[0]:
+    with_tails, ends = np.empty(len(values)), chain.start[1:]
+    sweeps, last_span, setbacks = 0, np.inf, 0 if chain.tail[0] < ends[0] else _MOST_SETBACKS
+    while True:
         centre(best, values)
-        if full:
-            dense_sweep(matrix, payoff, values, best, work)
-        else:
-            sweep(chain, payoff, discount, values, best)
+        sweep(chain, chain.tail, ends, payoff, discount, values, with_tails)
+        sweep(chain, chain.start, chain.tail, with_tails, discount, values, best)
         low, high = limits_of_change(best, values)
         sweeps += 1
-    return sweeps
+        if high - low <= enough or sweeps >= MOST_SWEEPS or stop[0]:
+            return sweeps
+        setbacks, last_span = setbacks + (high - low > 0.8 * last_span), high - low
+        for _ in range(_SWEEPS_PER_TAIL - 1 if setbacks < _MOST_SETBACKS else 0):
+            centre(best, values)
+            sweep(chain, chain.start, chain.tail, with_tails, discount, values, best)
+
+
+@kernel
+def _shortlist(rivals: Pairs, q: Floats, error: float, owners: States, best: Floats, ceiling: Floats) -> int:
+    """Move to the front the rivals that may be best, given their Q to within `error`, and count them."""
+    floor, count = best.copy(), 0
+    for i in range(len(rivals)):
+        state = owners[np.uint64(rivals[i])]
+        floor[state] = max(floor[state], q[i] - error)
+    for i in range(len(rivals)):
+        pair = np.uint64(rivals[i])
+        ceiling[pair], rivals[np.uint64(count)] = q[i] + error, pair
+        count += q[i] + error >= floor[owners[pair]]  # Listing without a branch beats mispredicting one.
+    return count
 
 
 @kernel
 def improve(
-    rows: Rows,
-    rewards: Floats,
-    discount: float,
+    mdp: MDP,
+    owners: States,
     values: Floats,
     rise: float,
     top: float,
+    cut: float,
     ceiling: Floats,
     greedy: Pairs,
     best: Floats,
@@ -88,24 +109,30 @@ def improve(
     """Switch to better actions, given the Q of the greedy ones in `best`. Returns whether any state did.
 
     `ceiling` bounded Q at the last call. Since then no value has risen by more than `rise`, and none
-    exceeds `top`; an action whose new ceiling is below the greedy one's Q needs no look.
+    exceeds `top`; an action whose new ceiling is below the greedy one's Q needs no look. `owners` holds
+    the state of each pair. Q is found, as `best` was, with sticks cut at `cut`.
     """
-    actions = len(rewards) // len(values)
-    for pair in range(len(rewards)):
-        ceiling[pair] = min(ceiling[pair] + discount * rise, rewards[pair] + discount * top)
-    rivals, owners = np.empty(len(rewards), np.int64), np.empty(len(rewards), np.uint32)
-    count = 0
+    rewards, discount = mdp.rewards, mdp.discount
+    error = 2 * discount * top * (cut - mdp.sticks.cut)
     for state in range(len(values)):
-        ceiling[greedy[state]] = held = best[state]
-        for pair in range(np.uint64(state * actions), np.uint64((state + 1) * actions)):
-            # Listing without a branch is quicker than mispredicting one.
-            rivals[np.uint64(count)], owners[np.uint64(count)] = pair, state
-            count += ceiling[pair] > held
-    switched = False
+        ceiling[greedy[state]] = -np.inf
+    rivals, count = np.empty(len(rewards), np.int64), 0
+    for at in range(0, len(rewards), WIDTH):
+        bound = smaller(load_some(ceiling, at) + discount * rise, load_some(rewards, at) + discount * top)
+        store_some(ceiling, at, bound)
+        chosen = (bound > gather(best, load_some(owners, at))) & (count_from(at) < len(rewards))
+        store_chosen(rivals, count, count_from(at), chosen)
+        count += count_true(chosen)
+    for state in range(len(values)):
+        ceiling[greedy[state]] = best[state] + error
+    q, switched = np.empty(count), False
+    if len(mdp.sticks.length) and cut < _ROUGH_CUT:
+        back_up(mdp, rivals[:count], values, _ROUGH_CUT, q)
+        count = _shortlist(rivals[:count], q, 2 * discount * top * _ROUGH_CUT, owners, best, ceiling)
+    back_up(mdp, rivals[:count], values, cut, q)
     for i in range(count):
-        prefetch_row(rows, rivals[min(i + _LOOK_AHEAD, count - 1)])
-        pair, state = rivals[i], owners[i]
-        ceiling[pair] = q = rewards[pair] + discount * expect(rows, pair, values)
-        if q > best[state]:
-            best[state], greedy[state], switched = q, pair, True
+        pair = rivals[i]
+        ceiling[pair], state = q[i] + error, owners[pair]
+        if q[i] > best[state]:
+            best[state], greedy[state], switched = q[i], pair, True
     return switched

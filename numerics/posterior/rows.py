@@ -1,4 +1,4 @@
-"""Sparse transition rows, as the kernels hold them."""
+"""The listed entries of transition rows, as the kernels hold them."""
 
 from typing import Any, NamedTuple
 
@@ -10,10 +10,11 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy import sparse
 
-from derivata.numerics.compiled import kernel
+from derivata.numerics.lanes import inlined
 from derivata.numerics.validation import Floats
 
 States = NDArray[np.uint32]
+Pairs = NDArray[np.int64]
 
 ONE = np.uint64(1)
 
@@ -29,28 +30,12 @@ class Rows(NamedTuple):
     weights: Floats
 
 
-def empty_rows(pairs: int, entries: int) -> Rows:
-    """Room for `pairs` rows with `entries` entries in all."""
-    return Rows(np.zeros(pairs + 1, np.int64), np.empty(entries, np.uint32), np.empty(entries))
-
-
 def as_rows(matrix: sparse.csr_array) -> Rows:
     """The rows of a SciPy matrix."""
     return Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
 
 
-def as_matrix(rows: Rows, states: int) -> sparse.csr_array:
-    """A copy as a SciPy matrix of shape (N A, N), with each state at most once in a row."""
-    entries = rows.start[-1]
-    index = np.int32 if entries < 2**31 else np.int64
-    parts = rows.weights[:entries].copy(), rows.columns[:entries].astype(index), rows.start.astype(index)
-    matrix = sparse.csr_array(parts, shape=(len(rows.start) - 1, states))
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix
-
-
-@kernel(forceinline=True, fastmath={"contract"})
+@inlined
 def expect(rows: Rows, pair: int, values: Floats) -> float:
     """The mean of `values` at the next state."""
     start, columns, weights = rows
@@ -83,7 +68,7 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), emit
 
 
-@kernel(forceinline=True)
+@inlined
 def prefetch_row(rows: Rows, pair: int) -> None:
     """Start loading a row's first 48 entries. Rows read out of order otherwise wait on memory."""
     first = rows.start[np.uint64(pair)]
@@ -91,19 +76,3 @@ def prefetch_row(rows: Rows, pair: int) -> None:
         _prefetch(rows.columns, first + k)
         _prefetch(rows.weights, first + k)
         _prefetch(rows.weights, first + k + 8)
-
-
-@kernel
-def sweep(rows: Rows, rewards: Floats, discount: float, values: Floats, q: Floats) -> None:
-    """Q = R + gamma P V."""
-    for pair in range(len(q)):
-        q[pair] = rewards[pair] + discount * expect(rows, pair, values)
-
-
-@kernel
-def longest_row(rows: Rows) -> int:
-    """The most entries in any row."""
-    longest = 0
-    for pair in range(len(rows.start) - 1):
-        longest = max(longest, rows.start[pair + 1] - rows.start[pair])
-    return longest

@@ -1,73 +1,116 @@
-"""Stick breaking, written so that the compiler turns it into vector instructions.
+"""The part of each row that a Dirichlet process spreads, drawn again whenever it is needed.
 
-The random words of a stick are SplitMix64 at consecutive counters, so none waits for the one before, and
-the power U^(1/a) is made of polynomials, since calls to the C library's would run one at a time.
+Break Beta(1, a) fractions off a stick, and give each piece to a state drawn in proportion to alpha. What is
+left falls below `cut` after about a ln(1 / cut) pieces, and joins the last of them. A stick's random words
+depend only on the sample's key and the pair, so a smaller cut only breaks up the last piece: it is the same
+MDP. Drawing WIDTH sticks side by side costs less than reading them back from memory would.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from derivata.numerics.compiled import kernel
-from derivata.numerics.posterior.rows import States
-from derivata.numerics.streams import GOLDEN, scramble, unit
+from derivata.numerics.lane_math import exp2, log2, random_words, units
+from derivata.numerics.lanes import Lanes, broadcast, count_true, gather, inlined, multiply_add, where
+from derivata.numerics.posterior.rows import Pairs, States
+from derivata.numerics.streams import GOLDEN
 from derivata.numerics.validation import Floats
 
-DRAWN = 32  # Pieces whose randomness is drawn at once.
-BLOCK = 8  # Pieces broken off between looks at what is left. Few row lengths mean few mispredicted loops.
+FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. This cut defines the MDP of a sample.
+ANYWHERE = 2**32 - 1  # In a table: a state drawn evenly from all.
 
-_HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-# Taylor series, whose first omitted terms are below 1e-17 on the ranges used.
-_LOG = tuple(2 / math.log(2) / (2 * k + 1) for k in range(12))
-_EXP = tuple(math.log(2) ** k / math.factorial(k) for k in range(14))
+
+# Sticks under way: two words of random state, the exponent, and the first slot and size of the table.
+Source = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
-@kernel(forceinline=True, fastmath={"contract"})
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    """Horner's rule on pairs of terms, which halves the chain of dependent operations."""
-    total = 0.0
-    for k in range(len(coefficients) - 2, -1, -2):
-        total = total * (x * x) + (coefficients[k] + x * coefficients[k + 1])
-    return total
+class Targets(NamedTuple):
+    """Walker's alias tables, one for each pair, or none at all if every piece may go anywhere alike."""
+
+    start: Pairs
+    chance: Floats  # That a slot keeps its piece.
+    state: States
+    alias: States  # Where the piece goes otherwise.
 
 
-@kernel(forceinline=True, fastmath={"contract"})
-def power(u: float, exponent: float) -> float:
-    """max(u^exponent, 2^-100) for 0 < u < 1, to a few roundings in its logarithm."""
-    word = np.float64(u).view(np.int64)
-    octave = (word - _SQRT_HALF_BITS) >> 52
-    mantissa = np.int64(word - (octave << 52)).view(np.float64)
-    s = (mantissa - 1.0) / (mantissa + 1.0)
-    log2 = max(exponent * (octave + s * _polynomial(_LOG, s * s)), -100.0)
-    whole = np.rint(log2)
-    return _polynomial(_EXP, log2 - whole) * np.int64((np.int64(whole) + 1023) << 52).view(np.float64)
+class Sticks(NamedTuple):
+    """The sticks of one MDP. `length` is empty if it has none."""
+
+    length: Floats  # The share of each row that its stick holds.
+    exponent: Floats  # 1 / a for each pair, or empty if every a is 1.
+    targets: Targets
+    states: int
+    key: np.uint64
+    cut: float
 
 
-@kernel(forceinline=True)
-def draw_pieces(
-    counter: np.uint64, choices: np.uint64, mass: float, slots: States, kept: Floats, at: np.uint64
-) -> None:
-    """From `at` on, write DRAWN uniform slots below `choices` and Beta(mass, 1) fractions of stick kept.
-
-    One word gives both: word / 2^64 times `choices` has the slot as its whole part, and a uniform rest.
-    """
-    for j in range(np.uint64(DRAWN)):
-        word = scramble(counter + j * GOLDEN)
-        slots[at + j] = ((word >> _HALF) * choices + (((word & _LOW_HALF) * choices) >> _HALF)) >> _HALF
-        kept[at + j] = unit(word * choices)
-    if abs(mass - 1.0) > 1e-15:
-        for j in range(np.uint64(DRAWN)):
-            kept[at + j] = power(kept[at + j], 1.0 / mass)
+NO_TARGETS = Targets(np.empty(0, np.int64), np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint32))
+NO_STICKS = Sticks(np.empty(0), np.empty(0), NO_TARGETS, 0, np.uint64(0), 0.0)
 
 
-@kernel(forceinline=True)
-def break_block(length: float, weights: Floats, at: np.uint64) -> float:
-    """Replace BLOCK fractions kept by the pieces that they break off `length`, and return what is left."""
-    fraction, rest = 1.0, length
-    for j in range(np.uint64(BLOCK)):
-        fraction *= weights[at + j]
-        weights[at + j] = rest - fraction * length
-        rest = fraction * length
-    return rest
+@inlined
+def _slot_and_unit(word: Lanes, choices: Lanes) -> tuple[Lanes, Lanes]:
+    """word / 2^64 times `choices` has a uniform slot as its whole part, and a uniform rest."""
+    low = (word & _LOW_HALF) * (choices & _LOW_HALF)
+    high = (word >> 32) * (choices & _LOW_HALF) + (low >> 32)
+    return high >> 32, units((high << 32) | (low & _LOW_HALF))
+
+
+@inlined
+def _rotate(word: Lanes, places: int) -> Lanes:
+    return (word << places) | (word >> (64 - places))
+
+
+@inlined
+def _next_word(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """A word of xoroshiro128++ (Blackman and Vigna), which waits on no multiplication, and its new state."""
+    mixed = a ^ b
+    return _rotate(a + b, 17) + a, _rotate(a, 49) ^ mixed ^ (mixed << 21), _rotate(mixed, 28)
+
+
+@inlined
+def open_sticks(sticks: Sticks, pairs: Lanes) -> Source:
+    """The start of these pairs' sticks."""
+    counter, start = sticks.key + (pairs + pairs) * GOLDEN, sticks.targets.start
+    exponent = gather(sticks.exponent, pairs) if len(sticks.exponent) else broadcast(1.0)
+    first, last = (gather(start, pairs), gather(start, pairs + 1)) if len(start) else (pairs, pairs)
+    return random_words(counter), random_words(counter + GOLDEN), exponent, first, last - first
+
+
+@inlined
+def draw_piece(sticks: Sticks, source: Source) -> tuple[Lanes, Lanes, Source]:
+    """The state that gets the next piece, and the fraction of the stick that is kept."""
+    a, b, exponent, first, slots = source
+    word, a, b = _next_word(a, b)
+    state, kept = _slot_and_unit(word, broadcast(sticks.states))
+    if len(sticks.exponent):
+        kept = exp2(exponent * log2(kept))
+    targets = sticks.targets
+    if len(targets.start):
+        word, a, b = _next_word(a, b)
+        slot, coin = _slot_and_unit(word, slots)
+        slot += first
+        keeps = coin < gather(targets.chance, slot)
+        listed = where(keeps, gather(targets.state, slot), gather(targets.alias, slot))
+        state = where(listed == ANYWHERE, state, listed)
+    return state, kept, (a, b, exponent, first, slots)
+
+
+@inlined
+def shorten(length: Lanes, kept: Lanes, cut: float) -> Lanes:
+    """What is left of a stick, and 0 once that is within the cut."""
+    return where(length * kept > cut, length * kept, 0.0)
+
+
+@inlined
+def expect_sticks(sticks: Sticks, pairs: Lanes, values: Floats, cut: float) -> tuple[Lanes, int]:
+    """The sum of piece times value along each stick, and the most pieces in any."""
+    length, result, pieces = gather(sticks.length, pairs), broadcast(0.0), 0
+    state, kept, source = draw_piece(sticks, open_sticks(sticks, pairs))
+    while count_true(length > 0.0):
+        following = draw_piece(sticks, source)  # A step ahead, so that the look-up need not wait for it.
+        left = shorten(length, kept, cut)
+        result = multiply_add(length - left, gather(values, state), result)
+        (state, kept, source), length, pieces = following, left, pieces + 1
+    return result, pieces

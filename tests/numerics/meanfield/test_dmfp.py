@@ -3,10 +3,11 @@ import warnings
 import numpy as np
 import pytest
 
-from derivata.numerics.errors import ConvergenceError, MeanFieldWarning
+from derivata.numerics.errors import ConvergenceError, DivergenceError, MeanFieldWarning
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
 from derivata.numerics.meanfield.maximum import maximum_moments
-from derivata.numerics.meanfield_evidence.learning import posterior_after, river_swim
+from derivata.numerics.meanfield.recursion import Recursion
+from derivata.numerics.meanfield_evidence.learning import lake_posterior, posterior_after, river_swim
 from derivata.numerics.posterior.ensemble import q_moments
 from derivata.numerics.posterior.model import Posterior
 
@@ -161,3 +162,25 @@ def test_leaps_reach_the_limit_of_the_plain_recursion():
     assert 100 < solution.iterations < 600
     np.testing.assert_allclose(solution.mean, plain.mean, atol=2e-8 * abs(plain.mean).max(), rtol=0)
     np.testing.assert_allclose(solution.var, plain.var, atol=1e-7 * plain.var.max(), rtol=0)
+
+
+@pytest.mark.parametrize("limit", [None, 20])
+@pytest.mark.parametrize("visits", [1, 5, 10])
+def test_divergence_is_named_and_more_iterations_are_not_advised(visits, limit, monkeypatch):
+    steps, backup = [], Recursion.backup
+    monkeypatch.setattr(Recursion, "backup", lambda *arguments: steps.append(1) or backup(*arguments))
+    with pytest.raises(DivergenceError, match=r"diverges.*q_moments") as raised:
+        solve_dmfp(lake_posterior(visits, 0.99), max_iterations=limit)
+    assert "max_iterations" not in str(raised.value)
+    assert len(steps) < 2000  # The default limit is 12,000.
+
+
+@pytest.mark.parametrize("maximum", ["exact", "poisson", "gumbel"])
+def test_an_unavailable_action_is_as_if_it_were_not_there(maximum):
+    whole = unlike_posterior()
+    parts = whole.alpha, whole.reward_mean, whole.reward_var
+    barred = Posterior(*parts, 0.8, available=np.tile([True, False, True], (5, 1)))
+    without = Posterior(*(each[:, ::2] for each in parts), 0.8)
+    one, other = (solve_dmfp(each, maximum=maximum, warn=False) for each in (barred, without))
+    assert np.isnan([one.mean[:, 1], one.var[:, 1]]).all()
+    np.testing.assert_allclose([one.mean[:, ::2], one.var[:, ::2]], [other.mean, other.var], rtol=1e-7)

@@ -7,7 +7,7 @@ from scipy import stats
 from derivata.numerics.posterior.dirichlet import lay_out
 from derivata.numerics.posterior.ensemble import sample_mdp
 from derivata.numerics.posterior.model import Posterior
-from derivata.numerics.posterior.sticks import power
+from derivata.numerics.posterior.sticks import ANYWHERE
 
 LEVEL = 1e-7
 SIGMAS = stats.norm.isf(LEVEL / 2)
@@ -86,15 +86,34 @@ def test_rewards_are_gaussian_and_exact_where_their_variance_is_zero():
 
 def test_alias_tables_give_each_state_its_exact_share():
     alpha = 10 ** np.random.default_rng(6).uniform(-6, -1.01, (30, 3, 30))
-    law = lay_out(Posterior(alpha, 0, 1, 0.9))
-    for own, chance, alias in zip(alpha.reshape(-1, 30), law.value.clip(0, 1), law.alias, strict=True):
-        shares = (chance + np.bincount(alias, 1 - chance, 30)) / 30
+    start, chance, state, alias = lay_out(Posterior(alpha, 0, 1, 0.9).tables).targets
+    for own, first, last in zip(alpha.reshape(-1, 30), start, start[1:], strict=False):
+        kept = chance[first:last].clip(0, 1)
+        places = np.concatenate([state[first:last], alias[first:last]])
+        shares = np.bincount(np.where(places == ANYWHERE, 30, places), np.append(kept, 1 - kept), 31)
+        shares = (shares[:30] + shares[30] / 30) / len(kept)
         np.testing.assert_allclose(shares, own / own.sum(), rtol=0, atol=30 * 2.0**-52)
 
 
-@pytest.mark.parametrize("exponent", [1e-6, 0.3, 1.7, 1e3, 1e300, np.inf])
-def test_power_against_the_c_library(exponent):
-    bases = np.concatenate([np.geomspace(2.0**-53, 0.99, 500), 1 - np.geomspace(2.0**-53, 0.5, 500)])
-    exact = np.maximum(bases**exponent, 2.0**-100)
-    error = np.array([power(base, exponent) for base in bases]) / exact - 1
-    assert (np.abs(error) <= 2.0**-50 * (1 - np.log(exact))).all()
+@pytest.mark.parametrize(
+    "own", [[0, 2, 0.05, 0, 0.01, 0.3], [0, 0.02, 0, 0.03, 0.01, 0.04], [1, 0, 2, 0, 3, 4]]
+)
+def test_an_impossible_move_is_never_drawn(own):
+    own = np.array(own, float)
+    rows = sample_mdp(Posterior(np.tile(own, (6, ROWS // 6, 1)), 0, 1, 0.9), seed=7)[0].toarray()
+    assert not rows[:, own == 0].any()
+    assert_dirichlet(rows[:, own > 0], own[own > 0])
+
+
+@pytest.mark.parametrize("alpha", [1e12, 1e20])
+def test_huge_counts_keep_their_small_spread(alpha):
+    rows = sample_mdp(Posterior(np.full((2, ROWS, 2), alpha), 0, 1, 0.9), seed=8)[0].toarray()
+    assert stats.kstest((rows[:, 0] - 0.5) * np.sqrt(8 * alpha), "norm").pvalue > LEVEL
+
+
+@pytest.mark.parametrize(("ones", "zeros"), [(1, 1), (0.02, 3), (40, 0.5)])
+def test_rewards_under_a_beta_prior_are_beta(ones, zeros):
+    posterior = Posterior.from_counts(np.ones((1, ROWS, 1)), 0, 0.9, beta_prior=(ones, zeros))
+    assert (
+        stats.kstest(sample_mdp(posterior, seed=9)[1].ravel(), stats.beta(ones, zeros + 1).cdf).pvalue > LEVEL
+    )

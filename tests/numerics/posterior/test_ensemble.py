@@ -14,6 +14,8 @@ from derivata.numerics.posterior.ensemble import q_moments, sample_iterates, sam
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.refinement import ToleranceError
 
+pytestmark = pytest.mark.filterwarnings("ignore::derivata.numerics.errors.PriorWarning")
+
 SMALL = Posterior.symmetric(12, 3, 0.9)
 
 
@@ -188,11 +190,11 @@ def test_an_interrupt_stops_the_kernels(monkeypatch):
     """Left alone this would run for centuries, inside one kernel call."""
     fill, workers = batches.Ensemble._fill, []
 
-    def interrupt_and_fill(self, first, rows, out, stop):
+    def interrupt_and_fill(self, first, room, out, stop):
         if len(out):
             workers.append(threading.current_thread())
             threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
-        fill(self, first, rows, out, stop)
+        fill(self, first, room, out, stop)
 
     monkeypatch.setattr(batches.Ensemble, "_fill", interrupt_and_fill)
     with pytest.raises(KeyboardInterrupt):
@@ -244,4 +246,12 @@ def test_many_cores_do_not_multiply_the_memory_unless_asked(monkeypatch):
     monkeypatch.setattr(batches, "check_threads", lambda wanted: wanted or 64)
     monkeypatch.setattr(batches.psutil, "virtual_memory", lambda: SimpleNamespace(available=2**40))
     small, large = (batches.Ensemble(Posterior.symmetric(states, 20, 0.9), 0) for states in (500, 100_000))
-    assert (small.threads(None), large.threads(None), large.threads(16)) == (64, 2, 16)
+    assert (small.threads(None), large.threads(32)) == (64, 32)
+    assert 2e9 < large.threads(None) * large.bytes_per_thread <= 3e9
+
+
+def test_a_generator_gives_new_samples_at_each_call_and_the_same_from_the_same_state():
+    one, other = np.random.default_rng(5), np.random.default_rng(5)
+    first, second = sample_q(SMALL, 2, one), sample_q(SMALL, 2, one)
+    np.testing.assert_array_equal(sample_q(SMALL, 2, other), first)
+    assert (first != second).all()

@@ -70,3 +70,25 @@ def test_a_large_mdp_near_the_limit_of_doubles():
     exact = rng.integers(-999, 1000, (states, actions)).astype(float)
     rewards = exact - discount * (transitions @ exact.max(axis=1)).reshape(exact.shape)
     np.testing.assert_allclose(SparseMDP(transitions, rewards, discount).solve(), exact, rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array, lambda rows: rows.astype(float)])
+@pytest.mark.parametrize("tol", [1e-8, 1e-13])
+def test_rows_normalised_in_single_precision_are_read_as_summing_to_one(convert, tol):
+    rng = np.random.default_rng(0)
+    rows, rewards = rng.random((600, 300), np.float32), rng.normal(size=(300, 2))
+    rows /= rows.sum(axis=1, keepdims=True)
+    exact = SparseMDP(rows / rows.sum(axis=1, keepdims=True, dtype=float), rewards, 0.9).solve(1e-13)
+    np.testing.assert_allclose(
+        SparseMDP(convert(rows), rewards, 0.9).solve(tol), exact, rtol=0, atol=tol + 1e-13
+    )
+    with pytest.raises(ValueError, match=r"^transitions must have rows that sum to 1"):
+        SparseMDP(convert(rows * np.float32(1.001)), rewards, 0.9)
+
+
+@pytest.mark.parametrize("tol", [1e-8, 1e-14])
+def test_a_reward_of_minus_infinity_is_an_unavailable_action(tol):
+    mdp = SparseMDP(np.ones((2, 1)), [[-np.inf, -1]], 0.75)
+    np.testing.assert_allclose([mdp.solve(tol), mdp.solve(tol, policy=[1])], [[[np.nan, -4]]] * 2)
+    with pytest.raises(ValueError, match=r"^policy takes action 0 in state 0"):
+        mdp.solve(policy=[0])
