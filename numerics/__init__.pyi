@@ -1,5 +1,7 @@
 from .errors import ConvergenceError as ConvergenceError
+from .errors import DivergenceError as DivergenceError
 from .errors import MeanFieldWarning as MeanFieldWarning
+from .errors import PriorWarning as PriorWarning
 from .landscape.counting import count_policies as count_policies
 from .landscape.counting import policy_table as policy_table
 from .landscape.entropies import entropy as entropy
@@ -23,6 +25,7 @@ from .landscape.returns import undiscounted_best_return as undiscounted_best_ret
 from .landscape.returns import worst_return as worst_return
 from .landscape.shells import sample_shell as sample_shell
 from .landscape.shells import shell_extremes as shell_extremes
+from .meanfield.correlated import solve_correlated as solve_correlated
 from .meanfield.dmfp import dmfp_iterates as dmfp_iterates
 from .meanfield.dmfp import solve_dmfp as solve_dmfp
 from .meanfield.finite_size import finite_size_covariance as finite_size_covariance
@@ -30,6 +33,8 @@ from .meanfield.finite_size import finite_size_terms as finite_size_terms
 from .meanfield.finite_size import finite_size_variance as finite_size_variance
 from .meanfield.limit import limit_law as limit_law
 from .meanfield.maximum import maximum_moments as maximum_moments
+from .posterior.decisions import optimal_probability as optimal_probability
+from .posterior.decisions import thompson_policy as thompson_policy
 from .posterior.ensemble import q_moments as q_moments
 from .posterior.ensemble import sample_iterates as sample_iterates
 from .posterior.ensemble import sample_mdp as sample_mdp
