@@ -7,7 +7,7 @@ import sympy as sp
 
 from derivata.derivations.domain import interval
 from derivata.verify.judge.evidence import Witness
-from derivata.verify.judge.probability.reduction import OPERATORS
+from derivata.verify.judge.probability.translation import OPERATORS
 from derivata.verify.language.laws import UNSPECIFIED, Law
 from derivata.verify.language.statement import Statement
 

@@ -19,9 +19,10 @@ from derivata.verify.judge.probability.integration import Partial
 from derivata.verify.judge.probability.means import Integrand, Means
 from derivata.verify.judge.probability.model import OutOfReach
 from derivata.verify.judge.probability.placeholders import ConfidenceInterval
-from derivata.verify.judge.probability.reduction import OPERATORS, Reduction
+from derivata.verify.judge.probability.reduction import Reduction
 from derivata.verify.judge.probability.tails import finite_moments
 from derivata.verify.judge.probability.terms import Term
+from derivata.verify.judge.probability.translation import OPERATORS
 from derivata.verify.judge.search.points import Point, describe
 from derivata.verify.judge.search.screening import compare_at, feasible_points
 from derivata.verify.judge.statistics import Estimate, student_quantile
