@@ -65,11 +65,16 @@ def _sticks(
 def uncoupled(term: Term, free: Sequence[Variable], model: Model) -> tuple[list[Term], list[Variable]] | None:
     """The term in new variables, fewer of which meet inside a function or a guard, and those variables."""
     normals = [each.symbol for each in free if each.law == _NORMAL]
-    gammas = [each for each in free if each.law.name == "Gamma"]
+    squared = [each for each in free if each.law == _NORMAL and _is_even(term, each.symbol)]
+    gammas = [each for each in free if each.law.name == "Gamma"] + squared
     found = _rotated(term, normals, model) if len(normals) > 1 else None
     for pair in combinations(gammas, 2):
         found = found or _sum_and_share(term, *pair, model)
     return found
+
+
+def _is_even(term: Term, z: sp.Symbol) -> bool:
+    return all(part.xreplace({z: -z}) == part for part in (term.value, *(sign.expr for sign in term.guards)))
 
 
 def _places(term: Term, symbols: Sequence[sp.Symbol]) -> list[sp.Expr]:
@@ -128,16 +133,19 @@ def _rotated(term: Term, normals: list[sp.Symbol], model: Model) -> tuple[list[T
 def _sum_and_share(
     term: Term, one: Variable, other: Variable, model: Model
 ) -> tuple[list[Term], list[Variable]] | None:
-    """Two standard Gammas are their sum times a Beta and its complement, which are independent."""
+    """Two standard Gammas are their sum times an independent Beta and its complement. z^2/2 is a Gamma."""
     x, y = one.symbol, other.symbol
     places = [place for place in _places(term, [x, y]) if place.has(x) and place.has(y)]
     if not places or not all(place.is_rational_function(x, y) and is_modest(place) for place in places):
         return None
-    shapes = one.law.parameters[0], other.law.parameters[0]
+    shapes = tuple(sp.S.Half if each.law == _NORMAL else each.law.parameters[0] for each in (one, other))
     size = model.draw([x.name], Law("Gamma", (sp.Add(*shapes), sp.S.One)))
     share = model.draw([y.name], Law("Beta", shapes))
     s, b = size.symbol, share.symbol
-    parts: dict[sp.Basic, sp.Expr] = {x: s * b, y: s * (1 - b)}
+    parts: dict[sp.Basic, sp.Expr] = {
+        each.symbol: sp.sqrt(2 * value) if each.law == _NORMAL else value
+        for each, value in ((one, s * b), (other, s * (1 - b)))
+    }
     factored = {place: sp.factor(place.xreplace(parts)) for place in places}
     if any(part.has(s) and part.has(b) for each in factored.values() for part in sp.Mul.make_args(each)):
         return None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 import sympy as sp
 
@@ -14,7 +15,7 @@ from derivata.verify.judge.probability.kernels import Closed
 from derivata.verify.judge.probability.model import Model, Sign, Variable
 from derivata.verify.judge.probability.moments import Moments
 from derivata.verify.judge.probability.regions import Piece, pieces
-from derivata.verify.judge.probability.terms import Term, collected, kinks_in, merged, powers_of, split
+from derivata.verify.judge.probability.terms import Term, collected, kinks_in, merged, powers_of, split, times
 from derivata.verify.judge.substitution import replaced
 from derivata.verify.language.laws import FAMILIES
 
@@ -181,7 +182,7 @@ class Integration:
             function = lambda z: generating(z, *variable.law.parameters)  # noqa: E731
             found = self._tabulated(piece, origin, lambda f: kernels.generated(f, k, function, self.model))
             if found and low != (first := variable.support[0]):
-                if high is not sp.oo:
+                if high is not sp.oo and not low.is_Integer:
                     return self._standing(sp.Sum, weighted, k)
                 found += self._standing(sp.Sum, Piece(guards, first, low - 1, -weighted.value), k)
         return found or self._standing(sp.Sum, weighted, k)
@@ -193,7 +194,15 @@ class Integration:
         if operator is sp.Sum and (high - low).is_Integer and high - low < _MOST_ENUMERATED:
             values = (body.xreplace({x: low + step}) for step in range(high - low + 1))
             return Partial([Term(guards, coefficient * sp.Add(*values))])
-        bound = self.model.fresh(x.name, self.model.domains[x])
+        # Mirror images, and copies of one integral, are written alike so that they are collected.
+        name = next(
+            name
+            for name in (f"x#{'+' * depth}" for depth in count(1))
+            if name not in map(str, body.atoms(sp.Symbol))
+        )
+        bound = sp.Symbol(name, **self.model.domains[x].assumptions())
+        if low is -sp.oo and high is not sp.oo:
+            body, low, high = body.xreplace({x: -x}), -high, sp.oo
         made = sp.Basic.__new__(operator, replaced(body, {x: bound}), sp.Tuple(bound, low, high))
         made.is_commutative = True
         return Partial([Term(guards, coefficient * made)], closed=False)
@@ -217,7 +226,9 @@ class Integration:
                     found.needs.append(
                         Need.of(condition, guards, coefficient, source, form.sharp, alone, model)
                     )
-                found.terms.append(Term(guards, kernels.shifted_gammas(coefficient * form.value)))
+                found.terms.append(
+                    Term(guards, times(kernels.shifted_gammas(coefficient * form.value), sp.S.One))
+                )
         failing = [need for need in found.needs if need.condition.is_nonpositive]
         if failing and not any(need.is_decisive(failing) for need in failing):
             return None  # The divergences may cancel, as in (1 - exp(-x))/x.

@@ -96,10 +96,8 @@ class _Judging:
         if reduction.conditional or (reduction.means.doubtful and reduction.statement.domains):
             found = [each for each in found if not each.proof]
         how = "from the exact moments" if reduction.closed else "as sums or integrals against the laws"
-        return [
-            replace(each, detail=f"{how}: {each.detail}") if each.outcome != "inconclusive" else each
-            for each in found
-        ]
+        first = next((each for each in found if each.proof), found[-1])
+        return [replace(each, detail=f"{how}, {each.detail}") if each is first else each for each in found]
 
     def _unspecified(self, statement: Statement) -> list[Evidence]:
         reduction = None if self.brief else self._reduced(statement)

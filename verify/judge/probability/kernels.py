@@ -44,8 +44,10 @@ def integral(
         return None
     table = _Table(low, high, model, guards)
     if powers:
-        alone = len(powers) == 1 and not (exponent or logs or m or other_logs)
-        return table.student(k, *powers.popitem(), x) if alone else None
+        base, power = powers.popitem()
+        if powers or t or logs or m or other_logs:
+            return None
+        return table.wedge(k, q, base**power, x) if q else table.student(k, base, power, x)
     if m or other_logs:
         return None if exponent else table.beta(k + 1, m + 1, logs, other_logs)
     if q:
@@ -104,7 +106,7 @@ class _Table:
         return [Closed(self.across(lambda x: -scale * sp.uppergamma(k + 1, -t * x)))]
 
     def gaussian(self, k: sp.Expr, t: sp.Expr, q: sp.Expr) -> list[Closed] | None:
-        """x^k exp(t x + q x^2). With t = 0 = q and k < -1 the integral diverges at 0 instead."""
+        """x^k exp(t x + q x^2)."""
         needs = (-self.real(q),)
         if not (self.low.is_infinite or self.high.is_infinite or self.model.shows(Sign(-q), self.guards)):
             return None
@@ -115,12 +117,32 @@ class _Table:
         if not _is_count(k) or not (self.is_line or is_real(t + q, self.model)):
             return None
         centre, width = -t / (2 * q), sp.sqrt(-q)
-        ends = [sp.sign(x) if x.is_infinite else sp.erf(width * (x - centre)) for x in (self.low, self.high)]
-        moments = [_ZERO, sp.sqrt(sp.pi) / (2 * width) * sp.exp(-(t**2) / (4 * q)) * (ends[1] - ends[0])]
+        low, high = (x if x.is_infinite else width * (x - centre) for x in (self.low, self.high))
+        # A tail is not written as a difference from 1, which would cancel far out.
+        mass = (
+            sp.erfc(low) if high is sp.oo else sp.erfc(-high) if low is -sp.oo else sp.erf(high) - sp.erf(low)
+        )
+        moments = [_ZERO, sp.sqrt(sp.pi) / (2 * width) * sp.exp(-(t**2) / (4 * q)) * mass]
         for j in range(k):  # By parts: the derivative of x^j exp(...) is (j/x + t + 2 q x) times it.
             edge = self.across(lambda x, j=j: x**j * sp.exp(t * x + q * x**2))  # type: ignore[misc]
             moments.append((edge - j * moments[-2] - t * moments[-1]) / (2 * q))
         return [Closed(moments[-1], needs, sharp=self.is_line and is_real(q, self.model))]
+
+    def wedge(self, k: sp.Expr, q: sp.Expr, factor: sp.Expr, x: sp.Symbol) -> list[Closed] | None:
+        """x^k exp(q x^2) erf(c x), or erfc, as two normals give between two lines through their mean."""
+        if not (
+            isinstance(factor, sp.erf | sp.erfc) and self.is_half_line and _is_count(k) and q.is_negative
+        ):
+            return None
+        c = sp.expand(factor.args[0] / x)
+        if c.has(x) or not is_real(c, self.model):
+            return None
+        lowest = (
+            sp.atan(c / sp.sqrt(_S)) / sp.sqrt(sp.pi * _S) if k.is_even else c / (2 * _S * sp.sqrt(_S + c**2))
+        )
+        value = ((-1) ** (k // 2) * lowest.diff(_S, k // 2)).xreplace({_S: -q})
+        whole = sp.gamma((k + 1) / 2) / (2 * (-q) ** ((k + 1) / 2))
+        return [Closed(value if isinstance(factor, sp.erf) else whole - value)]
 
     def beta(self, a: sp.Expr, b: sp.Expr, logs: sp.Expr, other_logs: sp.Expr) -> list[Closed] | None:
         """x^(a - 1) (1 - x)^(b - 1) log(x)^logs log(1 - x)^other_logs."""

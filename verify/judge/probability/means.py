@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import prod
 
 import sympy as sp
 
@@ -63,7 +64,11 @@ class Means:
         ):
             self.tabulated.append(((expr, variables), total(found.terms)))
         # By Tonelli's theorem the order of integration is free for one sign; otherwise |expr| needs a mean.
-        spread = [each for each in variables if each.kind in ("continuous", "integer")]
+        spread = [
+            each
+            for each in variables
+            if each.kind == "continuous" or (each.kind == "integer" and each.support[1] is sp.oo)
+        ]
         if not spread or (found.closed and len(variables) == 1) or sign_of(expr):
             return found
         if not has_all_moments(expr, self.model):
@@ -74,7 +79,9 @@ class Means:
         """Removing a sequence first may leave 0 where another variable has too heavy a tail."""
         sequences = self.model.sequences
         typical = {each: sequences[each.base] for each in expr.atoms(sp.Indexed) if each.base in sequences}
-        term = expr.replace(lambda f: isinstance(f, sp.Sum), lambda f: f.function * f.limits[-1][2])
+        term = expr.replace(
+            lambda f: isinstance(f, sp.Sum), lambda f: f.function * (1 if f.has(sp.oo) else f.limits[-1][2])
+        )
         term = term.xreplace({each: variable.symbols[place] for each, (variable, place) in typical.items()})
         variables = self.model.behind(term)
         if len(variables) > 1 and any(each.kind in ("continuous", "integer") for each in variables):
@@ -171,4 +178,8 @@ def _quotient(top: sp.Expr, bottom: sp.Expr, model: Model) -> sp.Expr:
 
 def sign_of(expr: sp.Expr) -> int:
     """1 or -1 for a quantity that evidently never takes the other sign, and otherwise 0."""
+    if expr.is_Mul:
+        return prod(map(sign_of, expr.args))
+    if expr.is_Pow and expr.exp.is_real and sign_of(expr.base) == 1:
+        return 1
     return 1 if expr.is_nonnegative else -1 if expr.is_nonpositive else 0

@@ -48,7 +48,9 @@ def pieces(term: Term, variable: Variable, model: Model) -> Iterator[Piece]:
                 lows.append(-_last_integer(-end, sign) if whole else end)
         others = tuple(sign for sign in region if not sign.expr.has(x))
         if point is None:
-            yield from _between(others, lows, highs, value, whole, model)
+            # A tie goes to the support for a density, which may be singular there; otherwise to the guard.
+            order = -1 if whole else 1
+            yield from _between(others, lows[::order], highs[::order], value, whole, model)
             continue
         inside = [Sign(gap, ">=") for gap in (point - low, high - point) if not gap.has(sp.oo, -sp.oo)]
         inside += [] if point.is_integer else [Sign(point - sp.floor(point), "==")]

@@ -13,6 +13,7 @@ import sympy as sp
 from sympy.utilities.iterables import multiset_partitions
 
 from derivata.verify.judge.probability.integration import Partial
+from derivata.verify.judge.probability.kernels import series
 from derivata.verify.judge.probability.model import Guards, Model, OutOfReach, Sign, Variable
 from derivata.verify.judge.probability.terms import Term, coefficients, collected, total
 from derivata.verify.language.laws import Law
@@ -104,7 +105,7 @@ class Sequences:
             if usable and (kind, name) in _STATISTICS and (kind is sp.Sum or body == x):
                 count = high - low + 1
                 value, name, parameters = _STATISTICS[kind, name](count, *parameters)
-                if model.shows(Sign(count)):
+                if high is not sp.oo and model.shows(Sign(count)):
                     u = value(model.draw([x.name], Law(name, parameters)).symbol)
                     expr = expr.xreplace(dict.fromkeys(found, count * linear[0] + linear[1] * u))
         if expr.has(*self._symbols):
@@ -130,8 +131,10 @@ class Sequences:
         if isinstance(expr, sp.Sum | sp.Product):
             span, body = self._renamed(expr)
             if isinstance(expr, sp.Sum):
-                return [each._replace(ranges=(span, *each.ranges)) for each in self._monomials(body)]
-            if (function := self._of_term(body, span[0])) is not None:
+                terms = self._monomials(body)
+                if span[2] is not sp.oo or all(self._decays(each, span) for each in terms):
+                    return [each._replace(ranges=(span, *each.ranges)) for each in terms]
+            elif span[2] is not sp.oo and (function := self._of_term(body, span[0])) is not None:
                 return [_Monomial(_ONE, over=((span, function),))]
         if isinstance(expr, sp.Pow | sp.exp):
             base, power = expr.as_base_exp()
@@ -155,12 +158,26 @@ class Sequences:
 
     def _renamed(self, operator: sp.Expr) -> tuple[Range, sp.Expr]:
         *inner, (old, low, high) = operator.limits
-        if high is sp.oo or low is -sp.oo or not self.model.shows(Sign(high - low + 1, ">=")):
-            raise OutOfReach("a sum over a sequence is infinite, or may run backwards")
+        if low is -sp.oo or (high is not sp.oo and not self.model.shows(Sign(high - low + 1, ">="))):
+            raise OutOfReach("a sum over a sequence has no first term, or may run backwards")
         new = self.model.ranging(old.name, low, high, integer=True, closed=True)
         self.model.varying.add(new)
         body = operator.func(operator.function, *inner) if inner else operator.function
         return (new, low, high), body.xreplace({old: new})
+
+    def _decays(self, monomial: _Monomial, span: Range) -> bool:
+        """Whether the terms of a series fall geometrically, so that it may be averaged term by term."""
+        size = sp.Mul(monomial.coefficient, *(function for _, function in monomial.factors))
+        kernels = collected(size, span[:1], self.model)
+        plain = not (monomial.ranges or monomial.over)
+        return plain and all(self._series(kernel, span) is not None for kernel in kernels)
+
+    def _series(self, kernel: sp.Expr, span: Range) -> sp.Expr | None:
+        """The sum of k^j z^k over a range, where one formula is shown to give it."""
+        for form in series(kernel, *span, self.model) or ():
+            if all(map(self.model.shows, (*form.guards, *map(Sign, form.needs)))):
+                return form.value
+        return None
 
     def _multiplied(self, factors: Sequence[sp.Expr]) -> list[_Monomial]:
         found = [_Monomial(_ONE)]
@@ -228,11 +245,15 @@ class Sequences:
             index, low, high = span
             tie = {index: -rest * gap.coeff(index)}
             signs = [
-                sign.replaced(tie) for sign in (*signs, Sign(index - low, ">="), Sign(high - index, ">="))
+                sign.replaced(tie)
+                for sign in (*signs, Sign(index - low, ">="), Sign(high - index, ">="))
+                if not sign.expr.has(sp.oo)
             ]
             ranges = tuple((i, a.xreplace(tie), b.xreplace(tie)) for i, a, b in ranges if i != index)
             value, gaps = value.xreplace(tie), [each.xreplace(tie) for each in gaps]
-        known: Guards = tuple(Sign(gap, ">=") for i, low, high in ranges for gap in (i - low, high - i))
+        known: Guards = tuple(
+            Sign(gap, ">=") for i, low, high in ranges for gap in (i - low, high - i) if not gap.has(sp.oo)
+        )
         guards = self.model.restricted(known, signs)
         return sp.S.Zero if guards is None else self._summed(Term(guards[len(known) :], value), ranges)
 
@@ -241,11 +262,7 @@ class Sequences:
         for index, low, high in reversed(ranges):
             parts = []
             for kernel, coefficient in collected(value, [index], self.model).items():
-                power = 0 if kernel == 1 else kernel.as_base_exp()[1]
-                if kernel == index**power and sp.S(power).is_Integer and power >= 0:
-                    ends = sp.bernoulli(power + 1, high + 1) - sp.bernoulli(power + 1, low)
-                    parts.append(coefficient * sp.expand(ends) / (power + 1))
-                else:
-                    parts.append(coefficient * sp.Sum(kernel, (index, low, high)))
+                closed = self._series(kernel, (index, low, high))
+                parts.append(coefficient * (sp.Sum(kernel, (index, low, high)) if closed is None else closed))
             value = sp.Add(*parts)
         return value

@@ -63,6 +63,10 @@ PROVED = [
     "Var(Max(X, Y)) == 1 - 1/pi",
     "Cov(p[0], p[1]) == -1/126",
     "E(q[0]) == 1/2",
+    "P(X**2 + Y**2 > a) == exp(-a/2)",
+    "E(sqrt(X**2 + Y**2)) == sqrt(pi/2)",
+    "P(And(X > 0, X + Y > 0)) == 3/8",
+    "Var(Sum(r**i*x[i], (i, 0, oo))) == a**2/(1 - r**2)",
     "Sum(Cov(p[0], p[i]), (i, 0, 2)) == 0",
     "E(pair[1]**2*pair[2]**2) == 1 + 2*r**2",
     "E(Var(pair[1], pair[2])) == 1 - r**2",
@@ -117,6 +121,7 @@ PROVED = [
     "E(Max(u[i], (i, 1, n))) == n*b/(n + 1)",
 ]
 HELD = [
+    "P(X/Y < s) == 1/2 + atan(s)/pi",
     "P(U**2 + V**2 < 1) == pi/4",
     "E(J**0.0001) == gamma(0.0002)/gamma(0.0001)",
     "E((1 - exp(-C))/C) == log(2)",
@@ -124,7 +129,6 @@ HELD = [
     "P(J > L) == betainc_regularized(0.0001, 0.0002, 1/2, 1)",
     "E(Max(Price - b, 0)) == exp(m + a**2/2)*(1 + erf((m + a**2 - log(b))/(a*sqrt(2))))/2"
     " - b*(1 + erf((m - log(b))/(a*sqrt(2))))/2",
-    "P(And(X > 0, X + Y > 0)) == 3/8",
     "E(1/(1 + Calls)) == (1 - exp(-a))/a",
     "P(Calls + More == k) == exp(-a - b)*(a + b)**k/factorial(k)",
     "Integral(P(A > s), (s, 0, oo)) == E(A)",
