@@ -9,7 +9,7 @@ from derivata.verify.judge.verdict import decide
 from derivata.verify.language.names import quoted
 from derivata.verify.reading.file import ClaimsFile, read_file
 from derivata.verify.results import ClaimResult, Results
-from derivata.verify.user.judging import failed_step, judge_all
+from derivata.verify.user.judging import failed_step, judge_all, repair_all
 
 
 def check_files(
@@ -30,12 +30,10 @@ def check_files(
     _check_ids(files)
     claims = [(file, claim) for file in files for claim in file.claims]
     on_start(len(claims))
-    findings = judge_all(
-        [claim.reading for _, claim in claims],
-        Context(seed=seed, seconds=seconds, strict=strict),
-        workers,
-        on_done,
-    )
+    readings = [claim.reading for _, claim in claims]
+    context = Context(seed=seed, seconds=seconds, strict=strict)
+    findings = judge_all(readings, context, workers, on_done)
+    repairs = repair_all(readings, findings, context, workers)
     results = [
         ClaimResult(
             id=claim.id,
@@ -47,9 +45,10 @@ def check_files(
             note=claim.note,
             file=str(file.path),
             failed_step=failed_step(evidence),
+            repairs=own_repairs,
             warnings=claim.reading.warnings,
         )
-        for (file, claim), evidence in zip(claims, findings, strict=True)
+        for (file, claim), evidence, own_repairs in zip(claims, findings, repairs, strict=True)
     ]
     return Results("; ".join(file.title or file.path.name for file in files), tuple(results), seed)
 

@@ -13,6 +13,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.verdict import decide
 from derivata.verify.language.statement import Statement
+from derivata.verify.results import Repair
 from derivata.verify.run.pickling import Deferred
 from derivata.verify.run.pool import Stopped, run_jobs, run_on_thread
 
@@ -25,6 +26,7 @@ _JUDGES_SHARE = 0.8  # Of the time limit; the rest lets the judge finish and rep
 Findings = tuple[Evidence, ...]
 
 hear = Deferred("derivata.verify.judge.dispatch:judge")
+_find_repairs = Deferred("derivata.verify.repair.search:find_repairs")
 
 
 def judge_all(
@@ -37,6 +39,25 @@ def judge_all(
     each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
     jobs = [partial(_judge, _links(reading), each, hear) for reading in readings]
     return run_limited(jobs, context, workers, on_done)
+
+
+def repair_all(
+    readings: Sequence["Reading"], findings: Sequence[Findings], context: Context, workers: int = 1
+) -> list[tuple[Repair, ...]]:
+    """The repairs of each refuted claim. Their search is a job apart, so stopping it loses no verdict."""
+    each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
+    jobs = {
+        place: partial(_find_repairs, reading, failed_step(evidence), each, witness)
+        for place, (reading, evidence) in enumerate(zip(readings, findings, strict=True))
+        if (witness := decide(evidence).witness)
+    }
+    outcomes = run_jobs(list(jobs.values()), workers=workers, seconds=_limit(context), memory=MEMORY)
+    found = {
+        place: outcome
+        for place, outcome in zip(jobs, outcomes, strict=True)
+        if not isinstance(outcome, Stopped)
+    }
+    return [tuple(found.get(place, ())) for place in range(len(readings))]
 
 
 def run_limited(
