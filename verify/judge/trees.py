@@ -15,17 +15,7 @@ _ONE = sp.S.One
 
 def with_arguments(expr: sp.Basic, args: Iterable[sp.Basic]) -> sp.Basic:
     """The same operation on other arguments."""
-    args = tuple(args)
-    if isinstance(expr, sp.Function) and not isinstance(expr, sp.Piecewise):
-        return sp.Function.__new__(type(expr), *args, evaluate=False)
-    if type(expr) is sp.Subs:
-        return sp.Subs(*args)
-    made = sp.Basic.__new__(type(expr), *args)
-    if isinstance(expr, sp.And | sp.Or | sp.Max | sp.Min):
-        made._argset = frozenset(args)
-    if isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Integral | sp.Sum | sp.Product):
-        made.is_commutative = True
-    return made
+    return make(type(expr), *args)
 
 
 @lru_cache(maxsize=50_000)
@@ -49,6 +39,33 @@ def parts(*trees: sp.Basic) -> Iterator[sp.Basic]:
         fresh = [arg for arg in dict.fromkeys(part.args) if arg not in seen]
         seen.update(fresh)
         found += fresh
+
+
+def substitute(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
+    """Replace symbols wherever they stand, bound or free. A part that is shared is visited once."""
+    done, replaced = dict(values), frozenset().union(*map(names, values))
+
+    def visit(part: sp.Basic) -> sp.Basic:
+        if part not in done:
+            touched = part.args and not isinstance(part, sp.IndexedBase) and names(part) & replaced
+            done[part] = with_arguments(part, map(visit, part.args)) if touched else part
+        return done[part]
+
+    return visit(expr)
+
+
+def make(kind: type, *args: sp.Basic) -> sp.Basic:
+    """An operation on exactly these arguments."""
+    if issubclass(kind, sp.Function) and kind is not sp.Piecewise:
+        return sp.Function.__new__(kind, *args, evaluate=False)
+    if kind is sp.Subs:
+        return sp.Subs(*args)
+    made = sp.Basic.__new__(kind, *args)
+    if issubclass(kind, sp.And | sp.Or | sp.Max | sp.Min):
+        made._argset = frozenset(args)
+    if issubclass(kind, sp.Add | sp.Mul | sp.Pow | sp.Integral | sp.Sum | sp.Product):
+        made.is_commutative = True
+    return made
 
 
 def conjuncts(conditions: Iterable[sp.Basic]) -> Iterator[sp.Basic]:
@@ -115,6 +132,8 @@ def shape(expr: sp.Basic, statement: Statement, bound: Mapping[sp.Symbol, Shape]
             return shape(args[0], statement, {**bound, **dict(zip(args[1], map(of, args[2]), strict=True))})
         case Var() | Cov():
             return (sizes(args[0])[0], sizes(args[-1])[0]) if of(args[0]) or of(args[-1]) else None
+        case op.Operator() if hasattr(expr, "own_shape"):
+            return expr.own_shape
         case op.Operator() if not isinstance(expr, op.MatrixValued):
             return None
         case sp.Add() | sp.Mul():

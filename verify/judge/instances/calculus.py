@@ -38,7 +38,7 @@ from derivata.verify.judge.instances.numbers import (
     to_sympy,
     whole,
 )
-from derivata.verify.judge.trees import one_at_a_time, with_arguments
+from derivata.verify.judge.trees import make, one_at_a_time, with_arguments
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
 from derivata.verify.language import statement as language
@@ -139,7 +139,7 @@ def _integrated(integrand: Number, x: sp.Symbol, low: Number, high: Number) -> N
         spend(2500)
         primitive = sp.Poly(body, x).integrate().as_expr()
         return from_sympy(primitive.xreplace({x: limits[2]}) - primitive.xreplace({x: limits[1]}))
-    return Term(with_arguments(sp.Integral(x, x), [body, limits]))
+    return Term(make(sp.Integral, body, limits))
 
 
 def _is_short_polynomial(expr: sp.Expr) -> bool:
@@ -257,7 +257,7 @@ def condition(scope: Scope, test: sp.Basic) -> sp.Basic:
     sides = np.broadcast_arrays(*(array(entries(scope.value(side))) for side in test.args))
     found = [with_arguments(test, map(to_sympy, pair)) for pair in zip(*sides, strict=True)]
     joined = sp.Or if isinstance(test, sp.Ne) else sp.And
-    return found[0] if len(found) == 1 else with_arguments(joined(*sp.symbols("a b")), found)
+    return found[0] if len(found) == 1 else make(joined, *found)
 
 
 def _piecewise(scope: Scope, expr: sp.Piecewise) -> Quantity:

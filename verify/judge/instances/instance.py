@@ -70,7 +70,7 @@ class Instance:
     def __init__(
         self, problem: Problem, choice: Choice, rules: Mapping[Slot, Rule], symbolic: bool = False
     ) -> None:
-        self.problem, self.choice, self._rules = problem, choice, rules
+        self.problem, self.choice, self.rules = problem, choice, rules
         self.scope = Scope(self, Arithmetic(symbolic or problem.is_symbolic), RULES)
         self.known: dict[Slot, Quantity] = {}
         self.laws: dict[sp.Basic, Law] = {}  # Of the scalar random variables that have been read.
@@ -92,9 +92,9 @@ class Instance:
         if problem.has_tails and len(indices) == 1 and abs(indices[0]) > HORIZON:
             last = self.read((name, (HORIZON if indices[0] > 0 else -HORIZON,)))
             return last * self.ratio(name) ** (abs(indices[0]) - HORIZON)
-        if slot not in self._rules:
+        if slot not in self.rules:
             return self.drawn(slot)
-        value = each_entry(shortened, self._rules[slot](self, lambda: self.drawn(slot)))
+        value = each_entry(shortened, self.rules[slot](self, lambda: self.drawn(slot)))
         if not belongs(value, problem.sort_of(name)):
             raise Undefined(f"the hypotheses put {name} outside its domain")
         return value

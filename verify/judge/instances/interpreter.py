@@ -81,7 +81,7 @@ class Scope:
         while scope._parent is not None and scope._names.isdisjoint(held):
             scope = scope._parent
         if (known := scope._known.get(expr)) is None:
-            spend(9)
+            spend(20)
             rule = next(self.rules[kind] for kind in type(expr).__mro__ if kind in self.rules)
             known = scope._known[expr] = rule(scope, expr)
         return known

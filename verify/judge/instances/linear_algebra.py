@@ -1,7 +1,8 @@
 """Inverses, determinants, eigenvalues, norms and exponentials of arrays of numbers."""
 
 from collections.abc import Callable, Hashable
-from functools import cache
+from functools import cache, reduce
+from operator import add, mul
 
 import numpy as np
 import sympy as sp
@@ -57,8 +58,14 @@ def adjoint(matrix: Array) -> Array:
 
 def product(one: Array, other: Array) -> Array:
     kinds = {type(entry) for entry in (*one.flat, *other.flat)}
-    spend(5 + one.size * other.shape[1] * (40 if Term in kinds else 12 if Dual in kinds else 2))
-    return one.dot(other)
+    count = one.size * other.shape[1]
+    if kinds == {fmpq} and count > 30:
+        spend(30 + 2 * (one.size + other.size) + count // 10)
+        return array((fmpq_mat(one.tolist()) * fmpq_mat(other.tolist())).tolist())
+    spend(15 + count * (60 if Term in kinds else 20 if Dual in kinds else 2))
+    # NumPy's own product carries on after an entry has raised.
+    columns = other.T.tolist()
+    return array([[reduce(add, map(mul, row, column)) for column in columns] for row in one.tolist()])
 
 
 def _is_rational(matrix: Array) -> bool:

@@ -9,6 +9,7 @@ from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.instances.delegation import delegate
 from derivata.verify.judge.instances.problem import Problem, is_structured
 from derivata.verify.judge.instances.search import Search
+from derivata.verify.judge.instances.symbolic import prove_by_entries
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.work import SECOND
 from derivata.verify.language.statement import Statement
@@ -27,7 +28,9 @@ def judge_instances(statement: Statement, context: Context, judge: Judge) -> Ite
     effort = context.size(0.5, 1, 8) * SECOND * (3 if problem.is_symbolic else 1)
     search = Search(problem, context.seed)
     search.glance(effort / 2)
-    proof = None if search.failure or search.obstacle() else prove_in_general(statement, context)
+    proof = None
+    if not (search.failure or search.obstacle()):
+        proof = prove_by_entries(problem, context) or prove_in_general(statement, context)
     search.widen(*((12, effort / 16) if proof else (context.size(60, 160, 1500), effort)))
     if search.failure:
         search.shrink(effort / 3)

@@ -7,7 +7,7 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.instances.functions import requirements
-from derivata.verify.judge.trees import conjuncts, name_of, names, parts, with_arguments
+from derivata.verify.judge.trees import conjuncts, make, name_of, names, parts
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import FunctionSort, MatrixSort, SequenceSort, parameters
 from derivata.verify.language.statement import BigO, LittleO, Statement
@@ -123,13 +123,8 @@ class Problem:
         found = []
         for equation, t in self.differential_equations:
             for order in range(1, depth - _order(equation) + 1):
-                slope = sp.Derivative(t, t, evaluate=False)
-                found.append(
-                    with_arguments(
-                        equation,
-                        [with_arguments(slope, [side, sp.Tuple(t, order)]) for side in equation.args],
-                    )
-                )
+                slopes = [make(sp.Derivative, side, sp.Tuple(t, order)) for side in equation.args]
+                found.append(make(sp.Eq, *slopes))
         return found
 
     @cached_property

@@ -75,9 +75,8 @@ class Search:
     def _record(self, trial: Trial) -> None:
         if trial.status == "tied":
             # Exact constants may settle what their enclosures cannot.
-            solver = self._solver(trial.instance)
             trial = try_instance(
-                Instance(self.problem, trial.instance.choice, solver.plan.rules, symbolic=True)
+                Instance(self.problem, trial.instance.choice, trial.instance.rules, symbolic=True)
             )
         if trial.status == "fails":
             self.failure = trial
@@ -133,7 +132,7 @@ class Search:
         if self._sizes_of(found.instance) not in self.sizes:
             smaller += [each for size in range(5, total) for each in self.generator.large_sizes(size)]
         self.failure = None
-        self._sweep(((sizes, "small", k > 1) for sizes in smaller for k in range(6)), units / 3)
+        self._sweep(((sizes, "small", k > 7) for sizes in smaller for k in range(12)), units / 3)
         self.failure = self.failure or found
         with ctx.workprec(BITS), Budget(2 * units / 3):
             while sum(map(self._shorten, free_slots(self.failure.instance))):
@@ -179,6 +178,8 @@ class Search:
             trial.status == "tied" and trial.instance.choice.sampler.spread == "small" for trial in unknown
         ):
             return "the sides of a strict inequality cannot be told apart at an instance"
+        if any(trial.status == "disputed" for trial in unknown):
+            return "it seems to fail at an instance, but that could not be confirmed"
         telling = [trial for trial in self.held if not _is_degenerate(trial.instance)]
         if len(telling) >= _FEWEST or (telling and not self.others):
             above = [self._sizes_of(trial.instance) != self.sizes[0] for trial in telling]

@@ -220,7 +220,7 @@ def _solutions(slopes: np.ndarray, targets: list[Number], order: list[int]) -> I
         return
     yield [few[order.index(k)] for k in range(len(order))]
     if (weights := _eliminate(la.product(slopes, slopes.T), targets)) is not None:
-        yield list(slopes.T.dot(array(weights)))
+        yield entries(la.product(array([weights]), slopes))
 
 
 def _eliminate(matrix: np.ndarray, targets: list[Number]) -> list[Number] | None:

@@ -28,11 +28,11 @@ from derivata.verify.judge.search.screening import compare_at
 from derivata.verify.judge.work import SECOND, spend
 from derivata.verify.language.statement import Statement
 
-# `tied`: the sides of a strict inequality cannot be told apart.
-Status = Literal["holds", "fails", "tied", "undefined", "unknown"]
+# `tied`: the sides of a strict inequality cannot be told apart. `disputed`: a failure was not confirmed.
+Status = Literal["holds", "fails", "tied", "disputed", "undefined", "unknown"]
 
 _AGREEMENT_BITS = BITS // 3
-_WORST_FIRST = ("undefined", "fails", "tied", "unknown", "holds")
+_WORST_FIRST = ("undefined", "fails", "disputed", "tied", "unknown", "holds")
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,11 @@ def _entry(instance: Instance, left: Number, right: Number, place: tuple[int, ..
         elif ball.imag.is_zero() and (1 if ball.real > 0 else -1) in SIGNS[relation]:
             return Trial(instance, "holds", _slack(instance, ball, place), place, is_exact=exact)
     finding = compare_at(Statement(to_sympy(left), relation, to_sympy(right)), {}, units)
-    status = "unknown" if finding.status == "disputed" else finding.status
+    status = finding.status
     if status == "tied" and 0 in SIGNS[relation]:
         status = "holds"
+    elif status == "unknown" and Term not in (type(left), type(right)):
+        status = "disputed"
     gap = finding.gap
     slack = (
         _slack(instance, gap, place) if gap is not None and gap.is_finite() and not gap.contains(0) else 0.0

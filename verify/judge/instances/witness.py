@@ -60,6 +60,10 @@ def described(instance: Instance, witness: Witness) -> Witness:
         if name not in problem.kept.union(problem.random, problem.functions)
         and not (problem.has_tails and len(indices) == 1 and abs(indices[0]) > HORIZON)
     ]
+    # Terms that the hypotheses determine past those that matter are left out.
+    needed = Instance(problem, instance.choice, instance.rules)
+    needed.scope.value(problem.statement.left), needed.scope.value(problem.statement.right)
+    slots = [slot for slot in slots if not slot[1] or slot in needed.known or slot in instance.choice.values]
     slots.sort(key=lambda slot: (slot[0] not in problem.integers, slot[0].name, slot[1]))
     point = {_label(slot): _text(instance.known[slot]) for slot in slots}
     for name in dict.fromkeys(name for name, indices in slots if problem.has_tails and len(indices) == 1):
