@@ -1,4 +1,4 @@
-"""Matrices of blocks, multiplied out block by block. A determinant or an inverse goes by a Schur complement."""
+"""Matrices of blocks, multiplied block by block. Determinants and inverses go by Schur complements."""
 
 from dataclasses import replace
 from functools import reduce

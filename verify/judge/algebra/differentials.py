@@ -10,6 +10,7 @@ from functools import cache
 
 import sympy as sp
 
+from derivata.verify.judge.algebra.building import minus, plus, times
 from derivata.verify.judge.algebra.components import entry_of
 from derivata.verify.judge.algebra.goal import Goal, Substitution
 from derivata.verify.judge.algebra.matrix_rules import InverseIfAny
@@ -17,7 +18,6 @@ from derivata.verify.judge.algebra.normal_form import RULES
 from derivata.verify.judge.algebra.ring import Ring, source_of_word
 from derivata.verify.judge.algebra.scalars import Stuck, ask
 from derivata.verify.judge.algebra.smoothness import Jet, is_smooth
-from derivata.verify.judge.algebra.building import minus, plus, times
 from derivata.verify.judge.algebra.words import Polynomial
 from derivata.verify.judge.trees import make, names, one_at_a_time, shape, substitute, with_arguments
 from derivata.verify.judge.work import spend

@@ -1,4 +1,4 @@
-"""A statement made ready for algebra: its symbols know their domains, and its bound variables are distinct."""
+"""A statement made ready for algebra: symbols know their domains, and bound variables are distinct."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace

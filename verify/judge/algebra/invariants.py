@@ -98,7 +98,7 @@ def squared_norm(ring: Ring, matrix: Polynomial) -> sp.Expr:
 
 
 def _unit(matrix: Polynomial) -> tuple[sp.Expr, Polynomial]:
-    """A factor, and what is left: the same for every multiple of a word and every rational multiple of a sum."""
+    """A factor, and the rest: the same for all multiples of a word, or rational multiples of a sum."""
     lead = matrix.terms[matrix.leading]
     factor = (
         lead if matrix.single else lead.as_content_primitive()[0] * (-1) ** lead.could_extract_minus_sign()

@@ -1,4 +1,4 @@
-"""The inequalities that define norms, inner products, definiteness and extreme eigenvalues, at a goal's atoms.
+"""The inequalities that define norms, inner products, definiteness and extreme eigenvalues.
 
 Each function gives expressions that are not negative. All the matrices are real.
 """

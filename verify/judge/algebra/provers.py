@@ -4,6 +4,7 @@ Each takes a goal without derivatives, and says whether it has shown it. To add 
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from derivata.verify.judge.algebra.blocks import by_blocks
 from derivata.verify.judge.algebra.components import goal_in_entries
@@ -35,10 +36,10 @@ def _goals(statement: Statement) -> Iterator[tuple[str, Goal]]:
     """As it is written, and then in index notation."""
     goal = narrowed(goal_of(statement))
     written = None
-    try:
-        yield "", (written := Calculus(goal).cleared_goal())
-    except Stuck:
-        pass
+    with suppress(Stuck):
+        written = Calculus(goal).cleared_goal()
+    if written is not None:
+        yield "", written
     try:
         entries = goal_in_entries(Calculus(goal, by_entries=True).cleared_goal())
     except Stuck:

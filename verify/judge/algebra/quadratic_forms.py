@@ -12,7 +12,7 @@ from derivata.verify.language import operators as op
 
 
 def by_quadratic_forms(goal: Goal) -> bool:
-    """An equation between matrices holds if it does between any two vectors, where sums can be taken apart."""
+    """So too an equation between matrices with sums in it, which between two vectors come apart."""
     size = shape(goal.left, goal)
     if goal.is_complex:
         return False

@@ -231,7 +231,7 @@ def _operands(part: sp.Basic) -> list[sp.Basic]:
 
 
 def holds(goal: Goal) -> bool:
-    """By reduction. A symbol that a rule needs to be nonzero, and that may be zero, is split into both cases."""
+    """By reduction. Where a rule needs a symbol to be nonzero, zero is made a case apart."""
     try:
         reduction = Reduction(goal)
         if reduction.holds():

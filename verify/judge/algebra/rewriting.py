@@ -61,7 +61,7 @@ class Rewriting:
         return self.rules[word].monomial(word) - self.rules[word]
 
     def _consequences(self, lead: Word, zero: Polynomial) -> Iterator[Polynomial]:
-        """The equation, multiplied so that its leading word runs into another rule, an inverse or a number."""
+        """Multiples of the equation whose leading words run into a rule, an inverse or a number."""
         ring, word = self.ring, Polynomial.word
         mirrored = [next(iter(ring.transposed(word(*each)).terms), each) for each in self._products]
         for other in (*self.rules, *self._products, *mirrored):
@@ -111,7 +111,7 @@ class Rewriting:
             )
 
     def cleared(self, matrix: Polynomial, depth: int = 2) -> Iterator[Polynomial]:
-        """The matrix reduced, and its multiples by what it inverts at either end. Each is zero just if it is."""
+        """The matrix and its multiples by what it inverts, all reduced. Each is zero just if it is."""
         yield (matrix := self.reduced(matrix))
         for end in (0, -1) if depth else ():
             for letter in dict.fromkeys(word[end] for word in matrix.terms if word):

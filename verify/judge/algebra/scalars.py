@@ -43,7 +43,7 @@ def tidy(expr: sp.Expr) -> sp.Expr:
 
 @remembered
 def terms(expr: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Products that add up to the expression, with logarithms split only over factors known to be positive."""
+    """Products that add up to the expression. A logarithm is split only over positive factors."""
     if not is_modest(expr):
         raise Stuck("a degree is too high")
     found = sp.Add.make_args(ask(sp.expand, expr))

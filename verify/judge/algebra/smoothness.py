@@ -40,7 +40,7 @@ class Nonnegative(op.Operator):
 
 
 def requirement(part: sp.Basic) -> sp.Basic | None:
-    """What must be nonzero, or invertible, for this one operation to have a value. NaN if that is unknown."""
+    """What must be nonzero, or invertible, for this one operation to have a value; NaN if unknown."""
     if isinstance(part, sp.log | op.Inverse):
         return part.args[0]
     if isinstance(part, sp.Pow | op.MatrixPower):

@@ -73,7 +73,7 @@ def jensen(family: Family, gap: sp.Expr, atoms: list[sp.Symbol]) -> Iterator[sp.
     for weight in family.weights() if (family.high - family.low).is_nonnegative else ():
         # For positive weights w of total W, and any real h: sum(w*h) <= W*log(sum(w*exp(h))/W).
         mass = family.total(weight)
-        outer = [tidy(gap.diff(call)) for call in gap.atoms(sp.log)] if len(gap.atoms(sp.log)) == 1 else []
+        outer = [tidy(gap).coeff(call) for call in gap.atoms(sp.log)] if len(gap.atoms(sp.log)) == 1 else []
         scales = [each for atom in logarithmic for each in (linear[atom], -linear[atom])] + outer
         for scale in dict.fromkeys(each for each in scales if each.is_zero is False):
             for chosen in dict.fromkeys((tuple(logarithmic), tuple(linear))):

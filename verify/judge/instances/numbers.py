@@ -108,7 +108,7 @@ class Ball(sp.AtomicExpr):
     def _hashable_content(self) -> tuple[int]:
         return (id(self.value),)  # Two constants may share an enclosure and still differ.
 
-    def _compile_node(self, compile_tree: Callable[..., Any]) -> Callable[[Any], acb]:
+    def as_node(self, evaluator: Any) -> Callable[[Any], acb]:
         return lambda scope: self.value
 
     def _sympystr(self, printer: Any) -> str:

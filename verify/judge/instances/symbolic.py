@@ -1,4 +1,4 @@
-"""A proof for fixed sizes: every entry becomes a symbol, and the scalar provers take each entry of the relation."""
+"""A proof for fixed sizes: every entry becomes a symbol, and the scalar provers do the rest."""
 
 from itertools import combinations
 from typing import Any
