@@ -11,6 +11,24 @@ from derivata.verify.language.sorts import Shape, value_shape
 from derivata.verify.language.statement import Cov, Statement, Var
 
 _ONE = sp.S.One
+_STRUCTURED = (op.MatrixValued, op.IndexedMax, op.IndexedMin)
+
+
+def is_structured(statement: Statement) -> bool:
+    """Whether it holds anything but numbers."""
+    trees = trees_of(statement)
+    return (
+        any(not names(tree).isdisjoint(statement.sorts) for tree in trees)
+        or any(isinstance(part, _STRUCTURED) for part in parts(*trees))
+        or any(law.size is not None for law in statement.random.values())
+    )
+
+
+def trees_of(statement: Statement) -> list[sp.Basic]:
+    laws = [
+        tree for law in statement.random.values() for tree in (*law.parameters, law.size) if tree is not None
+    ]
+    return [statement.left, statement.right, *statement.hypotheses, *laws]
 
 
 def with_arguments(expr: sp.Basic, args: Iterable[sp.Basic]) -> sp.Basic:

@@ -28,7 +28,7 @@ _TOTAL = (
 
 
 class Jet(op.Operator):
-    """`(f, places, shape, x, ...)`: f differentiated by its arguments at these places. `shape` may be empty."""
+    """`(f, places, shape, x, ...)`: a derivative of f by its arguments at these places."""
 
     @property
     def own_shape(self) -> tuple[sp.Expr, sp.Expr] | None:

@@ -6,10 +6,9 @@ bounds. The signs of the weights give monotonicity and convexity, and one scale 
 
 import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import TypeAlias
 
 import sympy as sp
@@ -17,76 +16,22 @@ import sympy as sp
 from derivata.derivations.domain import POSITIVE, REAL, Domain
 from derivata.verify.judge.enclose import Unsupported
 from derivata.verify.judge.instances.matrices import Spread
+from derivata.verify.judge.instances.profiles import VARIABLE, Range, profiles
+from derivata.verify.judge.trees import make, substitute
 from derivata.verify.judge.work import spend
 from derivata.verify.language.sorts import FunctionSort, MatrixSort
 
-Range: TypeAlias = tuple[Fraction | float, Fraction | float]
 Variable: TypeAlias = tuple[sp.Symbol, Domain]
 
-_U, _INF, _HALF = sp.Dummy("u"), math.inf, Fraction(1, 2)
-_ANY, _UP, _DOWN, _UNIT, _BOTH = (-_INF, _INF), (0, _INF), (-_INF, 0), (0, 1), (-1, 1)
+_INF, _HALF = math.inf, Fraction(1, 2)
+_FACTORS = {"small": (1,), "generic": (1, 2, _HALF, Fraction(3, 2)), "wild": (1, 4, 32, Fraction(1, 8))}
 _TRIES = 60
 _HIGHEST_DEGREE = 6  # Of the powers that a hypothesis may add to a function of one variable.
 
 
 @dataclass(frozen=True)
-class Profile:
-    """A function of one variable, with bounds on it and on its first two derivatives."""
-
-    formula: sp.Expr
-    value: Range
-    slope: Range
-    curvature: Range
-
-
-def _bend(u: sp.Expr) -> sp.Expr:
-    """Its curvature rises from 0 to 1. Sharpened, it joins a line to a parabola."""
-    return (u**2 + u * sp.sqrt(u**2 + 1) + sp.asinh(u)) / 4
-
-
-@lru_cache
-def _profiles() -> tuple[list[Profile], list[Profile], list[Profile]]:
-    """Entire functions; others that are smooth on the real line; and those of a positive variable."""
-    u = _U
-    entire = [
-        Profile(u, _ANY, (1, 1), (0, 0)),
-        Profile(u**2, _UP, _ANY, (2, 2)),
-        Profile(u**2, _UP, _ANY, (2, 2)),
-        Profile(u**3, _ANY, _UP, _ANY),
-        Profile(u**4, _UP, _ANY, _UP),
-        Profile(sp.exp(u), _UP, _UP, _UP),
-        Profile(sp.sin(u), _BOTH, _BOTH, _BOTH),
-        Profile(sp.cos(u), _BOTH, _BOTH, _BOTH),
-    ]
-    smooth = [
-        Profile(sp.sqrt(u**2 + 1), _UP, _BOTH, _UNIT),
-        Profile(sp.log(1 + sp.exp(u)), _UP, _UNIT, (0, Fraction(1, 4))),
-        Profile(sp.atan(u), (-2, 2), _UNIT, (Fraction(-2, 3), Fraction(2, 3))),
-        Profile(u + sp.sin(u), _ANY, (0, 2), _BOTH),
-        Profile(u**2 - 2 * sp.cos(u), (-2, _INF), _ANY, (0, 4)),
-        Profile(_bend(u), _ANY, _UP, _UNIT),
-        # Nearly Huber's function, which is the worst case of gradient descent.
-        Profile((_bend(32 * u + 32) - _bend(32 * u - 32)) / 1024 - u, _ANY, _BOTH, _UNIT),
-        # The curvature jumps from -1 to 1.
-        Profile(_bend(16 * u) / 128 - u**2 / 2, _ANY, _ANY, _BOTH),
-    ]
-    positive = [
-        Profile(u, _UP, (1, 1), (0, 0)),
-        Profile(u**2, _UP, _UP, (2, 2)),
-        Profile(u**3, _UP, _UP, _UP),
-        Profile(sp.sqrt(u), _UP, _UP, _DOWN),
-        Profile(sp.log(u), _ANY, _UP, _DOWN),
-        Profile(1 / u, _UP, _DOWN, _UP),
-        Profile(u * sp.log(u), (-1, _INF), _ANY, _UP),
-        Profile(sp.exp(-u), _UNIT, (-1, 0), _UNIT),
-        Profile(u / (1 + u), _UNIT, _UNIT, (-2, 0)),
-    ]
-    return entire, smooth, positive
-
-
-@dataclass(frozen=True)
 class _Piece:
-    formula: sp.Expr
+    formula: Callable[[], sp.Expr]  # Most pieces are rejected, so it is built only when asked for.
     least: Fraction | float  # A lower bound on its values.
     gradient: list[Range]  # Of each partial derivative.
     steepest: Fraction | float  # An upper bound on the squared length of the gradient.
@@ -104,38 +49,55 @@ def _root_above(square: Fraction | float) -> Fraction:
     return Fraction(math.isqrt(top - 1) + 1 if top else 0, ratio.denominator * 100)
 
 
+def _combination(*terms: tuple[Fraction | int | sp.Expr, sp.Expr]) -> sp.Expr:
+    """A sum of multiples, left unevaluated, since SymPy's arithmetic would cost more than the search."""
+    found = [
+        x if factor == 1 else sp.S(factor) if x is sp.S.One else make(sp.Mul, sp.S(factor), x)
+        for factor, x in terms
+        if factor != 0
+    ]
+    return make(sp.Add, *found) if len(found) > 1 else found[0] if found else sp.S.Zero
+
+
+def _square(xs: Sequence[sp.Symbol]) -> sp.Expr:
+    return _combination(*((1, make(sp.Pow, x, sp.S(2))) for x in xs))
+
+
 class _Builder:
     def __init__(self, variables: Sequence[Variable], generator: random.Random, spread: Spread) -> None:
         self.variables, self.generator, self.spread = variables, generator, spread
+        self._xs = [x for x, _ in variables]
+        self._is_complex = any(domain.kind == "complex" for _, domain in variables)
 
     def _factor(self) -> Fraction:
-        sizes = {"small": (1,), "generic": (1, 2, _HALF, Fraction(3, 2)), "wild": (1, 4, 32, Fraction(1, 8))}
-        return Fraction(self.generator.choice(sizes[self.spread])) * self.generator.choice((1, -1))
+        return Fraction(self.generator.choice(_FACTORS[self.spread]) * self.generator.choice((1, -1)))
 
     def ridge(self, place: int | None = None) -> _Piece:
         """Along one variable, or along a random direction."""
         generator, count = self.generator, len(self.variables)
-        entire, smooth, positive = _profiles()
+        entire, smooth, positive = profiles()
         along = generator.randrange(count) if place is None else place
-        x, domain = self.variables[along]
-        direction = [Fraction(k == along) for k in range(count)]
+        domain, direction = self.variables[along][1], [Fraction(k == along) for k in range(count)]
         if domain.low.is_Rational and generator.random() < 0.5:
-            profile, argument = generator.choice(positive), x - domain.low + int(not domain.low_open)
+            profile, shift = generator.choice(positive), int(not domain.low_open) - domain.low
         else:
-            is_complex = any(domain.kind == "complex" for _, domain in self.variables)
-            profile = generator.choice(entire if is_complex or generator.random() < 0.4 else entire + smooth)
+            profile = generator.choice(
+                entire if self._is_complex or generator.random() < 0.4 else entire + smooth
+            )
             if place is None and generator.random() < 0.6:
                 direction = [each or Fraction(generator.choice((0, 1, 1, -1, 2))) for each in direction]
             factor = self._factor()
             direction = [each * factor for each in direction]
             shift = generator.choice((0, 1, -1, 2)) if self.spread != "small" else 0
-            argument = sp.Add(
-                shift, *(sp.S(a) * x for a, (x, _) in zip(direction, self.variables, strict=True))
-            )
         weight, length = self._factor(), sum(each**2 for each in direction)
         low, high = _scaled(profile.curvature, weight * length)
+
+        def formula() -> sp.Expr:
+            argument = _combination(*zip(direction, self._xs, strict=True), (shift, sp.S.One))
+            return _combination((weight, substitute(profile.formula, {VARIABLE: argument})))
+
         return _Piece(
-            sp.S(weight) * profile.formula.xreplace({_U: argument}),
+            formula,
             _scaled(profile.value, weight)[0],
             [_scaled(profile.slope, weight * each) for each in direction],
             max(map(abs, profile.slope)) ** 2 * weight**2 * length,
@@ -143,30 +105,30 @@ class _Builder:
         )
 
     def whole(self) -> _Piece:
-        """A function of all the variables alike."""
-        xs = [x for x, _ in self.variables]
-        square = sp.Add(*(x**2 for x in xs))
+        """The squared norm, a smoothed norm or a smoothed maximum."""
+        square, weight = _square(self._xs), self._factor()
+        exponentials = _combination(*((1, make(sp.exp, x)) for x in self._xs))
         formula, least, slope, steepest, top = self.generator.choice(
             [
-                (square, 0, _ANY, _INF, 2),
-                (square, 0, _ANY, _INF, 2),
-                (sp.sqrt(square + 1), 0, _BOTH, 1, 1),
-                (sp.log(sp.Add(*map(sp.exp, xs))), -_INF, _UNIT, 1, _HALF),
+                *[(square, 0, (-_INF, _INF), _INF, 2)] * 2,
+                (make(sp.Pow, make(sp.Add, square, sp.S.One), sp.S.Half), 0, (-1, 1), 1, 1),
+                (make(sp.log, exponentials), -_INF, (0, 1), 1, _HALF),
             ]
         )
-        weight = self._factor()
-        gradient = [_scaled(slope, weight)] * len(xs)
-        least = least if weight > 0 else -_INF
         return _Piece(
-            sp.S(weight) * formula, least, gradient, steepest * weight**2, _scaled((0, top), weight)
+            lambda: _combination((weight, formula)),
+            least if weight > 0 else -_INF,
+            [_scaled(slope, weight)] * len(self._xs),
+            steepest * weight**2,
+            _scaled((0, top), weight),
         )
 
     def piece(self, sort: FunctionSort, place: int | None) -> _Piece | None:
+        several = place is None and not self._is_complex and len(self._xs) > 1
         for _ in range(_TRIES):
-            spend(250)
-            real = all(domain.kind != "complex" for _, domain in self.variables)
-            alike = place is None and real and len(self.variables) > 1 and self.generator.random() < 0.25
-            if _fits(piece := self.whole() if alike else self.ridge(place), sort):
+            spend(80 + 30 * len(self._xs))
+            piece = self.whole() if several and self.generator.random() < 0.25 else self.ridge(place)
+            if _fits(piece, sort):
                 return piece
         return None
 
@@ -204,49 +166,43 @@ def draw_formula(
     decaying: bool,
 ) -> sp.Expr:
     """A member of the class if its constants meet `requirements`, or one entry of a matrix of values."""
+    spend(300)
     values = sort.values.entries if isinstance(sort.values, MatrixSort) else sort.values
     if values.kind == "complex":
-        real = FunctionSort(sort.arguments)
-        return sum(draw_formula(real, variables, generator, spread, decaying) * unit for unit in (1, sp.I))
+        parts = [
+            draw_formula(FunctionSort(sort.arguments), variables, generator, spread, decaying)
+            for _ in range(2)
+        ]
+        return _combination(*zip((1, sp.I), parts, strict=True))
     if values not in (REAL, POSITIVE) or getattr(sort.values, "structure", None):
         raise Unsupported("no family of functions has such values")
-    xs = [x for x, _ in variables]
-    if decaying and _is_free(FunctionSort(**vars(sort) | {"properties": sort.properties - {"positive"}})):
+    xs, is_positive = [x for x, _ in variables], "positive" in _properties(sort)
+    if decaying and _is_free(replace(sort, properties=sort.properties - {"positive"}, values=REAL)):
         factor = (
-            1 + generator.choice(xs) ** 2
-            if sort.properties
-            else generator.choice([1, *xs]) + (spread != "small")
+            1 + generator.choice(xs) ** 2 if is_positive else generator.choice([1, *xs]) + (spread != "small")
         )
         return factor * sp.exp(-sp.Add(*(generator.choice((1, 2)) * x**2 for x in xs)))
     builder = _Builder(variables, generator, spread)
     separable = 1 < len(xs) <= 6 and generator.random() < 0.3
-    count = (
-        1
-        if spread == "small" or (not _is_free(sort) and generator.random() < 0.5)
-        else generator.randint(2, 3)
-    )
-    places = list(range(len(xs))) if separable else [None] * count
+    is_single = spread == "small" or (not _is_free(sort) and generator.random() < 0.5)
+    places = list(range(len(xs))) if separable else [None] * (1 if is_single else generator.randint(2, 3))
     pieces = [piece for place in places if (piece := builder.piece(sort, place))]
-    formula = sp.Add(*(piece.formula for piece in pieces))
+    terms = [(1, piece.formula()) for piece in pieces]
     if _is_free(sort) and len(xs) > 1 and generator.random() < 0.6:
-        formula += generator.choice(xs) * generator.choice(xs) ** generator.randint(1, 2)
-    if "positive" in _properties(sort):
-        formula -= sp.S(min(sum(piece.least for piece in pieces), 0))
-    formula *= _scale(sort, pieces, separable) * (
-        1 if spread == "small" else generator.choice((1, 1, 1, sp.S.Half))
-    )
-    if "positive" in _properties(sort):
-        formula += generator.choice((1, sp.Rational(1, 10 if spread == "small" else 1000)))
+        terms.append((1, make(sp.Mul, *generator.choices(xs, k=generator.randint(2, 3)))))
+    if is_positive:
+        terms.append((-min(sum(piece.least for piece in pieces), 0), sp.S.One))
+    share = 1 if spread == "small" else generator.choice((1, 1, 1, _HALF))
+    whole = [(share, _combination((_scale(sort, pieces, separable), _combination(*terms))))]
+    if is_positive:
+        whole.append((generator.choice((1, Fraction(1, 10 if spread == "small" else 1000))), sp.S.One))
     if sort.strongly_convex is not None:
-        rising = all(domain.low >= 0 for _, domain in variables)
-        if sort.lipschitz is not None or sort.properties & {
-            "concave",
-            "decreasing",
-            "" if rising else "increasing",
-        }:
+        # The square is increasing only where no variable is negative.
+        barred = {"concave", "decreasing"} | {"increasing" for _, domain in variables if domain.low < 0}
+        if sort.lipschitz is not None or sort.properties & barred:
             raise Unsupported("no family of functions is known in so narrow a class")
-        formula += sort.strongly_convex * sp.Add(*(x**2 for x in xs)) / 2
-    return formula
+        whole.append((sort.strongly_convex / 2, _square(xs)))
+    return _combination(*whole)
 
 
 def _scale(sort: FunctionSort, pieces: list[_Piece], separable: bool) -> sp.Expr:
@@ -262,7 +218,7 @@ def _scale(sort: FunctionSort, pieces: list[_Piece], separable: bool) -> sp.Expr
         squares = [piece.steepest for piece in pieces]
         slope = _root_above(sum(squares)) if separable else sum(map(_root_above, squares))
         limits.append(sort.lipschitz / sp.S(slope))
-    return sp.Min(*limits, evaluate=False) if len(limits) > 1 else limits[0] if limits else sp.S.One
+    return make(sp.Min, *limits) if len(limits) > 1 else limits[0] if limits else sp.S.One
 
 
 def requirements(sort: FunctionSort) -> list[sp.Basic]:

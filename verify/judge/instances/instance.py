@@ -103,8 +103,9 @@ class Instance:
         values, (name, indices) = self.choice.values, slot
         if slot not in values:
             style = self.choice.styles.get(name, "")
+            is_constant = indices and style == "constant" and name not in self.problem.functions
             earlier = (value for (other, _), value in values.items() if other == name)
-            same = next(earlier, None) if indices and style == "constant" else None
+            same = next(earlier, None) if is_constant else None
             values[slot] = self.draw(slot, self.choice.sampler, style) if same is None else same
         return values[slot]
 

@@ -87,7 +87,7 @@ def _magnitude(number: Any) -> fmpq:
 def length(value: Any) -> int:
     """How long a value is to write."""
     if isinstance(value, tuple):
-        return sum(len(sp.sstr(formula, order="none")) for formula in value)
+        return sum(1 for formula in value for _ in sp.preorder_traversal(formula))
     parts = [part for x in entries(value) for part in ((x.real, x.imag) if type(x) is Gaussian else (x,))]
     return sum(
         abs(int(x.p)).bit_length() + 2 * (int(x.q) - 1).bit_length() + (x < 0) if type(x) is fmpq else 100

@@ -7,29 +7,11 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.instances.functions import requirements
-from derivata.verify.judge.trees import conjuncts, make, name_of, names, parts
+from derivata.verify.judge.trees import conjuncts, make, name_of, names, parts, trees_of
+from derivata.verify.judge.trees import is_structured as is_structured
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import FunctionSort, MatrixSort, SequenceSort, parameters
 from derivata.verify.language.statement import BigO, LittleO, Statement
-
-_STRUCTURED = (op.MatrixValued, op.IndexedMax, op.IndexedMin)
-
-
-def is_structured(statement: Statement) -> bool:
-    """Whether it holds anything but numbers."""
-    trees = _trees(statement)
-    return (
-        any(not names(tree).isdisjoint(statement.sorts) for tree in trees)
-        or any(isinstance(part, _STRUCTURED) for part in parts(*trees))
-        or any(law.size is not None for law in statement.random.values())
-    )
-
-
-def _trees(statement: Statement) -> list[sp.Basic]:
-    laws = [
-        tree for law in statement.random.values() for tree in (*law.parameters, law.size) if tree is not None
-    ]
-    return [statement.left, statement.right, *statement.hypotheses, *laws]
 
 
 class Problem:
@@ -37,7 +19,7 @@ class Problem:
 
     def __init__(self, statement: Statement, keeps_numbers: bool = False) -> None:
         self.statement = statement
-        trees = _trees(statement)
+        trees = trees_of(statement)
         self._parts = list(parts(*trees))
         used = frozenset().union(*map(names, trees))
         self.random = {sp.Symbol(key.name): key for key in statement.random}

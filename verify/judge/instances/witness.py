@@ -13,6 +13,7 @@ from derivata.verify.judge.evidence import Witness
 from derivata.verify.judge.instances.instance import HORIZON, Instance
 from derivata.verify.judge.instances.interpreter import Slot, sizes
 from derivata.verify.judge.instances.numbers import each_entry, entries, is_exact, to_sympy
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.language.sorts import value_shape
 
 
@@ -39,7 +40,7 @@ def _function(instance: Instance, name: sp.Symbol) -> tuple[str, str]:
     problem = instance.problem
     sort = problem.functions[name]
     constants = {x: to_sympy(instance.read((x, ()))) for x in problem.constants}
-    formulas = [formula.xreplace(constants) for formula in instance.drawn((name, ()))]
+    formulas = [rebuild(formula, constants) for formula in instance.drawn((name, ()))]
     for (other, place), multiple in instance.choice.values.items():
         if other == name and place:
             formulas[place[0]] += to_sympy(multiple) * instance.free_terms(name)[place[1]]
