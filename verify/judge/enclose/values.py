@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -16,7 +15,6 @@ Node = Callable[[Scope], Number]
 
 UNKNOWN = acb(arb.nan(), arb.nan())  # Nothing can be said at this precision.
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-mode = SimpleNamespace()  # Nothing reads it. The engine of limits still writes to it.
 EXACT_BITS = 60_000  # A rational that would be longer becomes a ball.
 
 
