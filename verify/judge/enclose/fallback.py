@@ -5,15 +5,32 @@ from collections.abc import Callable, Sequence
 import sympy as sp
 
 from derivata.verify.judge.enclose.evaluator import Evaluator
-from derivata.verify.judge.enclose.values import Undefined, Unsupported, Value, log2, rational, to_sympy
+from derivata.verify.judge.enclose.values import (
+    Undefined,
+    Unsupported,
+    Value,
+    integer,
+    log2,
+    rational,
+    to_sympy,
+)
 from derivata.verify.judge.work import SECOND, guarded
 
+_BY_FACTORING = {"primenu", "primeomega", "reduced_totient", "udivisor_sigma", "divisor_sigma", "gcd", "lcm"}
+_BY_FACTORING |= {"jacobi_symbol", "legendre_symbol", "kronecker_symbol"}
 _ELEMENTARY = (sp.exp, sp.log, sp.sin, sp.cos, sp.gamma)
 
 
+def require_modest(name: str, values: Sequence[Value]) -> None:
+    """SymPy loops up to a whole argument without a call, and such a loop is neither counted nor stopped."""
+    for value in values:
+        n = integer(value)
+        if log2(value) > 200 or (n is not None and abs(n) > (2**62 if name in _BY_FACTORING else 1000)):
+            raise Unsupported(f"an argument of {name} is too large")
+
+
 def exactly(evaluator: Evaluator, name: str, build: Callable[..., sp.Expr], values: Sequence[Value]) -> Value:
-    if any(log2(value) > 200 for value in values):
-        raise Unsupported(f"an argument of {name} is too large")
+    require_modest(name, values)
     if all(rational(value) is not None for value in values):
         found = guarded(SECOND // 2, build, *map(to_sympy, values))
         if found in (sp.zoo, sp.oo, -sp.oo):

@@ -7,8 +7,8 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.evaluator import Evaluator
-from derivata.verify.judge.enclose.fallback import exactly
-from derivata.verify.judge.enclose.values import UNKNOWN, Unsupported, Value, ball, log2, to_sympy, widened
+from derivata.verify.judge.enclose.fallback import exactly, require_modest
+from derivata.verify.judge.enclose.values import UNKNOWN, Unsupported, Value, ball, to_sympy, widened
 from derivata.verify.judge.work import SECOND, guarded
 
 _MOST_BITS = 1200
@@ -20,10 +20,11 @@ def borrowed(
     """`build(*values)`, with its change over two precisions and across the balls as its error."""
     if not all(ball(value).is_finite() for value in values):
         return UNKNOWN
+    require_modest(name, values)
     with suppress(Unsupported):
         return exactly(evaluator, name, build, values)
-    if ctx.prec > _MOST_BITS or any(log2(value) > 200 for value in values):
-        raise Unsupported(f"{name} is too slow at this precision or size")
+    if ctx.prec > _MOST_BITS:
+        raise Unsupported(f"{name} is too slow at this precision")
     if any(ball(value).rel_accuracy_bits() < 20 for value in values):
         return UNKNOWN
     digits = int(ctx.prec * 0.302)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import sympy as sp
 from flint import ctx, fmpq
@@ -23,6 +23,7 @@ from derivata.verify.judge.enclose.operators import (
     outermost,
     summed,
 )
+from derivata.verify.judge.enclose.separation import factors_of, product_of
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     ZERO,
@@ -30,11 +31,13 @@ from derivata.verify.judge.enclose.values import (
     NoValue,
     OutOfReach,
     Scope,
+    Undefined,
     Unsupported,
     Value,
     ball,
     to_sympy,
 )
+from derivata.verify.judge.estimate.breakpoints import END_PRECISION
 from derivata.verify.judge.estimate.derivative import differentiate
 from derivata.verify.judge.estimate.fallback import borrowed
 from derivata.verify.judge.estimate.integrals import estimated_integral
@@ -85,10 +88,23 @@ def _varies(expr: sp.Expr, scope: Scope) -> bool:
 def _integral(expr: sp.Integral, evaluator: Evaluator, scope: Scope) -> Bound:
     if expr.has(*_IMPULSES):
         return Bound(_sifted(expr, evaluator, scope))
-    with ctx.workprec(ctx.prec if sp.Tuple(*expr.args[1:]).has(sp.Integral) else 4 * ctx.prec):
+    with ctx.workprec(
+        END_PRECISION * ctx.prec if not sp.Tuple(*expr.args[1:]).has(sp.Integral) else ctx.prec
+    ):
         curve, low, high = curve_of(expr, evaluator, scope | {_UNDER_QUADRATURE: ZERO})
     with ctx.workprec(min(ctx.prec, _MULTIPLE_BITS + ctx.prec // 16) if is_multiple(expr) else ctx.prec):
+        steady, varying = _steady_factors(curve.expr, curve.variable)
+        with suppress(Undefined):  # The factor may be zero, or the range empty.
+            if steady != 1 and not ball(factor := curve.constant(steady)).contains(0):
+                return Bound(factor * estimated_integral(curve.like(varying), low, high).value)
         return estimated_integral(curve, low, high)
+
+
+@lru_cache(maxsize=2000)
+def _steady_factors(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
+    """The factors that do not hold the variable, and so need no work at the nodes, and the others."""
+    varying, steady = sp.sift(factors_of(expr), lambda part: variable in symbols_of(part), binary=True)
+    return product_of(steady), product_of(varying)
 
 
 def _sifted(expr: sp.Integral, evaluator: Evaluator, scope: Scope) -> Value:
