@@ -21,6 +21,7 @@ from derivata.verify.judge.work import SECOND, guarded, spend
 _NOT_HOLOMORPHIC = (sp.re, sp.im, sp.Abs, sp.arg, sp.conjugate)
 _MOST_BRANCHES = 16
 _MOST_SOLUTIONS = 12
+_FEW_ANCHORS = 4
 _MISSES_BEFORE_SOLVER = 8
 _OFFSETS = [sp.Rational(way, 10**power) for power in (3, 9) for way in (1, -1)]
 
@@ -57,7 +58,7 @@ class Region:
         if not self.hypotheses:
             return [point]
         start = self._split(point)
-        found = [start] if satisfies(self.hypotheses, point) else self._mended(start)
+        found = [start] if satisfies(self.hypotheses, point) else self._borrowed(start) or self._mended(start)
         self._misses += not found
         if self._misses == _MISSES_BEFORE_SOLVER and not (found or self._anchors):
             guess = solver_point(self._conditions, self._domains)
@@ -91,6 +92,16 @@ class Region:
         if not self.has_equations:
             return []
         return None if self._parts else explicit(self._branches[0], self._domains)
+
+    def _borrowed(self, point: Point) -> list[Point]:
+        """More often than not, take the symbols of the broken conditions from a known point. That is cheap."""
+        if self.has_equations or len(self._anchors) < _FEW_ANCHORS or self._generator.random() < 0.25:
+            return []
+        broken = sp.Tuple(*(each for each in self._conditions if not satisfies([each], point))).free_symbols
+        if len(broken) == len(point):
+            return []
+        anchor = self._generator.choice(self._anchors)
+        return self._solved((), point | {x: anchor[x] for x in point if x in broken}, easy=True)
 
     def _mended(self, point: Point) -> list[Point]:
         for attempt in range(3):

@@ -11,12 +11,13 @@ from derivata.derivations.domain import Domain, Domains
 from derivata.verify.judge.enclose.enclosure import scope_of
 from derivata.verify.judge.enclose.landmarks import algebraic_landmarks, crossings
 from derivata.verify.judge.enclose.values import ball, log2, midpoint
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.search.feasible.zeros import scan
 from derivata.verify.judge.search.hypotheses import gap_of, satisfies
 from derivata.verify.judge.search.points import Point, contains
 from derivata.verify.judge.search.points.axis import rational_ends, rounded
 from derivata.verify.judge.search.sides import price
-from derivata.verify.judge.work import spend
+from derivata.verify.judge.work import SECOND, guarded, remembered, spend
 
 _SHARES = [sp.Rational(share) for share in ("1/2", "1/2", "1/3", "3/4", "1/10", "9/10", "1/100", "99/100")]
 _BITS = 200
@@ -69,7 +70,7 @@ def _cuts(gaps: Sequence[sp.Expr], x: sp.Symbol, point: Point, domain: Domain) -
     found = set()
     with ctx.workprec(_BITS):
         scope = scope_of(point)
-        for gap in (gap for gap in gaps if gap.has(x)):
+        for gap in (_without_roots(gap) for gap in gaps if gap.has(x)):
             spend(100 + 5 * price(gap, _BITS))
             marks = algebraic_landmarks(gap, x, scope, turning=True)
             if marks is None:
@@ -81,6 +82,30 @@ def _cuts(gaps: Sequence[sp.Expr], x: sp.Symbol, point: Point, domain: Domain) -
                     value = sp.Rational(int(exact.p), int(exact.q))
                     found.add(value if value.q < 10**40 else rounded(value, 40))
     return sorted(found)
+
+
+@remembered
+def _without_roots(gap: sp.Expr) -> sp.Expr:
+    """A rational function with the same zeros and some more, if squaring gives one, as for Abs(z) - 1."""
+
+    def squared() -> sp.Expr | None:
+        terms = sp.Add.make_args(rebuild(gap, {}))
+        first = next(term for term in terms if not term.is_rational_function())
+        both = first**2 - (sp.Add(*terms) - first) ** 2
+        found = both.replace(
+            lambda part: part.is_Pow and isinstance(part.base, sp.Abs) and part.exp == 2, _square
+        )
+        return found if found.is_rational_function() else None
+
+    has_root = gap.has(sp.Abs) or any(
+        power.exp.is_Rational and power.exp.q == 2 for power in gap.atoms(sp.Pow)
+    )
+    found = guarded(SECOND // 20, squared) if has_root else None
+    return gap if found is None else found
+
+
+def _square(power: sp.Pow) -> sp.Expr:
+    return power.base.args[0] ** 2
 
 
 def _places(cuts: list[sp.Rational], domain: Domain, generator: random.Random) -> Iterator[sp.Expr]:
