@@ -57,7 +57,11 @@ class _Meter:
 
     def check(self) -> None:
         for budget in self.budgets:
-            if budget.is_over():
+            if self.spent > budget.end:
+                raise OutOfWork(budget)
+        # The innermost deadline goes first, so that its method can still hand over what it has found.
+        for budget in reversed(self.budgets):
+            if isinstance(budget, Deadline) and time.monotonic() > budget.moment:
                 raise OutOfWork(budget)
         self.set_alarm()
 
@@ -94,19 +98,13 @@ class Budget:
             mpmath.mp.prec, flint.ctx.prec, flint.ctx.cap = self._precisions
         return self.exhausted
 
-    def is_over(self) -> bool:
-        return self._meter.spent > self.end
-
 
 class Deadline(Budget):
     """A block that is abandoned after `seconds` on the clock. `remaining` never sees it."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__(math.inf)
-        self._moment = time.monotonic() + seconds
-
-    def is_over(self) -> bool:
-        return time.monotonic() > self._moment
+        self.moment = time.monotonic() + seconds
 
 
 def spend(units: float) -> None:

@@ -47,7 +47,7 @@ class _Effort:
 # By how deeply integrals and infinite series are nested.
 _EFFORTS = (
     _Effort(256, 50, 30, 240, 3 * SECOND, 0.6 * SECOND, 0.3 * SECOND),
-    _Effort(80, 12, 8, 60, 5 * SECOND, 1.0 * SECOND, 1.0 * SECOND),
+    _Effort(80, 12, 8, 60, 4 * SECOND, 0.7 * SECOND, 0.7 * SECOND),
     _Effort(50, 8, 4, 16, 10 * SECOND, 2.5 * SECOND, 2.0 * SECOND),
 )
 

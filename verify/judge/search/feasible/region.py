@@ -94,7 +94,7 @@ class Region:
         return None if self._parts else explicit(self._branches[0], self._domains)
 
     def _borrowed(self, point: Point) -> list[Point]:
-        """More often than not, take the symbols of the broken conditions from a known point. That is cheap."""
+        """More often than not, take the symbols of the broken conditions from a known point."""
         if self.has_equations or len(self._anchors) < _FEW_ANCHORS or self._generator.random() < 0.25:
             return []
         broken = sp.Tuple(*(each for each in self._conditions if not satisfies([each], point))).free_symbols
