@@ -124,6 +124,14 @@ def read_tree(tree: Node, setting: Setting) -> Reading:
     return link([read_relation(tree, setting)], setting)
 
 
+def statement_of_tree(tree: Node, setting: Setting) -> Statement:
+    """The statement of one relation or form, without the cost of showing it."""
+    if tree.is_call("Implies", "Equivalent", *FORMS):
+        return statement_of(form_link(tree, setting)[0], setting)
+    (_, left), (sign, right), *_ = read_relation(tree, setting)
+    return statement_of(relation_link(left, sign, right, setting), setting)
+
+
 def link(chains: Sequence[Sequence[Entry]], setting: Setting) -> Reading:
     """Join each side of a chain to the next. Sides that do not fit raise a ReadingError."""
     if sum(len(entries) - 1 for entries in chains) > MAX_STEPS:

@@ -69,6 +69,7 @@ class Expansion:
         self.bodies: dict[str, Node] = {}  # Of the definitions that were used.
         self.rebound: set[str] = set()
         self.taken: set[str] = set()
+        self.written_out: dict[tuple[str, int], Node] = {}  # By name, and by the place of the use.
         self.steps = 0
 
     def of(self, tree: Node) -> Node:
@@ -131,7 +132,11 @@ class Expansion:
             self.taken |= names_in(self.bodies[name])
         arguments = dict(zip(definition.parameters, use.args, strict=True))
         inner = _Frame(arguments, frame.rebound, frozenset(arguments), (*frame.within, name), use.at)
-        return self._expand(self.bodies[name], inner)
+        if arguments or frame.rebound:
+            return self._expand(self.bodies[name], inner)
+        if (name, use.at) not in self.written_out:
+            self.written_out[name, use.at] = self._expand(self.bodies[name], inner)
+        return self.written_out[name, use.at]
 
     def _fresh(self, stem: str, at: int) -> Node:
         name = fresh_name(stem, self.taken, self.scope)

@@ -92,6 +92,7 @@ def _plainest(patterns: list[_Pattern], before: Sequence[Node], after: Sequence[
 
     merits = list(map(merit, patterns))
     best = [each for each, own in zip(patterns, merits, strict=True) if own == max(merits)]
+    best.sort(key=lambda each: each.term.size)
     if len({each.at(each.low + 1) for each in best}) != 1:
         raise ReadingError(_UNCLEAR, at)
     count = 1 + best[0].reach(before[1:], best[0].low, -1)
@@ -111,17 +112,19 @@ def _outline(node: Node) -> Node:
     return number(0) if node.kind == "number" else node.with_args(*map(_outline, node.args))
 
 
-def _general(first: Node, last: Node, index: Node) -> Iterator[_Pattern]:
+def _general(first: Node, last: Node, index: Node) -> list[_Pattern]:
     """The last term is the general one, with the index at some of the places where it holds a letter."""
     if (wanted := _normal(first)) is None:
-        return
+        return []
+    found: list[_Pattern] = []
     for name in sorted(names_in(last)):
         paths = list(_paths(last, name))
         for count in range(len(paths) if len(paths) <= _MOST_PLACES else 0, 0, -1):
             for chosen in combinations(paths, count):
                 term = _put(last, dict.fromkeys(chosen, index))
                 patterns = [_Pattern(term, index, sp.S(low), sp.Symbol(name), True) for low in _FIRST_INDICES]
-                yield from (each for each in patterns if each.at(each.low) == wanted)
+                found += [each for each in patterns if each.at(each.low) == wanted]
+    return [each for each in found if replaced(each.term, index, polynomial_tree(each.low)) == first] or found
 
 
 def _stepped(first: Node, last: Node, index: Node) -> Iterator[_Pattern]:

@@ -4,37 +4,58 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from numbers import Integral, Real
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
+from sympy.tensor.array.array_derivatives import ArrayDerivative
 
 from derivata.derivations.domain import COMPLEX, REAL, Domain, integers, interval
 from derivata.verify.errors import InputError
 from derivata.verify.language.names import NAME, canonical, quoted
+from derivata.verify.language.sorts import MAX_SIZE, FunctionSort, MatrixSort, SequenceSort, Sort
 from derivata.verify.language.tree import MAX_DIGITS, Node, call, chain, number, operation
 from derivata.verify.language.vocabulary import AVERAGES, CLASSES, CONSTANTS, TRUTHS
 
 _CONSTANT_NAMES = {constant: name for name, constant in (CONSTANTS | TRUTHS).items()}
 _FUNCTION_NAMES = {cls: name for name, cls in CLASSES.items()} | {sp.Derivative: "Derivative"}
+_FUNCTION_NAMES |= {ArrayDerivative: "Derivative", sp.Implies: "Implies", sp.Equivalent: "Equivalent"}
+_FUNCTION_NAMES |= {
+    sp.Transpose: "transpose",
+    sp.Adjoint: "adjoint",
+    sp.Trace: "trace",
+    sp.Determinant: "det",
+    sp.Identity: "eye",
+    sp.ZeroMatrix: "zeros",
+    sp.OneMatrix: "ones",
+    sp.DiagMatrix: "diag",
+    sp.DotProduct: "dot",
+}
+_BINARY = {sp.HadamardProduct: "hadamard_product", sp.KroneckerProduct: "kron"}
 
 
-def name_of(symbol: sp.Symbol | str) -> str:
+def name_of(symbol: sp.Basic | str) -> str:
     name = symbol if isinstance(symbol, str) else symbol.name
     return canonical(name) if re.fullmatch(NAME, name) else name
 
 
 class Converter:
-    """Converts the expressions of one claim, and remembers their symbols and the limit of any Order."""
+    """Converts the expressions of one claim, and remembers their symbols, sorts and any Order's limit."""
 
     def __init__(self) -> None:
         self.names: dict[sp.Symbol, str] = {}
+        self.sorts: dict[str, Sort] = {}
+        self.sizes: set[sp.Symbol] = set()
         self.limit: tuple[str, Node, str] | None = None
 
     def tree(self, expr: object) -> Node:
         if isinstance(expr, bool):
             raise InputError("a side is True or False, where an expression belongs")
+        if isinstance(expr, sp.MatrixBase):
+            return self._matrix(expr)
         if isinstance(expr, sp.Basic):
             return self._sympy(expr)
         if isinstance(expr, Integral | Fraction):
@@ -57,8 +78,21 @@ class Converter:
             return Node("constant", _CONSTANT_NAMES[expr])
         if isinstance(expr, sp.Symbol):
             return Node("symbol", self._name(expr))
+        if isinstance(expr, sp.Idx):
+            return self._sympy(expr.label)
         if isinstance(expr, sp.Indexed):
-            return Node("index", name_of(expr.base.name), tuple(map(self._sympy, expr.indices)))
+            terms = domain_of(sp.Symbol(expr.base.name, **expr.base.assumptions0), None) or REAL
+            name = self._sorted(expr.base, SequenceSort(terms))
+            return Node("index", name, tuple(map(self._sympy, expr.indices)))
+        if isinstance(expr, AppliedUndef) and expr.name not in AVERAGES:
+            properties = frozenset(["positive"] * bool(expr.func.is_positive))
+            name = self._sorted(expr.func, FunctionSort((REAL,) * len(expr.args), properties))  # type: ignore[arg-type]
+            return Node("call", name, tuple(map(self._sympy, expr.args)))
+        if (
+            isinstance(expr, sp.MatrixExpr | sp.MatrixBase | MatrixElement)
+            and type(expr) not in _FUNCTION_NAMES
+        ):
+            return self._matrix(expr)
         if isinstance(expr, sp.Limit):
             return call("Limit", *map(self._sympy, expr.args[:3]), Node("string", str(expr.args[3])), at=0)
         if isinstance(expr, sp.Subs):
@@ -71,6 +105,8 @@ class Converter:
             side = "+" if expr.point[0].is_finite else "+-"  # SymPy expands from the right.
             self.limit = self._name(expr.variables[0]), self._sympy(expr.point[0]), side
             return call("O", self._sympy(expr.expr), at=0)
+        if expr.is_commutative is False and isinstance(expr, sp.Mul):
+            return operation("mul", *map(self._sympy, expr.args))
         if isinstance(expr, sp.Mul | sp.Pow):
             return self._product(sp.Mul.make_args(expr))
         if isinstance(expr, sp.Add):
@@ -89,6 +125,48 @@ class Converter:
                 raise InputError(f"two symbols with different assumptions are both named {quoted(name)}")
             self.names[symbol] = name
         return self.names[symbol]
+
+    def _sorted(self, owner: sp.Basic, sort: Sort) -> str:
+        name = name_of(owner)
+        if self.sorts.setdefault(name, sort) != sort:
+            raise InputError(f"two different objects are both named {quoted(name)}")
+        return name
+
+    def _matrix(self, expr: sp.Basic) -> Node:
+        if isinstance(expr, sp.MatrixSymbol):
+            symbols = sp.Tuple(*expr.shape).free_symbols
+            self.sizes |= symbols
+            plain = {symbol: sp.Symbol(self._name(symbol)) for symbol in sorted(symbols, key=str)}
+            rows, columns = (sp.expand(size.xreplace(plain)) for size in expr.shape)
+            if any(size.is_Integer and not 0 < size <= MAX_SIZE for size in (rows, columns)):
+                raise InputError(
+                    f"the sizes of {quoted(expr.name)} must be from 1 to the limit of {MAX_SIZE}"
+                )
+            return Node("symbol", self._sorted(expr, MatrixSort(rows, columns)))
+        if isinstance(expr, sp.MatrixBase | sp.BlockMatrix):
+            table = expr.blocks if isinstance(expr, sp.BlockMatrix) else expr
+            rows = [Node("tuple", "", tuple(map(self._sympy, row))) for row in table.tolist()]
+            return call("Matrix", Node("tuple", "", tuple(rows)), at=0)
+        if isinstance(expr, MatrixElement):  # SymPy counts from 0.
+            whole, indices = (
+                self._sympy(expr.parent),
+                tuple(self._sympy(index + 1) for index in expr.args[1:]),
+            )
+            return (
+                Node("index", whole.value, indices)
+                if whole.kind == "symbol"
+                else call("Entry", whole, *indices, at=0)
+            )
+        if isinstance(expr, sp.Inverse):
+            return call("inv", self._sympy(expr.arg), at=0)
+        args = list(map(self._sympy, expr.args))
+        if type(expr) in _BINARY:
+            return reduce(lambda one, other: call(_BINARY[type(expr)], one, other, at=0), args)
+        if isinstance(expr, sp.MatMul) and expr.args[0] == -1:
+            return operation("neg", operation("mul", *args[1:]))
+        if isinstance(expr, sp.MatAdd | sp.MatMul | sp.MatPow):
+            return operation("add" if expr.is_MatAdd else "mul" if expr.is_MatMul else "pow", *args)
+        raise InputError(f"an expression holds {quoted(type(expr).__name__)}, which is not a known operation")
 
     def _product(self, factors: tuple[sp.Expr, ...]) -> Node:
         """Written as a signed fraction, as SymPy prints it."""
@@ -123,9 +201,7 @@ def _function_name(expr: sp.Basic) -> str:
     if type(expr) in _FUNCTION_NAMES:
         return _FUNCTION_NAMES[type(expr)]
     if isinstance(expr, AppliedUndef):
-        if name in AVERAGES:
-            return name
-        raise InputError(f"the function {quoted(name)} is undefined; write out its formula")
+        return name
     if type(expr).__module__.startswith("sympy.stats"):
         raise InputError('sympy.stats is not read; write check("E(X**2) == 1", random={"X": "Normal(0, 1)"})')
     raise InputError(f"an expression holds {quoted(name)}, which is not a number or a known function")

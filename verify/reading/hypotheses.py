@@ -1,12 +1,14 @@
 """Read the hypotheses of a claim."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import sympy as sp
 
-from derivata.verify.language.binding import index_names
+from derivata.verify.language.binding import free_names, free_nodes, index_names
 from derivata.verify.language.names import name_latex
 from derivata.verify.language.operators import Antiderivative, ForAll
+from derivata.verify.language.sorts import SequenceSort
 from derivata.verify.language.statement import Probability
 from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.language.vocabulary import CONSTANT_ALIASES, CONSTANTS
@@ -49,6 +51,15 @@ class Hypothesis:
         return Shown(f"{self.side.shown.text} for every {', '.join(self.indices)}", latex)
 
 
+def _stepped_index(tree: Node, names: Names) -> str | None:
+    """A declared symbol that is the index of two terms of one sequence, as in a recurrence."""
+    terms = {node for node in free_nodes(tree) if node.kind == "index"}
+    uses = Counter((node.value, index) for node in terms for index in index_names(node))
+    sequences = {name for name, sort in names.sorts.items() if isinstance(sort, SequenceSort)}
+    found = [index for (name, index), count in uses.items() if count > 1 and name in sequences]
+    return min(set(found) & free_names(tree), default=None)
+
+
 def read_hypothesis(tree: Node, names: Names, required: bool = True) -> Hypothesis:
     """An unresolved condition, in which an undeclared letter that is used as an index means every index."""
     scope = names.scope()
@@ -57,4 +68,7 @@ def read_hypothesis(tree: Node, names: Names, required: bool = True) -> Hypothes
     side = names.side(tree, is_condition=True, bound=frozenset(letters))
     if side.limited or side.expr.has(Antiderivative):
         raise ReadingError("a hypothesis holds no order term and no indefinite integral", tree.at)
+    if not letters & side.used and (index := _stepped_index(side.resolved, names)):
+        cause = f"since {index} is declared; for a recurrence, use an undeclared letter as the index"
+        side.notes.warnings.append(f"{side.shown.text} is assumed at the one value of {index} only, {cause}")
     return Hypothesis(side, tuple(sorted(letters & side.used)), required)

@@ -23,8 +23,10 @@ class Operands:
     def ranged(self, node: Node, scope: Scope) -> Node:
         """As in SymPy, the first range is the innermost."""
         body, *spans = node.args
-        if node.value == "Integral" and len(spans) == 1 and spans[0].kind in ("name", "symbol"):
-            return call("Antiderivative", self.value(body, scope), self.declared(spans[0], scope), at=node.at)
+        last = spans[-1].args[0] if spans[-1].kind == "tuple" and len(spans[-1].args) == 1 else spans[-1]
+        if node.value == "Integral" and last.kind in ("name", "symbol"):
+            inner = self.value(node.with_args(body, *spans[:-1]) if spans[1:] else body, scope)
+            return call("Antiderivative", inner, self.declared(last, scope), at=node.at)
         ranges: list[Node] = []
         for span in reversed(spans):
             span = _range_of_entries(span, body, scope) or span

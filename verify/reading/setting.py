@@ -9,7 +9,7 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
-from derivata.verify.language.laws import Law
+from derivata.verify.language.laws import Law, within
 from derivata.verify.language.names import NAME, canonical, name_latex, quoted
 from derivata.verify.language.operators import Zeros
 from derivata.verify.language.show_latex import show_latex
@@ -22,6 +22,7 @@ from derivata.verify.reading import plain
 from derivata.verify.reading.declarations import read_domain, read_limit, sides_within, small_constant
 from derivata.verify.reading.definitions import Expansion, head_of, read_definition, resolved_body
 from derivata.verify.reading.formulas import Names
+from derivata.verify.reading.from_sympy import Converter
 from derivata.verify.reading.hypotheses import Hypothesis, read_hypothesis
 from derivata.verify.reading.laws import DeclaredLaw, in_order, read_law
 from derivata.verify.reading.sizes import described_shape
@@ -30,6 +31,7 @@ from derivata.verify.reading.sources import reading, reading_tree
 from derivata.verify.results import Shown
 
 MAX_ENTRIES = 1_000  # Of define, and of assume.
+_CHECKED_AT_ONCE = 500  # Parts of a definition. The shapes of a longer one are checked where it is used.
 
 Declared = Domain | Sort | str  # A sort stays text until the symbols of its sizes are known.
 Written = str | Node  # A definition or a hypothesis: text, or an unresolved tree.
@@ -122,7 +124,8 @@ class Setting(Names):
                 setting._check_definition(name)
         if limit is not None:
             setting._read_limit(limit)
-        for entries, required in ((shared.assume, False), (assume, True)):
+        ranges = [each for name, _, _ in own for each in setting._range_of(name, domains.get(name))]
+        for entries, required in ((shared.assume, False), (assume, True), (ranges, False)):
             for label, text, entry in _labelled(entries, "assume"):
                 with reading_tree(label, text):
                     tree = entry if isinstance(entry, Node) else parse(entry, setting)
@@ -163,10 +166,15 @@ class Setting(Names):
         """Parameters have no shapes until it is used, so only its names can be checked if it has any."""
         definition = self.definitions[name]
         head = replace(head_of(name, definition), at=definition.body.at)
-        if definition.parameters:
-            Expansion(self.scope()).of(head)
-        else:
+        written_out = Expansion(self.scope()).of(head)
+        if not definition.parameters and written_out.size <= _CHECKED_AT_ONCE:
             self.side(head)
+
+    def _range_of(self, name: str, domain: Declared | None) -> list[Node]:
+        """A name that is declared as well as defined is assumed to lie between the ends of its domain."""
+        if not isinstance(domain, Domain) or self.definitions[name].parameters:
+            return []
+        return [Converter().tree(each) for each in within(sp.Symbol(name), domain)]
 
     def _read_laws(self, random: Mapping[str, str]) -> None:
         for names, text in in_order(random):

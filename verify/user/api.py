@@ -13,7 +13,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.reading.claims import Reading
 from derivata.verify.user.arguments import read_arguments, read_formula
 from derivata.verify.user.checked import Checked
-from derivata.verify.user.judging import Findings, failed_step, judge_all, part_of, run_limited
+from derivata.verify.user.judging import Findings, failed_step, judge_all, part_of, run_simulation
 from derivata.verify.user.simulation import Simulator
 
 __all__ = ["Checked", "Simulator", "check", "check_mean"]
@@ -25,23 +25,27 @@ def check(
     symbols: Mapping[Any, str | Domain] | None = None,
     random: Mapping[Any, str] | None = None,
     limit: str | None = None,
+    define: Any = (),
+    assume: Any = (),
     simulator: Simulator | Callable[..., ArrayLike] | None = None,
     timeout: float = 30.0,
     seed: int = 0,
+    strict: bool = False,
 ) -> Checked:
     """Judge a claim at every point of its domain.
 
     The claim is a relation, `check(x < 1 + x**2)`; two sides, `check(a, b)`; a chain of steps,
     `check(a, b, "<=", c)`; text, `check("ln(x) <= x - 1")`; or `latex=`. A symbol ranges over its entry in
-    `symbols`, or else over what its assumptions allow. `random` and `limit` are as in a claims file.
+    `symbols`, or else over what its assumptions allow. `random`, `limit`, `define` and `assume` are as in a
+    claims file. With `strict`, a refutation that rests on an estimate is undecided.
     A `simulator` of the quantity adds Monte Carlo evidence on the last side. After `timeout` seconds the
     verdict is undecided. Input that cannot be read raises a ValueError.
     """
-    reading = read_arguments(claim, latex, symbols or {}, random or {}, limit)
-    context = _context(seed, timeout).share(1 + (simulator is not None))
+    reading = read_arguments(claim, latex, symbols or {}, random or {}, limit, define, assume)
+    context = replace(_context(seed, timeout), strict=strict).share(1 + (simulator is not None))
     simulate = _simulation(simulator, reading, context) if simulator is not None else tuple
     (evidence,) = judge_all([reading], context)
-    return Checked(reading, evidence + simulate(), failed_step(evidence))
+    return Checked(reading, evidence + simulate(), failed_step(evidence), context)
 
 
 def check_mean(
@@ -71,6 +75,8 @@ def _simulation(
     last = reading.sides[-1]
     if not reading.is_identity or not last.used <= set(reading.domains):
         raise InputError("a simulator tests an identity whose last side is free of random variables")
+    if any(each.hypotheses for each in reading.statements):
+        raise InputError("a simulator is run anywhere in the domains, so the claim can have no hypotheses")
     job = partial(simulator.evidence, last.expr, simulator.points(reading.domains, context.seed), context)
     part = part_of(reading, len(reading.statements))
-    return lambda: tuple(replace(item, part=part) for item in run_limited([job], context)[0])
+    return lambda: tuple(replace(item, part=part) for item in run_simulation(job, context))

@@ -127,3 +127,33 @@ def test_the_assertions():
     assert str(refuted.witness) in str(caught.value)
     with pytest.raises(AssertionError, match="expected a refutation"):
         assert_refuted(assert_holds(latex=r"\frac12 + \frac13 = \frac56"))
+
+
+def test_matrices_sequences_and_functions_from_sympy():
+    size, i = sp.symbols("size i", integer=True)
+    A, B = sp.MatrixSymbol("A", size, size), sp.MatrixSymbol("B", size, size)
+    terms, f = sp.IndexedBase("terms"), sp.Function("f")
+    u = sp.Symbol("u", real=True)
+    assert check(sp.Trace(A * B), sp.Trace(B * A))
+    assert check(sp.Trace(A), sp.Sum(A[i, i], (i, 0, size - 1)))
+    assert check(sp.Trace(A.I), ">", 0, symbols={A: "positive definite matrix(size, size)"})
+    assert check(sp.Derivative(f(u) ** 2, u), 2 * f(u) * f(u).diff(u))
+    assert check(A * B - B * A, sp.ZeroMatrix(size, size)).grade == "certified"
+    doubling = sp.Eq(terms[i + 1], 2 * terms[i])
+    assert check(terms[size], 2**size * terms[0], assume=doubling, symbols={size: "integer [0, oo)"})
+
+
+def test_definitions_and_hypotheses():
+    u, v = sp.symbols("u v", positive=True)
+    assert check(sp.log(u), "<", sp.log(v), assume=[u < v])
+    assert check("h(u) == 2*u**2", define={"h(w)": "w*(u + w)"}, symbols={"u": "real"})
+    with pytest.raises(ValueError, match="no hypotheses"):
+        check(u + v, sp.S.One, assume="u + v == 1").function()
+    with pytest.raises(ValueError, match="already False"):
+        check(u, v, assume=[u == v])
+
+
+def test_repairs_are_sought_on_demand():
+    result = check("(u + 1)^2 = u^2 + u + 1", symbols={"u": "real"})
+    assert (result.grade, result.repairs[0].statement) == ("certified", "(u + 1)^2 = u^2 + 2*u + 1")
+    assert check("u = u", symbols={"u": "real"}).repairs == ()
