@@ -92,7 +92,6 @@ def _plainest(patterns: list[_Pattern], before: Sequence[Node], after: Sequence[
 
     merits = list(map(merit, patterns))
     best = [each for each, own in zip(patterns, merits, strict=True) if own == max(merits)]
-    best.sort(key=lambda each: each.term.size)
     if len({each.at(each.low + 1) for each in best}) != 1:
         raise ReadingError(_UNCLEAR, at)
     count = 1 + best[0].reach(before[1:], best[0].low, -1)
@@ -102,7 +101,9 @@ def _plainest(patterns: list[_Pattern], before: Sequence[Node], after: Sequence[
         raise ReadingError(_UNCLEAR, at)
     if count < len(before) and _outline(before[count]) == _outline(before[0]) and not names_in(before[0]):
         raise ReadingError(_UNCLEAR, at)
-    return best[0]
+    same = [each for each, own in zip(patterns, merits, strict=True) if own[0] == max(merits)[0]]
+    same = [each for each in same if each.at(each.low + 1) == best[0].at(best[0].low + 1)]
+    return min(same, key=lambda each: each.term.size)
 
 
 def _outline(node: Node) -> Node:

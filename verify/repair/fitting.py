@@ -115,8 +115,11 @@ class Formulas:
         ]
         table = np.array([self._values[:, list(each)].prod(axis=1) for each in self._monomials])
         self._sums = []
-        for count in range(2, min(_MOST_TERMS, len(table), len(probes) - 2) + 1):
-            chosen = np.array(list(combinations(range(len(table)), count)))
+        for count in range(2, len(probes) - 1):
+            choices = len(table) if count <= _MOST_TERMS else len(columns) + 1  # Longer sums are linear.
+            if count > choices:
+                break
+            chosen = np.array(list(combinations(range(choices), count)))
             designs = table[chosen].transpose(0, 2, 1)
             self._sums.append((chosen, designs, np.linalg.pinv(designs)))
             spend(10 * len(chosen))

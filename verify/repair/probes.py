@@ -111,6 +111,15 @@ class Probes:
             self._draw_points(lowered, witness, seed)
         self.generic = self.generic or self.special
 
+    def keep_affordable(self, left: sp.Expr, right: sp.Expr) -> None:
+        """Work out the claim's own sides, on which variants build, and drop the probes not reached."""
+        reached = []
+        with Budget(SECOND):
+            for probe in (*sum(self.pairs, ()), *self.generic[:3], *self.special[:1], *self.generic, *self.special):
+                gaps(probe, left, right)
+                reached.append(probe)
+        self.generic, self.special = ([x for x in each if x in reached] for each in (self.generic, self.special))
+
     def lowered(self, expr: sp.Basic) -> sp.Basic:
         """With means in closed form, and extrema left to a search."""
         if not (self._statement.random or expr.has(Extremum)):

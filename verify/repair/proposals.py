@@ -195,7 +195,7 @@ class Proposer:
                     continue
                 new, change, splice = (scaled if is_factor else shifted)(node, ratio)
                 yield self.draft.variant(
-                    Edit(with_node(tree, path, new), "factor", change, path, node, new, splice), 1
+                    Edit(with_node(tree, path, new), "factor", change, path, node, new, splice), 1 if is_factor else 2
                 )
 
     def _ratios(self, statement: Statement, start: float) -> Iterator[fitting.Ratio]:

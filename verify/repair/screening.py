@@ -51,7 +51,8 @@ class Screen:
 
     def __init__(self, claim: Statement, witness: Point, seed: int) -> None:
         self._probes = {each.hypotheses: Probes(each, witness, seed) for each in plain_relations(claim)}
-        self._symbols = {*claim.domains, *claim.sorts, *claim.random}
+        for relation, probes in self._lowered(claim):
+            probes.keep_affordable(_without_orders(relation.left), _without_orders(relation.right))
 
     @property
     def is_blind(self) -> bool:

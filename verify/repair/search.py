@@ -44,14 +44,13 @@ def find_repairs(
     claim = reading.statements[place]
     point = {x: value for x, value in getattr(witness, "values", {}).items() if x in claim.domains}
     with fresh_start(), ctx.workprec(BITS):
-        started = spent()
         proposer = Proposer(draft, claim, reading.setting, Screen(claim, point, context.seed))
-        return list(islice(_confirmed(proposer, context, started), MOST_REPAIRS))
+        return list(islice(_confirmed(proposer, context), MOST_REPAIRS))
 
 
-def _confirmed(proposer: Proposer, context: Context, started: float) -> Iterator[Repair]:
+def _confirmed(proposer: Proposer, context: Context) -> Iterator[Repair]:
     seen: set[object] = set()
-    found = False
+    found, started = False, spent()
     for variants in proposer.rounds():
         for variant, passed in variants:
             if spent() - started > (_FOR_MORE if found else _FOR_ANY):
