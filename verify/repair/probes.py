@@ -20,7 +20,7 @@ from derivata.verify.judge.enclose import Enclosure, NoValue
 from derivata.verify.judge.forms.optimum import Optimum
 from derivata.verify.judge.instances import numbers
 from derivata.verify.judge.instances.instance import Instance
-from derivata.verify.judge.instances.problem import Problem, is_structured
+from derivata.verify.judge.instances.problem import Problem
 from derivata.verify.judge.instances.search import Search
 from derivata.verify.judge.probability.finite import finite_instances, is_unspecified
 from derivata.verify.judge.probability.reduction import OPERATORS, Reduction
@@ -29,7 +29,7 @@ from derivata.verify.judge.search.hypotheses import satisfies
 from derivata.verify.judge.search.screening import feasible_points
 from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.substitution import replaced
-from derivata.verify.judge.trees import parts, with_arguments
+from derivata.verify.judge.trees import is_structured, parts, with_arguments
 from derivata.verify.judge.work import SECOND, Budget, guarded, spend
 from derivata.verify.language.operators import Extremum
 from derivata.verify.language.statement import BigO, LittleO, Statement
@@ -87,7 +87,7 @@ def _entry(number: Any) -> acb | None:
 
 
 class Probes:
-    """The probes of a statement. Those of an order term come in `pairs`, the second nearer to the limit."""
+    """The probes of a statement. Those of an order term come in `pairs`, the second nearer its limit."""
 
     def __init__(self, statement: Statement, witness: Point, seed: int) -> None:
         if is_unspecified(statement):
@@ -115,10 +115,18 @@ class Probes:
         """Work out the claim's own sides, on which variants build, and drop the probes not reached."""
         reached = []
         with Budget(SECOND):
-            for probe in (*sum(self.pairs, ()), *self.generic[:3], *self.special[:1], *self.generic, *self.special):
+            for probe in (
+                *sum(self.pairs, ()),
+                *self.generic[:3],
+                *self.special[:1],
+                *self.generic,
+                *self.special,
+            ):
                 gaps(probe, left, right)
                 reached.append(probe)
-        self.generic, self.special = ([x for x in each if x in reached] for each in (self.generic, self.special))
+        self.generic, self.special = (
+            [x for x in each if x in reached] for each in (self.generic, self.special)
+        )
 
     def lowered(self, expr: sp.Basic) -> sp.Basic:
         """With means in closed form, and extrema left to a search."""

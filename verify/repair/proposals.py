@@ -11,8 +11,8 @@ from typing import Any
 from derivata.derivations.domain import REAL
 from derivata.verify.errors import InputError
 from derivata.verify.judge.instances.method import screen_instances
-from derivata.verify.judge.instances.problem import is_structured
 from derivata.verify.judge.search.hypotheses import satisfies
+from derivata.verify.judge.trees import is_structured
 from derivata.verify.judge.work import SECOND, Budget, spend
 from derivata.verify.language.statement import Statement
 from derivata.verify.language.tree import Node, ReadingError, call, operation
@@ -195,7 +195,8 @@ class Proposer:
                     continue
                 new, change, splice = (scaled if is_factor else shifted)(node, ratio)
                 yield self.draft.variant(
-                    Edit(with_node(tree, path, new), "factor", change, path, node, new, splice), 1 if is_factor else 2
+                    Edit(with_node(tree, path, new), "factor", change, path, node, new, splice),
+                    1 if is_factor else 2,
                 )
 
     def _ratios(self, statement: Statement, start: float) -> Iterator[fitting.Ratio]:

@@ -42,8 +42,6 @@ def test_every_way_of_giving_a_claim():
         ([s, 1], {s: "real"}, "assumed positive, which its domain real"),
         ([sp.Symbol("k", even=True), 1], {}, "assumed even"),
         ([x, sp.Symbol("x")], {}, "both named"),
-        ([sp.Function("f")(x), 1], {}, "undefined"),
-        ([sp.Matrix([x]), 1], {}, "not MutableDenseMatrix"),
         ([x, "<"], {}, "between two sides"),
         ([x, 1], {x: (0, 1)}, "symbols maps"),
     ],

@@ -27,13 +27,12 @@ from derivata.verify.judge.forms.reduction import (
     unused_symbol,
     verdict_of,
 )
-from derivata.verify.judge.instances.problem import is_structured
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.search.survey import is_tame
 from derivata.verify.judge.substitution import replaced
-from derivata.verify.judge.trees import parts
+from derivata.verify.judge.trees import is_structured, parts
 from derivata.verify.judge.verdict import decide
 from derivata.verify.judge.work import SECOND, guarded
 from derivata.verify.language.operators import ArgMax, ArgMin, Extremum, Minimum

@@ -20,10 +20,9 @@ from derivata.verify.judge.forms.reduction import (
     unclear,
     verdict_of,
 )
-from derivata.verify.judge.instances.problem import is_structured
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.search.sides import side_at
-from derivata.verify.judge.trees import conjuncts, shape
+from derivata.verify.judge.trees import conjuncts, is_structured, shape
 from derivata.verify.judge.verdict import decide
 from derivata.verify.language.operators import Norm
 from derivata.verify.language.statement import Statement
