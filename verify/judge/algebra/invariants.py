@@ -3,10 +3,10 @@
 import sympy as sp
 
 from derivata.derivations.domain import NONNEGATIVE, integers
-from derivata.verify.judge.algebra.matrix_rules import inverse, square_pieces
+from derivata.verify.judge.algebra.matrix_rules import inverse, raised, square_pieces
 from derivata.verify.judge.algebra.ring import Ring, Rule, sign_domain, source_of_word
 from derivata.verify.judge.algebra.scalars import Stuck, is_real, key, tidy
-from derivata.verify.judge.algebra.words import Polynomial, Word, order
+from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order
 from derivata.verify.judge.trees import make
 from derivata.verify.language import operators as op
 
@@ -18,7 +18,8 @@ def determinant(ring: Ring, matrix: Polynomial) -> sp.Expr:
         return matrix.number
     if single := matrix.single:
         word, factor = single
-        return factor**matrix.rows * sp.Mul(*(_of_piece(ring, piece) for piece in square_pieces(word)))
+        pieces = (_of_piece(ring, piece) for piece in square_pieces(word))
+        return raised(ring, factor, matrix.rows) * sp.Mul(*pieces)
     definite = ring.definiteness(matrix)
     # det(M + R) = det(M) det(I + inv(M) R), for the first term M that is invertible.
     for word in sorted(matrix.terms, key=order):
@@ -60,7 +61,7 @@ def _atom(ring: Ring, equals: list[Polynomial], definite: int) -> sp.Expr:
     """For matrices that all have one determinant."""
     best = min(equals, key=lambda each: (max(map(len, each.terms), default=0), key(ring.source(each))))
     if best.rows == 1 or (best.single and not best.single[0]) or not best.terms:
-        return best.number**best.rows
+        return raised(ring, best.number, best.rows)
     definite = max(definite, *map(ring.definiteness, equals))
     found = ring.atom(op.Determinant(ring.source(best)), sign_domain(definite, best.is_real), best)  # type: ignore[arg-type]
     if any(map(ring.is_invertible, equals)):
@@ -76,10 +77,12 @@ def _of_piece(ring: Ring, word: Word) -> sp.Expr:
     if isinstance(source, op.MatrixExp):
         return sp.exp(ring.trace(operands[0]))
     if isinstance(source, op.MatrixPower):
-        return determinant(ring, operands[0]) ** ring.scalar(source.args[1])
+        return raised(ring, determinant(ring, operands[0]), ring.scalar(source.args[1]))
     if isinstance(source, op.Kronecker) and all(each.rows == each.columns for each in operands):
         one, other = operands
-        return determinant(ring, one) ** other.rows * determinant(ring, other) ** one.rows
+        return raised(ring, determinant(ring, one), other.rows) * raised(
+            ring, determinant(ring, other), one.rows
+        )
     if len(word) == 1 and "diagonal" in word[0].structure:
         i = sp.Dummy("i", integer=True)
         entry = (
@@ -95,6 +98,10 @@ def _of_piece(ring: Ring, word: Word) -> sp.Expr:
 
 def squared_norm(ring: Ring, matrix: Polynomial) -> sp.Expr:
     return tidy(ring.trace(ring.product(ring.adjoint(matrix), matrix)))
+
+
+def is_unitary(letter: Letter) -> bool:
+    return "orthogonal" in letter.structure and letter.rows == letter.columns
 
 
 def _unit(matrix: Polynomial) -> tuple[sp.Expr, Polynomial]:
@@ -114,6 +121,13 @@ def norm(ring: Ring, matrix: Polynomial, kind: type, power: sp.Expr) -> sp.Expr:
     if kind is op.OperatorNorm and matrix.columns == 1:
         kind = op.Norm
     factor, unit = _unit(matrix)
+    if power == 2 and unit.single:
+        word = unit.leading
+        while word and is_unitary(word[0]):
+            word = word[1:]
+        while word and is_unitary(word[-1]):
+            word = word[:-1]
+        unit = unit.monomial(word)
     if kind is op.OperatorNorm and unit.terms == {(): 1}:
         return sp.Abs(factor)
     if power == 2 and unit.single:

@@ -9,7 +9,7 @@ import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, NONNEGATIVE, POSITIVE, REAL
 from derivata.verify.judge.algebra.ring import Form, OfLetter, Ring, Rule, sign_domain, source_of_word
-from derivata.verify.judge.algebra.scalars import Stuck, key, tidy
+from derivata.verify.judge.algebra.scalars import Stuck, ask, finite, is_real, key, tidy
 from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order
 from derivata.verify.judge.trees import make, substitute, with_arguments
 from derivata.verify.language import operators as op
@@ -94,13 +94,9 @@ def _trace_of_word(ring: Ring, word: Word) -> sp.Expr:
             return ring.trace(closed)
     if [type(letter.source) for letter in word] == [op.Ones, op.Ones] and narrow:
         return word[0].columns
-    variants = _rotations(word)
-    mirror = ring.transposed(Polynomial.word(*word)).single
-    variants += _rotations(mirror[0]) if mirror and mirror[1] == 1 else []
+    variants = [turned for each in (word, *ring.mirrored(word)) for turned in _rotations(each)]
     best = min(variants, key=order)
-    is_real = all(letter.is_real for letter in word)
-    if not is_real and (image := ring.conjugated(Polynomial.word(*word)).single) and image[1] == 1:
-        is_real = image[0] in variants
+    is_real = any(image in variants for image in ring.mirrored(word, sp.conjugate))
     definite = max(map(ring.word_definiteness, variants))
     # The trace of a product of two semidefinite matrices is not negative.
     splits = ((each[:cut], each[cut:]) for each in variants for cut in range(1, len(word)) if not narrow)
@@ -188,6 +184,22 @@ def spare_factors(ring: Ring, exponent: sp.Expr) -> int:
     return next((k for k in range(_HIGHEST_POWER, 0, -1) if (least - k).is_nonnegative), 0)
 
 
+def raised(ring: Ring, number: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    """A power of a number. If that may be zero, only factors that are surely there are taken out."""
+    if exponent.is_Number or number.is_zero is False:
+        return finite(ask(sp.Pow, number, exponent))
+    exponent = tidy(exponent)
+    is_count = exponent.is_integer and ring.least(exponent).is_nonnegative
+    if is_count and number.is_Mul:
+        return sp.Mul(*(raised(ring, factor, exponent) for factor in number.args))
+    spare = spare_factors(ring, exponent) if is_count else 0
+    source = make(sp.Pow, ring.source(number), ring.source(exponent - spare))
+    domain = REAL if is_real(number**exponent) else COMPLEX
+    return number**spare * ring.atom(
+        source, NONNEGATIVE if domain == REAL and number.is_nonnegative else domain
+    )
+
+
 def _power(ring: Ring, expr: op.MatrixPower) -> Polynomial:
     base, exponent = ring.matrix(expr.args[0]), tidy(ring.scalar(expr.args[1]))
     one = Polynomial.identity(base.rows)
@@ -200,7 +212,7 @@ def _power(ring: Ring, expr: op.MatrixPower) -> Polynomial:
     if not ring.least(exponent).is_nonnegative:
         return _function_of(ring, op.MatrixPower, base, exponent)
     if (single := base.single) and (single[1] != 1 or not single[0]):
-        scale = ring.scalar(make(sp.Pow, ring.source(single[1]), ring.source(exponent)))
+        scale = raised(ring, single[1], exponent)
         rest = op.MatrixPower(ring.source(base.monomial(single[0])), expr.args[1])
         return (ring.matrix(rest) if single[0] else one).times(scale)
     spare = spare_factors(ring, exponent)

@@ -27,7 +27,7 @@ def _of_kind(ring: Ring, atoms: list[sp.Symbol], *kinds: type) -> list[sp.Symbol
 
 def _words(ring: Ring, atoms: list[sp.Symbol]) -> list[Word]:
     words = [ring.details[atom] for atom in _of_kind(ring, atoms, op.Trace)]
-    return words + [each for word in words for each in ring.transposed(Polynomial.word(*word)).terms if each]
+    return words + [each for word in words for each in ring.mirrored(word)]
 
 
 def _distinct(ring: Ring, matrices: list[Polynomial]) -> list[Polynomial]:

@@ -9,9 +9,9 @@ import sympy as sp
 from derivata.derivations.domain import COMPLEX, POSITIVE, REAL, Domain
 from derivata.verify.judge.algebra.goal import Goal
 from derivata.verify.judge.algebra.invariants import INVARIANT_RULES, squared_norm
-from derivata.verify.judge.algebra.matrix_rules import MATRIX_RULES, declared, spare_factors, square_pieces
+from derivata.verify.judge.algebra.matrix_rules import MATRIX_RULES, declared, raised, square_pieces
 from derivata.verify.judge.algebra.ring import Form, Ring, Rule, factors, source_of_word
-from derivata.verify.judge.algebra.scalars import Stuck, ask, domain_of, finite, is_real, tidy
+from derivata.verify.judge.algebra.scalars import Stuck, ask, finite, is_real, tidy
 from derivata.verify.judge.algebra.smoothness import Jet
 from derivata.verify.judge.algebra.sums import SUM_RULES
 from derivata.verify.judge.algebra.words import Polynomial
@@ -84,21 +84,7 @@ def _pow(ring: Ring, expr: sp.Pow) -> sp.Expr:
             return finite(squared_norm(ring, ring.matrix(base.args[0])) ** (exponent / 2))
         if isinstance(base, sp.Abs) and ring.goal.is_complex:
             return finite(squared_norm(ring, ring.matrix(base.args[0])) ** (exponent / 2))
-    number = ring.scalar(base)
-    if exponent.is_Number or number.is_zero is False:
-        return finite(ask(sp.Pow, number, exponent))
-    # The base may be zero, so only factors that are surely there may be taken out.
-    exponent = tidy(exponent)
-    spare = spare_factors(ring, exponent) if exponent.is_integer else 0
-    source = make(sp.Pow, ring.source(number), ring.source(exponent - spare))
-    domain = (
-        domain_of(number**exponent)
-        if number.is_nonnegative
-        else REAL
-        if is_real(number**exponent)
-        else COMPLEX
-    )
-    return number**spare * ring.atom(source, domain if domain.kind != "integer" else REAL)
+    return raised(ring, ring.scalar(base), exponent)
 
 
 def _conjugate(ring: Ring, expr: sp.conjugate) -> Form:
@@ -110,7 +96,8 @@ def _conjugate(ring: Ring, expr: sp.conjugate) -> Form:
     images = {}
     for atom in form.free_symbols:
         if isinstance(ring.sources.get(atom), op.Trace) and not atom.is_real and ring.details[atom]:
-            images[sp.conjugate(atom)] = ring.trace(ring.conjugated(Polynomial.word(*ring.details[atom])))
+            for word in ring.mirrored(ring.details[atom], sp.conjugate):
+                images[sp.conjugate(atom)] = ring.trace_of(word)
     return sp.conjugate(form).xreplace(images)
 
 

@@ -124,7 +124,7 @@ class Reduction:
             word = ring.details[atom]
             if not (isinstance(ring.sources[atom], op.Trace) and word):
                 continue
-            words = [word, *ring.transposed(Polynomial.word(*word)).terms]
+            words = [word, *ring.mirrored(word)]
             turns = [w[k:] + w[:k] for w in words if w for k in range(1 if w[0].rows == 1 else len(w))]
             images = [ring.trace(rewriting.reduced(step)) for w in turns for step in rewriting.steps_from(w)]
             for image in dict.fromkeys(images):

@@ -27,12 +27,13 @@ class Rewriting:
         self._products = [
             word for atom, word in ring.details.items() if isinstance(word, tuple) and word[0].rows == 1
         ]
-        self._pending = [*given, *_natural(ring)]
-        self._steps = 0
+        self._pending, self._steps = given, 0
+        self.complete(steps=_MOST_STEPS // 4)
+        self._pending += _natural(self)
 
-    def complete(self, target: Polynomial | None = None) -> None:
+    def complete(self, target: Polynomial | None = None, steps: int = _MOST_STEPS) -> None:
         """Stop early once the target reduces to zero."""
-        while self._pending and self._steps < _MOST_STEPS:
+        while self._pending and self._steps < steps:
             self._pending.sort(
                 key=lambda zero: order(zero.leading) if zero.terms else (0, 0, []), reverse=True
             )
@@ -63,7 +64,7 @@ class Rewriting:
     def _consequences(self, lead: Word, zero: Polynomial) -> Iterator[Polynomial]:
         """Multiples of the equation whose leading words run into a rule, an inverse or a number."""
         ring, word = self.ring, Polynomial.word
-        mirrored = [next(iter(ring.transposed(word(*each)).terms), each) for each in self._products]
+        mirrored = [image for each in self._products for image in ring.mirrored(each)]
         for other in (*self.rules, *self._products, *mirrored):
             spend(10)
             for shared in range(1, min(len(lead), len(other))):
@@ -124,7 +125,8 @@ def _find(part: Word, word: Word) -> int | None:
     return next((k for k in range(len(word) - len(part) + 1) if word[k : k + len(part)] == part), None)
 
 
-def _natural(ring: Ring) -> Iterator[Polynomial]:
+def _natural(rewriting: Rewriting) -> Iterator[Polynomial]:
+    ring = rewriting.ring
     letters, word = list(ring.letters.values()), Polynomial.word
     for letter in letters:
         matrix, one = word(letter), Polynomial.identity(letter.columns)
@@ -138,7 +140,7 @@ def _natural(ring: Ring) -> Iterator[Polynomial]:
         if isinstance(letter.source, op.MatrixPower):
             yield from _powers(ring, letter, letter)
     for one, other in combinations(letters, 2):
-        if one.rows == one.columns == other.rows == other.columns and _commute(ring, one, other):
+        if one.rows == one.columns == other.rows == other.columns and _commute(rewriting, one, other):
             yield ring.product(word(one), word(other)) - ring.product(word(other), word(one))
             yield from _powers(ring, one, other)
             if all(isinstance(each.source, op.MatrixExp) for each in (one, other)):
@@ -155,7 +157,8 @@ def _is_function(letter: Letter) -> bool:
     return isinstance(letter.source, op.MatrixExp | op.MatrixPower)
 
 
-def _commute(ring: Ring, one: Letter, other: Letter) -> bool:
+def _commute(rewriting: Rewriting, one: Letter, other: Letter) -> bool:
+    ring = rewriting.ring
     if "diagonal" in one.structure & other.structure:
         return True
     if not (_is_function(one) or _is_function(other)):
@@ -164,7 +167,7 @@ def _commute(ring: Ring, one: Letter, other: Letter) -> bool:
         x.operands[0] if _is_function(x) or isinstance(x.source, op.Inverse) else Polynomial.word(x)
         for x in (one, other)
     )
-    return not (ring.product(a, b) - ring.product(b, a)).terms
+    return not rewriting.reduced(ring.product(a, b) - ring.product(b, a)).terms
 
 
 def _powers(ring: Ring, one: Letter, other: Letter) -> Iterator[Polynomial]:

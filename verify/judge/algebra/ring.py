@@ -243,6 +243,13 @@ class Ring:
             found += [(each, c * factor) for each, c in image.terms.items()]
         return Polynomial.of(found, rows, columns)
 
+    def mirrored(self, word: Word, kind: type = op.Transpose) -> list[Word]:
+        """The transpose or the conjugate of a word, if that is a word too. It is not multiplied out."""
+        images = [self.matrix(OfLetter(make(kind, letter.source))).single for letter in word]
+        if not all(image and len(image[0]) == 1 and image[1] == 1 for image in images):
+            return []
+        return [tuple(image[0][0] for image in images if image)[:: -1 if kind is op.Transpose else 1]]
+
     def trace(self, matrix: Polynomial) -> sp.Expr:
         return sp.Add(
             *(c * (self.trace_of(word) if word else matrix.rows) for word, c in matrix.terms.items())

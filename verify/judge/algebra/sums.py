@@ -12,6 +12,7 @@ from operator import add, mul
 import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, REAL, Domain
+from derivata.verify.judge.algebra.matrix_rules import raised
 from derivata.verify.judge.algebra.ring import Form, Ring, Rule
 from derivata.verify.judge.algebra.scalars import Stuck, ask, domain_of, finite, is_real, key, terms, tidy
 from derivata.verify.judge.algebra.smoothness import is_met, is_smooth, requirement
@@ -269,7 +270,7 @@ def _product(ring: Ring, expr: sp.Product) -> sp.Expr:
     for factor in factors:
         base, count = factor.as_base_exp()
         if not ring.depends(factor, k):
-            total *= factor ** (high - low + 1)
+            total *= raised(ring, factor, high - low + 1)
         elif not ring.depends(base, k) and base.is_positive:
             total *= base ** ring.scalar(make(sp.Sum, ring.source(count), span))
         else:

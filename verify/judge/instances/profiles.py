@@ -51,7 +51,7 @@ def profiles() -> tuple[list[Profile], list[Profile], list[Profile]]:
         Profile(u**2 - 2 * sp.cos(u), (-2, math.inf), _ANY, (0, 4)),
         Profile(_bend(u), _ANY, _UP, _UNIT),
         # Nearly Huber's function, which is the worst case of gradient descent.
-        Profile((_bend(32 * u + 32) - _bend(32 * u - 32)) / 1024 - u, _ANY, _BOTH, _UNIT),
+        *[Profile((_bend(32 * u + 32) - _bend(32 * u - 32)) / 1024 - u, _ANY, _BOTH, _UNIT)] * 3,
         # The curvature jumps from -1 to 1.
         Profile(_bend(16 * u) / 128 - u**2 / 2, _ANY, _ANY, _BOTH),
     ]
