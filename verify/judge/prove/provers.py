@@ -1,7 +1,8 @@
 """The list of scalar provers, and the two ways to call them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sympy as sp
@@ -9,50 +10,146 @@ import sympy as sp
 from derivata.derivations.domain import Domains
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.prove.identity import Identity
-from derivata.verify.judge.prove.inequality import Inequality
-from derivata.verify.judge.timer import attempt
+from derivata.verify.judge.prove.algebra import by_algebra, by_closed_forms, by_expansion, by_ideal
+from derivata.verify.judge.prove.arithmetic import by_signs, by_solver
+from derivata.verify.judge.prove.cases import by_cases
+from derivata.verify.judge.prove.closed_forms.operators import with_closed_forms
+from derivata.verify.judge.prove.differentiation import by_differentiation, by_repeated_derivatives
+from derivata.verify.judge.prove.goal import Goal, Hints, Prover
+from derivata.verify.judge.prove.hypotheses import settled
+from derivata.verify.judge.prove.induction import by_induction
+from derivata.verify.judge.prove.monotonicity import by_monotonicity
+from derivata.verify.judge.prove.polynomials import by_polynomials
+from derivata.verify.judge.prove.preparation import Setting
+from derivata.verify.judge.prove.rearrangement import by_factors, by_rearrangement
+from derivata.verify.judge.prove.regions.region import Region
+from derivata.verify.judge.prove.rules.rewriting import expanded
+from derivata.verify.judge.prove.subdivision import by_subdivision
+from derivata.verify.judge.prove.terms.calls import OutOfScope, Term, head, heads
+from derivata.verify.judge.prove.terms.conditions import Condition, compared
+from derivata.verify.judge.prove.terms.translation import condition_of
+from derivata.verify.judge.prove.termwise import by_terms
+from derivata.verify.judge.prove.valuations import by_valuations
+from derivata.verify.judge.prove.zeilberger import by_zeilberger
+from derivata.verify.judge.work import SECOND, Budget, remaining, spend
 from derivata.verify.language.statement import Statement
 
+__all__ = ["PROVERS", "Entry", "Hints", "holds", "prove"]
+
 Stage = Literal["cheap", "costly", "all"]
-Point = dict[sp.Symbol, sp.Expr]
+
+_WORK = 2 * SECOND  # For one statement, in the standard profile.
+_SIDE_CONDITION = SECOND // 4
+_DEEPEST = 14
 
 
-@dataclass
-class Hints:
-    """What the search and the provers tell each other."""
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    prover: Prover
+    share: float  # Of the work that is left when its turn comes.
+    cheap: bool = False
 
-    touching: Sequence[Point] = ()  # From the search: where the sides of an inequality are equal.
-    suspects: list[Point] = field(default_factory=list)  # To the search: where it may fail. May be partial.
+
+PROVERS: tuple[Entry, ...] = (
+    Entry("signs", by_signs, 0.2, cheap=True),
+    Entry("algebra", by_algebra, 0.6, cheap=True),
+    Entry("polynomials", by_polynomials, 0.1, cheap=True),
+    Entry("ideal", by_ideal, 0.2, cheap=True),
+    Entry("closed forms", by_closed_forms, 0.6),
+    Entry("repeated derivatives", by_repeated_derivatives, 0.6),
+    Entry("valuations", by_valuations, 0.6),
+    Entry("factors", by_factors, 0.6),
+    Entry("solver", by_solver, 0.1),
+    Entry("terms", by_terms, 0.3),
+    Entry("recurrence", by_zeilberger, 0.5),
+    Entry("rearrangement", by_rearrangement, 0.4),
+    Entry("monotonicity", by_monotonicity, 0.6),
+    Entry("expansion", by_expansion, 0.4),
+    Entry("differentiation", by_differentiation, 0.4),
+    Entry("induction", by_induction, 0.5),
+    Entry("cases", by_cases, 0.8),
+    Entry("subdivision", by_subdivision, 0.6),
+)
 
 
 def prove(
     statement: Statement, context: Context, stage: Stage = "all", hints: Hints | None = None
 ) -> Evidence | None:
     """A proof that the relation holds wherever the hypotheses do and both sides have values, or None."""
-    hints = hints or Hints()
-    if statement.relation == "==":
-        identity = attempt(1.0, Identity, statement)
-        proof = attempt(1.0, identity.by_algebra) if identity and stage != "costly" else None
-        return proof or (attempt(1.0, identity.by_sympy) if identity and stage != "cheap" else None)
-    if statement.relation not in ("<", "<=", ">", ">="):
+    if statement.random or statement.limit or statement.sorts:
         return None
-    inequality = attempt(1.0, Inequality, statement)
-    proof = attempt(1.0, inequality.by_algebra) if inequality and stage != "costly" else None
-    if inequality and not proof and stage != "cheap":
-        proof = attempt(1.0, inequality.by_subdivision, hints.touching, context.size(240, 600, 3000))
-        hints.suspects += [inequality.suspect] if inequality.suspect else []
-    return proof
+    entries = [entry for entry in PROVERS if stage == "all" or entry.cheap == (stage == "cheap")]
+    with Budget(_WORK * context.size(0.6, 1, 5)), suppress(OutOfScope, RecursionError):
+        setting = Setting(statement.domains, statement.hypotheses)
+        sides = setting.sides(statement.left, statement.right)
+        condition = compared(sides[0], statement.relation, sides[1])
+        own, hints = Hints(), hints or Hints()
+        own.touching = [
+            {setting.names.get(x, x): value for x, value in point.items()} for point in hints.touching
+        ]
+        goal = Goal(condition.args[0], head(condition), setting.region, hints=own)
+        if goal.is_order and not all(_is_real(side, goal) for side in sides):
+            return None
+        goal = settled(goal)
+        reason = None if goal.region.is_empty else _by_any(goal, entries)
+        keys = {new: old for old, new in setting.names.items()}
+        hints.suspects += [{keys[x]: value for x, value in point.items()} for point in own.suspects]
+        if reason:
+            return Evidence("symbolic", "agrees", reason + _apart_from(setting.left_out), proof=True)
+    return None
 
 
 def holds(condition: sp.Basic, domains: Domains, hypotheses: Iterable[sp.Basic] = ()) -> bool:
-    """Whether a side condition is shown to hold throughout the domains. False means only "not shown"."""
-    if isinstance(condition, sp.And | sp.Or):
-        combine = all if isinstance(condition, sp.And) else any
-        return combine(holds(part, domains, hypotheses) for part in condition.args)
-    if isinstance(condition, sp.Ne):
-        return holds(sp.Or(sp.Lt(*condition.args), sp.Gt(*condition.args)), domains, hypotheses)
-    if not isinstance(condition, sp.Rel):
-        return condition in (sp.true, True)
-    statement = Statement(condition.lhs, condition.rel_op, condition.rhs, domains, hypotheses=(*hypotheses,))
-    return prove(statement, Context("quick")) is not None
+    """Whether a side condition is shown wherever its terms have values. False means only "not shown"."""
+    with Budget(_SIDE_CONDITION), suppress(OutOfScope, RecursionError):
+        setting = Setting(domains, hypotheses)
+        return _holds(condition_of(condition, setting.names), setting.region)
+    return False
+
+
+def _holds(condition: Condition, region: Region) -> bool:
+    if head(condition) == "All":
+        return all(_holds(part, region) for part in condition.args)
+    if head(condition) == "Any":
+        return region.holds(condition) or any(_holds(part, region) for part in condition.args)
+    return "Derivative" not in heads(condition) and bool(
+        _subgoal(Goal(condition.args[0], head(condition), region))
+    )
+
+
+def _is_real(side: Term, goal: Goal) -> bool:
+    region = goal.region
+    return region.real(side) or region.real(expanded(with_closed_forms(side, region), region))
+
+
+def _apart_from(left_out: list[str]) -> str:
+    if not left_out:
+        return ""
+    shown = [*left_out[:3], *["another function under the derivative is not smooth"] * (len(left_out) > 3)]
+    return f" (the proof leaves out any point where {' or '.join(shown)})"
+
+
+def _subgoal(goal: Goal) -> str | None:
+    spend(200)
+    if len(goal.steps) > _DEEPEST or goal.looks_false():
+        return None
+    try:
+        goal = settled(goal)
+    except OutOfScope:
+        return None
+    return "no point is left" if goal.region.is_empty else _by_any(goal, PROVERS)
+
+
+def _by_any(goal: Goal, entries: Iterable[Entry]) -> str | None:
+    if goal.looks_false():
+        return None
+    for entry in entries:
+
+        def further(step: Goal, name: str = entry.name) -> str | None:
+            return _subgoal(replace(step, steps=(*step.steps, name)))
+
+        with Budget(entry.share * remaining()), suppress(OutOfScope):
+            if reason := entry.prover(goal, further):
+                return reason
+    return None

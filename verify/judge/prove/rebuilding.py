@@ -65,7 +65,3 @@ def is_modest(expr: sp.Expr) -> bool:
         for exponent in exponents
         for term in sp.Add.make_args(exponent)
     )
-
-
-def factored(expr: sp.Expr) -> sp.Expr:
-    return sp.factor(expr) if is_modest(expr) else expr

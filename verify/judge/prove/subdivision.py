@@ -1,20 +1,44 @@
-"""Prove that an expression is positive on a box, by cutting the box until interval arithmetic can tell."""
+"""Prove that a term is positive on a box, by cutting the box until interval arithmetic can tell."""
 
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 import sympy as sp
 
-from derivata.verify.judge.prove.rebuilding import factored
-from derivata.verify.judge.prove.spans import Box, Span, Unsure, span
-from derivata.verify.judge.timer import check
+from derivata.verify.judge.prove.goal import Goal, Prove
+from derivata.verify.judge.prove.regions.spans import Box, Span, span
+from derivata.verify.judge.prove.terms.calls import OutOfScope, Term, heads, ordered_symbols, size
+from derivata.verify.judge.prove.terms.derivatives import derivative
+from derivata.verify.judge.prove.terms.rational import factored
 
 _DEEPEST_DERIVATIVE = 4
+_MOST_SYMBOLS, _MOST_BOXES = 3, 3000
 _FINEST = Fraction(1, 2**70)
+
+
+def by_subdivision(goal: Goal, prove: Prove) -> str | None:
+    symbols, box = ordered_symbols(goal.term), goal.region.box
+    if not goal.is_order or not 0 < len(symbols) <= _MOST_SYMBOLS or not all(x in box for x in symbols):
+        return None
+    cuts = {
+        x: [
+            Fraction(point[x].p, point[x].q)
+            for point in goal.hints.touching
+            if x in point and point[x].is_Rational
+        ]
+        for x in symbols
+    }
+    most = _MOST_BOXES // (8 if goal.steps else 1)
+    result = cover(goal.term, {x: box[x] for x in symbols}, goal.relation == "Positive", cuts, most)
+    if result.suspect is not None:
+        goal.hints.suspects.append({x: sp.Rational(value) for x, value in result.suspect.items()})
+    boxes = f"{result.boxes} box{'es' * (result.boxes > 1)}"
+    return (
+        f"enclosures give the sign of the slack on the whole domain, with {boxes}" if result.proved else None
+    )
 
 
 @dataclass
@@ -27,18 +51,17 @@ class Cover:
 
 
 def cover(
-    expr: sp.Expr, box: Box, strict: bool, cuts: Mapping[sp.Symbol, Iterable[Fraction]], most: int
+    term: Term, box: Box, strict: bool, cuts: Mapping[sp.Symbol, Iterable[Fraction]], most: int
 ) -> Cover:
-    """Try at most `most` boxes, widest first. `cuts` are places where the expression may touch zero."""
+    """Try at most `most` boxes, widest first. `cuts` are places where the term may touch zero."""
     queue, result = deque([box]), Cover()
     while queue and result.boxes < most:
-        check()
         part = queue.popleft()
         result.boxes += 1
-        if _positive(expr, part, strict, _DEEPEST_DERIVATIVE if len(box) == 1 else 1):
+        if _positive(term, part, strict, _DEEPEST_DERIVATIVE if len(box) == 1 else 1):
             continue
         centre = {symbol: _middle(side, cuts.get(symbol, ())) for symbol, side in part.items()}
-        at_centre = _span_or_none(expr, {symbol: Span(x, x) for symbol, x in centre.items()})
+        at_centre = span(term, {symbol: Span(x, x) for symbol, x in centre.items()})
         if at_centre is not None and at_centre.negated().is_positive(not strict):
             result.suspect = centre
             return result
@@ -68,44 +91,39 @@ def _middle(side: Span, cuts: Iterable[Fraction]) -> Fraction:
     return Fraction(side.low + side.high) / 2
 
 
-def _span_or_none(expr: sp.Expr, box: Box) -> Span | None:
+def _slope(term: Term, symbol: sp.Symbol) -> Term | None:
+    if not heads(term).isdisjoint(("Abs", "Max")) or size(term) > 200:
+        return None
     try:
-        return span(expr, box)
-    except Unsure:
+        slope = derivative(term, symbol)
+        return slope if heads(slope) else factored(slope)
+    except OutOfScope:
         return None
 
 
-@lru_cache(maxsize=500)
-def _slope(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr | None:
-    if expr.has(sp.Abs, sp.Max, sp.Min) or sp.count_ops(expr) > 120:
-        return None
-    slope = expr.diff(symbol)
-    return factored(slope) if slope.is_rational_function(symbol) else slope
-
-
-def _positive(expr: sp.Expr, box: Box, strict: bool, depth: int) -> bool:
+def _positive(term: Term, box: Box, strict: bool, depth: int) -> bool:
     """By the span itself, by the mean value theorem, or by sliding down a slope of known sign to a face."""
-    whole = _span_or_none(expr, box)
+    whole = span(term, box)
     if whole is None or whole.is_positive(strict):
         return whole is not None
     if not depth or whole.high < 0:
         return False
-    found = {symbol: _slope(expr, symbol) for symbol, side in box.items() if side.low < side.high}
+    found = {symbol: _slope(term, symbol) for symbol, side in box.items() if side.low < side.high}
     slopes = {symbol: slope for symbol, slope in found.items() if slope is not None}
     if len(slopes) < len(found):
         return False
-    if _by_mean_value(expr, box, slopes, strict):
+    if _by_mean_value(term, box, slopes, strict):
         return True
     for symbol, slope in slopes.items():
         side = box[symbol]
         inside = {**box, symbol: Span(side.low, side.high, True, True)}
         for (end, is_open), way in zip(side.ends(), (1, -1), strict=True):
             face = {**box, symbol: Span(end, end)}
-            if abs(end) == math.inf or not _is_continuous_up_to(expr, box, symbol, way):
+            if abs(end) == math.inf or not _is_continuous_up_to(term, box, symbol, way):
                 continue
-            if _positive(expr, face, strict, depth):
+            if _positive(term, face, strict, depth):
                 needs_strict_slope = False
-            elif strict and is_open and _positive(expr, face, False, depth):
+            elif strict and is_open and _positive(term, face, False, depth):
                 needs_strict_slope = True
             else:
                 continue
@@ -114,21 +132,20 @@ def _positive(expr: sp.Expr, box: Box, strict: bool, depth: int) -> bool:
     return False
 
 
-def _is_continuous_up_to(expr: sp.Expr, box: Box, symbol: sp.Symbol, way: int) -> bool:
+def _is_continuous_up_to(term: Term, box: Box, symbol: sp.Symbol, way: int) -> bool:
     """Spans know only continuous functions, so it is enough that there is one with that end closed."""
     side = box[symbol]._replace(**{"low_open" if way > 0 else "high_open": False})
-    return side == box[symbol] or _span_or_none(expr, {**box, symbol: side}) is not None
+    return side == box[symbol] or span(term, {**box, symbol: side}) is not None
 
 
-def _by_mean_value(expr: sp.Expr, box: Box, slopes: Mapping[sp.Symbol, sp.Expr], strict: bool) -> bool:
+def _by_mean_value(term: Term, box: Box, slopes: Mapping[sp.Symbol, Term], strict: bool) -> bool:
     if any(side.high - side.low == math.inf for side in box.values()):
         return False
     middles = {symbol: (side.low + side.high) / 2 for symbol, side in box.items()}
     centre = {symbol: Span(x, x) for symbol, x in middles.items()}
-    try:
-        total = span(expr, centre)
-        for symbol, slope in slopes.items():
-            total = total.plus(span(slope, box).times(box[symbol].plus(centre[symbol].negated())))
-    except Unsure:
-        return False
-    return total.is_positive(strict)
+    total = span(term, centre)
+    for symbol, slope in slopes.items():
+        if total is None or (steepness := span(slope, box)) is None:
+            return False
+        total = total.plus(steepness.times(box[symbol].plus(centre[symbol].negated())))
+    return total is not None and total.is_positive(strict)

@@ -1,0 +1,1 @@
+"""Rewriting rules for functions. Each asks the region for the conditions under which it holds."""
