@@ -13,7 +13,8 @@ from derivata.verify.judge.work import charge
 UNKNOWN = sp.Dummy("x")
 
 # Each is continuous on a real interval on which its enclosure is real and finite.
-_CONTINUOUS = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.asin, sp.acos, sp.atan)
+_CONTINUOUS: tuple[type, ...] = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
+_CONTINUOUS += (sp.asin, sp.acos, sp.atan)
 _CONTINUOUS += (sp.asinh, sp.acosh, sp.atanh, sp.Abs, sp.erf, sp.erfc, sp.gamma, sp.loggamma, sp.polygamma)
 _CONTINUOUS += (sp.besselj, sp.bessely, sp.besseli, sp.besselk, sp.airyai, sp.airybi, sp.zeta, sp.Ei, sp.cot)
 

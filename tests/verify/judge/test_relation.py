@@ -1,5 +1,7 @@
 """Statements whose truth is known, one or two of each kind."""
 
+import sys
+
 import pytest
 import sympy as sp
 
@@ -191,3 +193,24 @@ def test_an_antiderivative_is_known_only_up_to_a_constant():
 def test_rounding_in_a_far_factor_does_not_stall_a_product(q):
     decision = judge(f"Product((1 + ({q})**n)*(1 - ({q})**(2*n - 1)), (n, 1, oo)) == 1")
     assert decision.verdict == "supported"
+
+
+def test_a_slower_machine_gives_the_same_evidence():
+    (statement,) = read_statements("gamma(x + 1) >= x*gamma(x) - exp(-x)", {"x": "positive"})
+
+    def dawdle(frame, event, argument):
+        sum(range(20))
+
+    first = list(hear(statement, Context("quick", seconds=600)))
+    sys.setprofile(dawdle)
+    try:
+        assert list(hear(statement, Context("quick", seconds=600))) == first
+    finally:
+        sys.setprofile(None)
+
+
+def test_the_clock_ends_a_claim_and_says_so():
+    (statement,) = read_statements("Integral(besselj(0, a*x)*exp(-x), (x, 0, 9)) < 1", {"a": "real"})
+    decision = decide(list(hear(statement, Context(seconds=0.001))))
+    assert decision.verdict == "undecided"
+    assert "time" in decision.reason

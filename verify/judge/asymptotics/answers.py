@@ -73,9 +73,9 @@ def _only_value(question: Question, values: Point, signs: Signs) -> Answer:
 def _joined(answers: list[Answer], signs: Signs) -> Answer:
     """Along several paths at once."""
     first, traces = answers[0], tuple(trace for each in answers for trace in each.traces)
+    if failures := [each for each in answers if each.note]:
+        return failures[0]
     for other in answers:
-        if other.value is None or (other.note and other.value is sp.oo and first.value is sp.S.Zero):
-            return other
         if not _is_same(first.value, other.value, signs):
             return Answer(None, f"the one-sided limits differ: {first.value} and {other.value}")
     return replace(first, traces=traces)
@@ -108,7 +108,7 @@ def _along(question: Question, path: Path, values: Point, signs: Signs) -> Answe
 
 def _settled(question: Question, path: Path | None, function: sp.Expr, u: sp.Symbol, signs: Signs) -> Answer:
     """Take more and more terms, until they settle the question."""
-    failure = Unsupported()
+    failure, guessed = Unsupported(), signs.guessed
     for form, length in _attempts(function, _LENGTHS if path else _LENGTHS[:2]):
         ring = Ring(signs, length, bool(u.is_integer))
         try:
@@ -116,6 +116,8 @@ def _settled(question: Question, path: Path | None, function: sp.Expr, u: sp.Sym
             answer = _read_off(ring, series, question, path)
         except TooShort as error:
             failure = error
+            if not guessed:
+                signs.forget_guesses()
         else:
             return replace(answer, traces=(Trace(u, function, series),))
     raise failure
@@ -173,7 +175,8 @@ def _by_subsequences(question: Question, path: Path, values: Point, signs: Signs
     """Subsequences can only show that there is no limit, or no bound."""
     if not question.body.has(sp.sin, sp.cos, sp.tan, sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Pow):
         return None
-    m, seen = sp.Dummy("m", positive=True, integer=True), []
+    m = sp.Dummy("m", positive=True, integer=True)
+    seen: list[sp.Expr] = []
     for step, offset in _WHOLE_SUBSEQUENCES + _REAL_SUBSEQUENCES * (not question.integer):
         try:
             function = symbolic(function_along, question, path, values, step * m + offset)

@@ -88,6 +88,9 @@ def _trend(values: list[acb]) -> acb | sp.Expr:
     if all(abs(ratio) < 0.9 for ratio in ratios):
         last, earlier = _epsilon(values), _epsilon(values[:-1])
         spread = arb(0, (abs(last - earlier) + values[-1].rad()).upper())
+        # Steps that shrink like a power of a logarithm pass the test above, but do not extrapolate.
+        if not abs(last - earlier) < abs(values[0]).max(abs(last)) / 10**6:
+            raise Unsupported("the function settles too slowly")
         return last + (acb(spread) if is_real(values[-1]) else acb(spread, spread))
     # Steps that keep their size, or grow at a rate that does not slacken, add up to infinity.
     steady = all(is_real(ratio) and ratio.real > 0.99 for ratio in ratios)

@@ -76,7 +76,8 @@ class Ring:
         spend(30 * len(joined))
         if len(kept) <= self._most_terms:
             return Series(tuple(kept), bounds, real)
-        kept.sort(key=cmp_to_key(lambda one, other: self.order.compare(other.size, one.size)))
+        growth = cmp_to_key(self.order.compare)
+        kept.sort(key=lambda term: growth(term.size), reverse=True)
         return self.series(kept[: self._most_terms], (*bounds, kept[self._most_terms].size), real)
 
     def largest(self, sizes: Iterable[Monomial]) -> tuple[Monomial, ...]:

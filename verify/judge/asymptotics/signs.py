@@ -18,7 +18,8 @@ Relation: TypeAlias = Literal["<", "==", ">", "!="]
 
 _RELATIONS: dict[int, Relation] = {-1: "<", 0: "==", 1: ">"}
 _SIGNS = {relation: sign for sign, relation in _RELATIONS.items()}
-_REAL_ON_REALS = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.atan2, sp.asinh)
+_REAL_ON_REALS: tuple[type, ...] = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
+_REAL_ON_REALS += (sp.atan, sp.atan2, sp.asinh)
 _REAL_ON_REALS += (sp.gamma, sp.factorial, sp.polygamma, sp.erf, sp.erfc, sp.binomial, sp.rf, sp.airyai)
 _REAL_IF_POSITIVE = (
     sp.log,
@@ -70,6 +71,10 @@ class Signs:
     @property
     def certain(self) -> bool:
         return not (self.guessed or self._estimated)
+
+    def forget_guesses(self) -> None:
+        self.guessed = False
+        self._known.clear()
 
     def known_sign(self, real: sp.Expr) -> int:
         """A sign that costs no new condition."""

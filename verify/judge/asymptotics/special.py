@@ -5,6 +5,7 @@ replaced by a symbol, so that SymPy's automatic evaluation sees nothing in it.
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import sympy as sp
 from sympy import EulerGamma, S, bernoulli, cos, exp, factorial, gamma, log, pi, rf, sin, sqrt
@@ -14,7 +15,7 @@ from derivata.verify.judge.asymptotics.signs import unknown
 from derivata.verify.judge.enclose import Unsupported
 from derivata.verify.language.statement import BigO
 
-Formula = sp.Expr | None
+Formula: TypeAlias = sp.Expr | None
 _FURTHEST_POLE = 20
 
 
@@ -113,7 +114,8 @@ def _uppergamma(order: Argument, x: Argument) -> Formula:
 
 def _auxiliary(x: Argument) -> tuple[sp.Expr, sp.Expr]:  # 6.12.3 and 6.12.4
     z = x.expr
-    return tuple(x.series(lambda k, j=j: factorial(2 * k + j), -(z**-2)) / z ** (j + 1) for j in (0, 1))  # type: ignore[misc, return-value]
+    f, g = x.series(lambda k: factorial(2 * k), -(z**-2)), x.series(lambda k: factorial(2 * k + 1), -(z**-2))
+    return f / z, g / z**2
 
 
 def _si(x: Argument) -> Formula:
@@ -151,7 +153,8 @@ def _bessel(kind: str) -> Callable[[Argument, Argument], Formula]:
             turn, front = (1, 1 / sqrt(2 * pi)) if kind == "I" else (-1, sqrt(pi / 2))
             return front / sqrt(z) * exp(turn * z) * x.series(lambda k: _hankel_term(v, k), -turn / z)
         if x.infinity > 0:  # 10.17.3 and 10.17.4
-            even, odd = (x.series(lambda k, j=j: _hankel_term(v, 2 * k + j), -(z**-2)) for j in (0, 1))  # type: ignore[misc]
+            even = x.series(lambda k: _hankel_term(v, 2 * k), -(z**-2))
+            odd = x.series(lambda k: _hankel_term(v, 2 * k + 1), -(z**-2))
             angle = z - (v / 2 + S.One / 4 + S.Half * int(kind == "Y")) * pi
             return sqrt(2 / pi) / sqrt(z) * (even * cos(angle) - odd / z * sin(angle))
         if not x.tends_to(0):
@@ -246,7 +249,7 @@ RULES: dict[str, Callable[..., Formula]] = {
     "zeta": _zeta,
     "harmonic": _harmonic,
     "erfc": _erfc,
-    "erf": lambda x: 1 - _erfc(x) if x.infinity else None,  # type: ignore[operator]
+    "erf": lambda x: 1 - sp.erfc(x.expr) if x.infinity else None,
     "erfi": _erfi,
     "Ei": _ei,
     "expint": _expint,

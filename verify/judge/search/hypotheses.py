@@ -54,6 +54,7 @@ def gap_of(relation: sp.Rel) -> sp.Expr:
 
 def _sign(gap: sp.Expr, point: Point, ordered: bool) -> int | None:
     """-1, 0 or 1, if it is certain. Unless `ordered`, 1 stands for any number but zero."""
+    finite = False
     for bits in (64, 512):
         value = side_at(gap, point, bits, certified=True)
         if isinstance(value, Divergent) and value.sign:
@@ -64,11 +65,12 @@ def _sign(gap: sp.Expr, point: Point, ordered: bool) -> int | None:
             return None
         if value.ball.is_zero():
             return 0
-        if not value.ball.is_finite() or value.ball.contains(0):
+        finite = value.ball.is_finite()
+        if not finite or value.ball.contains(0):
             continue
         if not ordered:
             return 1
         if not value.ball.imag.contains(0):
             raise Undefined("a number that is not real is compared with another")
         return (1 if value.ball.real > 0 else -1) if value.ball.imag.is_zero() else None
-    return 0 if value.ball.is_finite() and vanishes(gap, point) else None
+    return 0 if finite and vanishes(gap, point) else None

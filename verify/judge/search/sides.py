@@ -12,19 +12,19 @@ from derivata.verify.judge.asymptotics.question import Tends
 from derivata.verify.judge.asymptotics.values import Resolved, resolved
 from derivata.verify.judge.enclose import Divergent, Enclosure, NoValue, Undefined, Unsupported
 from derivata.verify.judge.evaluation import enclose, evaluate
-from derivata.verify.judge.search.points.axis import Point
+from derivata.verify.judge.search.points.axis import Point, height
 from derivata.verify.judge.work import spend
 
 Side: TypeAlias = Enclosure | NoValue
 
-_ELEMENTARY = (sp.exp, sp.log, sp.Abs, sp.re, sp.im, sp.arg, sp.sign, sp.floor, sp.ceiling, sp.conjugate)
+_ELEMENTARY: tuple[type, ...] = (sp.exp, sp.log, sp.Abs, sp.re, sp.im, sp.arg, sp.sign, sp.conjugate)
 _ELEMENTARY += (TrigonometricFunction, InverseTrigonometricFunction, sp.Piecewise)
-_ELEMENTARY += (HyperbolicFunction, InverseHyperbolicFunction)
+_ELEMENTARY += (HyperbolicFunction, InverseHyperbolicFunction, sp.floor, sp.ceiling)
 
 
 def side_at(expr: sp.Expr, point: Point, bits: int, certified: bool = False) -> Side:
     """A side's enclosure, or the reason that it has none. A `certified` one may be wide."""
-    spend(price(expr, bits) + 5 * len(point))
+    spend(price(expr, bits, point) + 5 * len(point))
     try:
         if _has_limits(expr):
             return _with_limits(resolved(expr, point), point, bits, certified)
@@ -49,11 +49,13 @@ def _with_limits(side: Resolved, point: Point, bits: int, certified: bool) -> Si
     return replace(found, rigorous=False) if isinstance(found, Enclosure) and not side.certain else found
 
 
-def price(expr: sp.Basic, bits: int) -> float:
+def price(expr: sp.Basic, bits: int, point: Point | None = None) -> float:
     """The work of one pass over the tree. It is paid first, since a call into Arb cannot be interrupted."""
     elementary, special = _weights(expr)
     size = bits / 512
-    return 60 + elementary * (1 + size**1.5) + special * (1 + size**2.2)
+    # Arb raises its own precision by the length of a special function's argument.
+    length = height(point).bit_length() / 512 if special and point else 0
+    return 60 + elementary * (1 + size**1.5) + special * (1 + (size + length) ** 2.2)
 
 
 @lru_cache(maxsize=5000)
