@@ -11,6 +11,8 @@ from derivata.verify.judge.probability.translation import OPERATORS
 from derivata.verify.language.laws import UNSPECIFIED, Law
 from derivata.verify.language.statement import Statement
 
+_PLAINEST = ((0, 1), (-1, 1), (1, 2))
+
 
 @dataclass(frozen=True)
 class FiniteInstance:
@@ -32,6 +34,25 @@ class FiniteInstance:
         hints = [hint for hint in found.diagnosis.split("; ") if "#" not in hint]
         kept = {symbol: value for symbol, value in found.values.items() if symbol not in self.symbols}
         return replace(found, point=point, diagnosis="; ".join(hints), values=kept)
+
+    def simplest(self) -> Iterator["FiniteInstance"]:
+        """The same laws on two equally likely small integers, which make the plainest witness."""
+        for pair in _PLAINEST if self.atoms == 2 else ():
+            values = {
+                x: sp.Integer(pair[x.name.endswith("2")]) if "#x" in x.name else sp.S.Half
+                for x in self.symbols
+            }
+            if all(value in self.statement.domains[x] for x, value in values.items()):
+                random = {
+                    key: replace(law, parameters=tuple(each.xreplace(values) for each in law.parameters))
+                    for key, law in self.statement.random.items()
+                }
+                domains = {x: domain for x, domain in self.statement.domains.items() if x not in values}
+                yield replace(
+                    self,
+                    statement=replace(self.statement, domains=domains, random=random),
+                    symbols=frozenset(),
+                )
 
     def _declared(self, group: list[sp.Basic], values: Mapping[sp.Symbol, sp.Expr]) -> tuple[str, str]:
         laws = [self.statement.random[key] for key in group]

@@ -54,7 +54,7 @@ class Integration:
             return Partial([term])
         if all(each.kind == "unspecified" for each in variables):
             return Partial([self.moments.mean(term, variables, self.given)])
-        spread = [each.symbol for each in variables if each.kind != "unspecified" and _atoms(each) is None]
+        spread = [each.symbol for each in variables if each.kind != "unspecified" and atoms_of(each) is None]
         if len(spread) > 1 and (parts := self._uncrossed(term, spread)) != [term]:
             return self._rest(Partial(parts), variables, alone)
         if changed := uncoupled(term, free, self.model):
@@ -96,7 +96,7 @@ class Integration:
         ]
 
     def _remove(self, term: Term, variable: Variable, alone: bool) -> Partial:
-        if (atoms := _atoms(variable)) is not None:
+        if (atoms := atoms_of(variable)) is not None:
             return Partial(list(self._enumerated(term, variable, atoms)))
         x, found = variable.symbol, Partial()
         if variable.kind == "continuous":
@@ -255,10 +255,10 @@ def _in_use(term: Term, variables: Sequence[Variable]) -> list[Variable]:
 
 def _ease(term: Term) -> Callable[[Variable], tuple[bool, int]]:
     """Variables in few guards go first, and those with finitely many values last."""
-    return lambda each: (_atoms(each) is not None, sum(sign.expr.has(each.symbol) for sign in term.guards))
+    return lambda each: (atoms_of(each) is not None, sum(sign.expr.has(each.symbol) for sign in term.guards))
 
 
-def _atoms(variable: Variable) -> list[tuple[sp.Tuple, sp.Expr]] | None:
+def atoms_of(variable: Variable) -> list[tuple[sp.Tuple, sp.Expr]] | None:
     """The values and their probabilities, if they are few."""
     if variable.kind == "finite":
         return list(variable.law.parameters)

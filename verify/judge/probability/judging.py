@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 
 import sympy as sp
 
@@ -24,6 +24,7 @@ from derivata.verify.judge.work import SECOND, guarded
 from derivata.verify.language.statement import Statement
 
 _DEEPEST_INTEGRAL = 2  # Past this, sampling resolves more than quadrature can in the time.
+_SEARCHED_INSTANCES = (0, 2)  # These get the whole search, and the others a few points.
 
 
 def judge_random(statement: Statement, context: Context, judge: Judge) -> Iterable[Evidence]:
@@ -125,10 +126,15 @@ class _Judging:
         found: list[Evidence] = []
         for instance in islice(finite_instances(statement), most):
             laws = f"laws on {instance.atoms} points"
-            own = _Judging(self.context.share(4), self.judge, self.brief or instance.atoms > 3).evidence(
+            own = _Judging(self.context.share(8), self.judge, self.brief or instance.atoms > 3).evidence(
                 instance.statement
             )
             if (against := _against(own, instance.witness)) is not None:
+                glance = _Judging(self.context.share(16), self.judge, brief=True)
+                plainer = (
+                    _against(glance.evidence(each.statement), each.witness) for each in instance.simplest()
+                )
+                against = next((each for each in plainer if each and each.grade == "certified"), against)
                 return [replace(against, detail=f"for {laws}, {against.detail}")]
             found += [replace(each, detail=f"for {laws}, {each.detail}") for each in own if not each.proof]
         agreeing = [each for each in found if each.outcome == "agrees"]
@@ -137,8 +143,11 @@ class _Judging:
     def _by_instances(self, statement: Statement) -> list[Evidence]:
         """At fixed sizes, with the entries of matrices and the functions chosen."""
 
+        numbers = count()
+
         def briefly(scalar: Statement, context: Context) -> Iterator[Evidence]:
-            return iter(_Judging(context, self.judge, brief=True).evidence(scalar))
+            brief = self.brief or next(numbers) not in _SEARCHED_INSTANCES
+            return iter(_Judging(context, self.judge, brief).evidence(scalar))
 
         context = replace(self.context, profile="quick") if self.brief else self.context
         return list(judge_instances(statement, context, briefly))

@@ -5,7 +5,7 @@ A cumulant vanishes unless all its factors are of one copy, so each block sets i
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import factorial, prod
 from typing import NamedTuple
 
@@ -15,31 +15,13 @@ from sympy.utilities.iterables import multiset_partitions
 from derivata.verify.judge.probability.integration import Partial
 from derivata.verify.judge.probability.kernels import series
 from derivata.verify.judge.probability.model import Guards, Model, OutOfReach, Sign, Variable
-from derivata.verify.judge.probability.terms import Term, coefficients, collected, total
-from derivata.verify.language.laws import Law
+from derivata.verify.judge.probability.sample_statistics import through_statistics
+from derivata.verify.judge.probability.terms import Term, collected, total
 from derivata.verify.language.operators import IndexedMax, IndexedMin
 
 Range = tuple[sp.Symbol, sp.Expr, sp.Expr]
 _MOST_FACTORS = 6
 _ONE = sp.S.One
-
-# The sum of n copies, and the least and the largest of them: a function of one variable, and its law.
-_Statistic = Callable[..., tuple[Callable[[sp.Expr], sp.Expr], str, tuple[sp.Expr, ...]]]
-_STATISTICS: dict[tuple[type, str], _Statistic] = {
-    (sp.Sum, "Normal"): lambda n, m, s: (lambda u: u, "Normal", (n * m, s * sp.sqrt(n))),
-    (sp.Sum, "Gamma"): lambda n, shape, scale: (lambda u: u, "Gamma", (n * shape, scale)),
-    (sp.Sum, "Exponential"): lambda n, rate: (lambda u: u, "Gamma", (n, 1 / rate)),
-    (sp.Sum, "ChiSquared"): lambda n, df: (lambda u: u, "ChiSquared", (n * df,)),
-    (sp.Sum, "Cauchy"): lambda n, a, b: (lambda u: u, "Cauchy", (n * a, n * b)),
-    (sp.Sum, "Bernoulli"): lambda n, p: (lambda u: u, "Binomial", (n, p)),
-    (sp.Sum, "Binomial"): lambda n, m, p: (lambda u: u, "Binomial", (n * m, p)),
-    (sp.Sum, "Poisson"): lambda n, rate: (lambda u: u, "Poisson", (n * rate,)),
-    (IndexedMax, "Uniform"): lambda n, a, b: (lambda u: a + (b - a) * u, "Beta", (n, _ONE)),
-    (IndexedMin, "Uniform"): lambda n, a, b: (lambda u: a + (b - a) * u, "Beta", (_ONE, n)),
-    (IndexedMax, "Exponential"): lambda n, rate: (lambda u: -sp.log(u) / rate, "Beta", (_ONE, n)),
-    (IndexedMin, "Exponential"): lambda n, rate: (lambda u: u, "Exponential", (n * rate,)),
-    (IndexedMax, "Gumbel"): lambda n, a, b: (lambda u: u, "Gumbel", (a + b * sp.log(n), b)),
-}
 
 
 class _Monomial(NamedTuple):
@@ -58,11 +40,12 @@ class Sequences:
     model: Model
     mean: Callable[[sp.Expr, Sequence[Variable]], Partial]
     found: Partial
+    _means: dict[sp.Expr, sp.Expr] = field(default_factory=dict)  # Of functions of the typical term.
 
     def removed(self, expr: sp.Expr, conditional: bool) -> sp.Expr:
         """An expression with the same mean and no sequence."""
         for typical in reversed(dict.fromkeys(each for each, _ in self.model.sequences.values())):
-            self._typical, self._means = typical, {}
+            self._typical, self._means, self._outer = typical, {}, set(self.model.varying)
             self._symbols = {
                 base: typical.symbols[place]
                 for base, (each, place) in self.model.sequences.items()
@@ -77,40 +60,18 @@ class Sequences:
             try:
                 expr = sp.Add(*(part for each in self._monomials(expr) for part in self._mean(each)))
             except OutOfReach:
-                expr = self._through_statistic(expr)
+                expr = through_statistics(expr, typical, self._symbols, self.model, self._moment_over)
         return expr
+
+    def _moment_over(self, expr: sp.Expr, variable: Variable) -> sp.Expr:
+        mean = self.mean(expr, [variable])
+        self.found += Partial([], [replace(need, sharp=False) for need in mean.needs], mean.closed)
+        if any(self.model.varying & need.condition.free_symbols - self._outer for need in mean.needs):
+            raise OutOfReach("whether the mean exists depends on the term")
+        return total(mean.terms)
 
     def _meets_copies(self, expr: sp.Expr, conditional: bool) -> bool:
         return conditional or any(each.original == self._typical for each in self.model.behind(expr))
-
-    def _through_statistic(self, expr: sp.Expr) -> sp.Expr:
-        """Where the sequence enters only through one sum or extreme whose law is known."""
-        law, model = self._typical.law, self.model
-        found = [each for each in expr.atoms(sp.Sum, IndexedMax, IndexedMin) if each.has(*self._symbols)]
-        forms = set()
-        for each in found:
-            index, low, high = each.args[-1]
-            body = self._of_term(each.args[0], index) if len(each.args) == 2 else None
-            forms.add((type(each), body, low, high))
-        if len(forms) == 1:
-            ((kind, body, low, high),) = forms
-            x, name, parameters = self._typical.symbol, law.name, law.parameters
-            if name == "Normal" and kind is sp.Sum and body is not None:
-                square = coefficients(body, x, model, 2)
-                m, s = parameters
-                if square and square[2] != 0 and sp.expand(body - square[2] * (x - m) ** 2) == 0:
-                    body, name, parameters = square[2] * s**2 * x, "ChiSquared", (_ONE,)
-            linear = None if body is None else coefficients(body, x, model, 1)
-            usable = linear is not None and not body.has(*(each.args[-1][0] for each in found))
-            if usable and (kind, name) in _STATISTICS and (kind is sp.Sum or body == x):
-                count = high - low + 1
-                value, name, parameters = _STATISTICS[kind, name](count, *parameters)
-                if high is not sp.oo and model.shows(Sign(count)):
-                    u = value(model.draw([x.name], Law(name, parameters)).symbol)
-                    expr = expr.xreplace(dict.fromkeys(found, count * linear[0] + linear[1] * u))
-        if expr.has(*self._symbols):
-            raise OutOfReach("the mean over a sequence of any length has no exact form")
-        return expr
 
     def _of_term(self, expr: sp.Expr, index: sp.Expr) -> sp.Expr | None:
         """An expression in the terms of one index, as a function of the typical term."""
@@ -193,11 +154,7 @@ class Sequences:
 
     def _moment(self, function: sp.Expr) -> sp.Expr:
         if function not in self._means:
-            mean = self.mean(function, [self._typical])
-            if any(self.model.varying & need.condition.free_symbols - self._outer for need in mean.needs):
-                raise OutOfReach("whether the mean exists depends on the term")
-            self.found += Partial([], [replace(need, sharp=False) for need in mean.needs], mean.closed)
-            self._means[function] = total(mean.terms)
+            self._means[function] = self._moment_over(function, self._typical)
         return self._means[function]
 
     def _mean(self, monomial: _Monomial) -> Iterator[sp.Expr]:

@@ -188,7 +188,12 @@ class Translation:
             and self.model.is_random(sp.Tuple(*args))
         ):
             raise OutOfReach(f"a random variable stands inside {type(expr).__name__}")
-        return sp.diff(*args) if isinstance(expr, sp.Derivative) else expr.func(*args)
+        if not isinstance(expr, sp.Derivative):
+            return expr.func(*args)
+        slope = sp.diff(*args)
+        if any(map(self.model.is_random, slope.atoms(sp.Derivative))):
+            raise OutOfReach("a derivative that holds a random variable cannot be taken")
+        return slope
 
     def _entry(self, entry: sp.Indexed) -> sp.Expr:
         if (
