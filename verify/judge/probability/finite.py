@@ -35,6 +35,13 @@ class FiniteInstance:
         kept = {symbol: value for symbol, value in found.values.items() if symbol not in self.symbols}
         return replace(found, point=point, diagnosis="; ".join(hints), values=kept)
 
+    def at_the_ends(self) -> "FiniteInstance | None":
+        """The same laws on the ends of their intervals, which are extremal for every convex function."""
+        domains = {x: self.statement.domains[x] for x in self.symbols if "#x" in x.name}
+        if any(domain.low_open or domain.high_open for domain in domains.values()):
+            return None
+        return self._with({x: each.high if x.name.endswith("2") else each.low for x, each in domains.items()})
+
     def simplest(self) -> Iterator["FiniteInstance"]:
         """The same laws on two equally likely small integers, which make the plainest witness."""
         for pair in _PLAINEST if self.atoms == 2 else ():
@@ -43,16 +50,18 @@ class FiniteInstance:
                 for x in self.symbols
             }
             if all(value in self.statement.domains[x] for x, value in values.items()):
-                random = {
-                    key: replace(law, parameters=tuple(each.xreplace(values) for each in law.parameters))
-                    for key, law in self.statement.random.items()
-                }
-                domains = {x: domain for x, domain in self.statement.domains.items() if x not in values}
-                yield replace(
-                    self,
-                    statement=replace(self.statement, domains=domains, random=random),
-                    symbols=frozenset(),
-                )
+                yield self._with(values)
+            if not any("#x" in x.name for x in values):
+                return
+
+    def _with(self, values: Mapping[sp.Symbol, sp.Expr]) -> "FiniteInstance":
+        random = {
+            key: replace(law, parameters=tuple(each.xreplace(values) for each in law.parameters))
+            for key, law in self.statement.random.items()
+        }
+        domains = {x: domain for x, domain in self.statement.domains.items() if x not in values}
+        statement = replace(self.statement, domains=domains, random=random)
+        return replace(self, statement=statement, symbols=self.symbols - values.keys())
 
     def _declared(self, group: list[sp.Basic], values: Mapping[sp.Symbol, sp.Expr]) -> tuple[str, str]:
         laws = [self.statement.random[key] for key in group]
@@ -87,8 +96,9 @@ def is_unspecified(statement: Statement) -> bool:
 
 
 def finite_instances(statement: Statement) -> Iterator[FiniteInstance]:
-    """On two points, on three, and on four. Where a mean is given some variables, points share their values.
+    """On the ends of an interval, on two points, on three, and on four.
 
+    Where a mean is given some variables, points share the values of those.
     A claim about k means that fails for some law fails for one on k + 1 points, and most fail on two.
     """
     groups: dict[object, list[sp.Basic]] = {}
@@ -100,6 +110,8 @@ def finite_instances(statement: Statement) -> Iterator[FiniteInstance]:
     joint = [key for group in groups.values() if group[1:] for key in group]
     shared = [key for key in joint if given.has(key)]
     sizes = [(2, []), (3, shared), (4, shared)] if joint else [(2, []), (3, [])]
+    if ends := _instance(statement, list(groups.values()), 2, []).at_the_ends():
+        yield ends
     for atoms, tied in sizes:
         yield _instance(statement, list(groups.values()), atoms, tied)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import count, takewhile
 
 import sympy as sp
 
@@ -105,7 +105,7 @@ class _Judging:
         if isinstance(reduction, Reduction) and (reason := invalid_law(reduction)):
             raise OutOfReach(reason)
         # A claim that fails on two points at a glance is not worth the provers' time.
-        glance = replace(self, brief=True)._by_finite_laws(statement, 3 if self.brief else 1)
+        glance = replace(self, brief=True)._by_finite_laws(statement, 3 if self.brief else 2)
         if self.brief or decide(glance).verdict == "refuted":
             return glance
         proof = (
@@ -117,18 +117,19 @@ class _Judging:
             return [proof, *glance]
         if _has_vectors(statement):
             return [*filter(None, [proof]), *glance]
-        return [*filter(None, [proof]), *self._by_finite_laws(statement, 3)]
+        return [*filter(None, [proof]), *self._by_finite_laws(statement, 4)]
 
     def _by_finite_laws(self, statement: Statement, most: int) -> list[Evidence]:
-        """On up to `most` kinds of finite law."""
+        """On laws of up to `most` points."""
         if _has_vectors(statement):
             return self._by_instances(statement)
         found: list[Evidence] = []
-        for instance in islice(finite_instances(statement), most):
+        for instance in takewhile(lambda each: each.atoms <= most, finite_instances(statement)):
             laws = f"laws on {instance.atoms} points"
-            own = _Judging(self.context.share(8), self.judge, self.brief or instance.atoms > 3).evidence(
-                instance.statement
-            )
+            # Each term of a sequence multiplies the cases, so its wider laws get a few points only.
+            is_long = any(law.iid for law in statement.random.values())
+            brief = self.brief or instance.atoms > (2 if is_long else 3)
+            own = _Judging(self.context.share(8), self.judge, brief).evidence(instance.statement)
             if (against := _against(own, instance.witness)) is not None:
                 glance = _Judging(self.context.share(16), self.judge, brief=True)
                 plainer = (

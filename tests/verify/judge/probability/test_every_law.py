@@ -25,6 +25,8 @@ RANDOM = {
     "g": "MultivariateNormal(m, S)",
     "y": "MultivariateNormal(A*g, eye(d))",
     "v": "any vector(d)",
+    "h": "iid any vector(d)",
+    "B": "iid any [0, 1]",
 }
 
 # A statement, and after "if" its hypotheses.
@@ -51,6 +53,7 @@ PROVED = [
     "E(Sum(Z[i], (i, 1, n))**4) == n*E(Z[1]**4) + 3*n*(n - 1)*E(Z[1]**2)**2 if E(Z[1]) == 0",
     "E(g.T*A*g) == trace(A*S) + m.T*A*m",
     "Var(y) == A*S*A.T + eye(d)",
+    "E(norm(Sum(h[i], (i, 1, n))/n - E(h[1]))**2) == trace(Var(h[1]))/n",
     "Var(A*v + m) == A*Var(v)*A.T",
     "E(norm(v)**2) == trace(Var(v)) + norm(E(v))**2",
 ]
@@ -73,6 +76,7 @@ REFUTED = [
     "P(Abs(V - E(V)) >= a) < Var(V)/a**2 if Var(V) > 0",
     "E(exp(t*(U - E(U)))) <= exp(t**2/9)",
     "Var(U) <= 0.24",
+    "P(Sum(B[i], (i, 1, n))/n - E(B[1]) >= a) <= exp(-3*n*a**2)",
     "E(f(V)) <= f(E(V))",
     "E(Sum((Z[i] - Sum(Z[j], (j, 1, n))/n)**2, (i, 1, n))) == n*Var(Z[1])",
     "Var(A*g) == A.T*S*A",
