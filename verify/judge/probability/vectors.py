@@ -64,7 +64,7 @@ class _Vectors:
         self.ranges: dict[sp.Symbol, tuple[sp.Expr, sp.Expr]] = {}  # Of each index that is drawn at random.
 
     def reduced(self, expr: sp.Basic) -> sp.Basic:
-        if not expr.has(*self.laws) or not expr.args:
+        if not expr.has(*self.laws) or not expr.args or isinstance(expr, sp.Indexed):
             return expr
         expr = with_arguments(expr, map(self.reduced, expr.args))
         if not isinstance(expr, Expectation | Var | Cov):
