@@ -60,10 +60,14 @@ class Node:
     size: int = field(default=0, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "depth", 1 + max((arg.depth for arg in self.args), default=0))
+        depth = size = 0
+        for arg in self.args:  # One plain loop, since a search for repairs makes millions of nodes.
+            size += arg.size
+            if arg.depth > depth:
+                depth = arg.depth
+        self.__dict__.update(depth=depth + 1, size=size + 1)
         if self.depth > MAX_DEPTH:
             raise too_deep(self.at)
-        object.__setattr__(self, "size", 1 + sum(arg.size for arg in self.args))
         if self.size > MAX_PARTS:
             raise ReadingError(f"written out, the formula passes the limit of {MAX_PARTS:,} parts", self.at)
 
