@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import pairwise
+from types import ModuleType
 
 import sympy as sp
 
@@ -15,7 +17,6 @@ from derivata.verify.language.statement import Statement
 from derivata.verify.language.tree import Node, ReadingError, call, chain
 from derivata.verify.language.vocabulary import FORMS, RELATIONS
 from derivata.verify.reading import plain, resolve
-from derivata.verify.reading.latex import expressions
 from derivata.verify.reading.links import Link, form_link, relation_link, statement_of
 from derivata.verify.reading.setting import Setting
 from derivata.verify.reading.sides import Side as Side
@@ -79,7 +80,7 @@ def read_plain(text: str, setting: Setting) -> Reading:
 
 def read_latex(text: str, setting: Setting) -> Reading:
     with reading("latex", text):
-        trees = expressions.parse(text, setting)
+        trees = _latex().parse(text, setting.scope(), setting.domains)
         if len(trees) == 1:
             return _with_text(read_tree(trees[0], setting), text, is_latex=True)
         return _with_text(
@@ -89,7 +90,13 @@ def read_latex(text: str, setting: Setting) -> Reading:
 
 def parse_entry(text: str, setting: Setting) -> Node:
     """A definition or a hypothesis in either notation."""
-    return plain.parse(text)
+    is_latex = "\\" in text or "{" in text
+    return _latex().parse_entry(text, setting.scope(), setting.domains) if is_latex else plain.parse(text)
+
+
+def _latex() -> ModuleType:
+    """The reader of LaTeX, which a claim in the plain notation does not wait for."""
+    return import_module("derivata.verify.reading.latex.statements")
 
 
 def _with_text(read: Reading, text: str, is_latex: bool) -> Reading:

@@ -142,17 +142,17 @@ a = §q                         :: undeclared symbol q
 a = §E                         :: undeclared symbol E
 a = §\operatorname{erff}(x)    :: did you mean erf?
 a = §                          :: missing
-§\int x \, dx = 1              :: both limits
+§\int_0 x \, dx = 1            :: both limits
 §\int_0^1 x = 1                :: differential
 \int_0^1 x \, dx \, §x = 1     :: integrand
 \sum_{k=1}^n g§_k = 1          :: varies with k
-§\sum_k k = 1                  :: range
+\sum_§k k = 1                  :: range
 \lim_{x \to 0} x + §x = 1      :: inside the limit
 \frac{d}{dx}(x^2) §x = 1       :: differentiated
 \frac{d§y}{dx} = 1             :: not a function
 §\frac{d^2}{dx} x = 1          :: orders
 \ln^{§-1} x = 1                :: inverse or a reciprocal
-§\begin{pmatrix} 1 \end{pmatrix} = 1 :: environment
+§\begin{tabular} 1 \end{tabular} = 1 :: environment
 a = b \\ §c                    :: needs a relation
 a = b \\ §- c = a              :: continue the last
 """

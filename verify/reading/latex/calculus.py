@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, split
-from derivata.verify.reading.latex.letters import is_name, read_variable
+from derivata.verify.reading.latex.letters import is_name
 from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
 
 
@@ -68,6 +68,7 @@ def read_integral(cursor: Cursor) -> Node:
     below, above = cursor.scripts()
     _open_braces(cursor)
     named = None
+    ends: tuple[Node, ...] = ()
     if below and above:
         runs = split(below.parts[0], lambda item: item.is_a("=="))[0]
         named = lone_variable(cursor, runs.pop(0), head.at) if len(runs) == 2 else None
@@ -76,10 +77,8 @@ def read_integral(cursor: Cursor) -> Node:
         ends = cursor.over(span[0], head.at).whole(), cursor.over(span[1], head.at).whole()
     elif below and [(item.font, item.text) for item in below.parts[0]] == [("mathbb", "R")]:
         ends = operation("neg", INFINITY), INFINITY
-    else:
-        raise ReadingError(
-            "an integral needs both limits; to check an antiderivative, differentiate it", head.at
-        )
+    elif below or above:
+        raise ReadingError("an integral needs both limits, or neither", head.at)
     place, within, name = differential = _own_differential(cursor, head)
     variable = lone_variable(cursor, name, head.at)
     if named and named != variable:
@@ -93,7 +92,7 @@ def read_integral(cursor: Cursor) -> Node:
             cursor.place = place + 1 + len(name)
         else:
             body = _rest_of_term(cursor, differential)
-    return call("Integral", body, operation("tuple", variable, *ends), at=head.at)
+    return call("Integral", body, operation("tuple", variable, *ends) if ends else variable, at=head.at)
 
 
 def _ends(interval: Item) -> list[list[Item]]:
@@ -144,9 +143,10 @@ def check_after_integral(factors: list[Node], cursor: Cursor) -> None:
     for factor in factors:
         if names and names & free_names(factor):
             cause = "ambiguous: this may or may not be in the integrand; put the differential last"
-            raise ReadingError(cause, factor.at)
+            cursor.doubt(cause, factor.at)
         if factor.is_call("Integral") and factor is not factors[-1] and factor.at in _places(cursor):
-            names |= {node.args[1].args[0].value for node in factor.walk() if node.is_call("Integral")}
+            spans = [node.args[1] for node in factor.walk() if node.is_call("Integral")]
+            names |= {span.args[0].value for span in spans if span.kind == "tuple"}
 
 
 def _places(cursor: Cursor) -> set[int]:
@@ -170,35 +170,35 @@ def read_derivative(cursor: Cursor) -> Node:
             raise ReadingError(r"write \partial_x or \frac{\partial}{\partial x}", head.at)
         variable = lone_variable(cursor, below.parts[0], head.at)
         pair = operation("tuple", variable, cursor.read(above) if above else number(1))
-        return call("Derivative", _operand(cursor, [pair]), pair, at=head.at)
+        return call("Derivative", read_differentiated(cursor, [pair]), pair, at=head.at)
     top, bottom = [cursor.over(part, head.at) for part in head.parts]
     pairs = []
     while bottom.peek().kind != "end":
         if not ((mark := bottom.advance()).is_a(r"\partial") or _is_d(mark)):
             raise ReadingError("expected a differential, such as dx", mark.at)
-        pairs.append(operation("tuple", Node("symbol", read_variable(bottom), at=mark.end), _order(bottom)))
+        pairs.append(operation("tuple", bottom.variable(), _order(bottom)))
     letter, total = top.advance(), _order(top)
     orders = [pair.args[1].integer() for pair in pairs]
     counted = None not in orders and total.integer() == sum(filter(None, orders))
     if not counted and [total] != [pair.args[1] for pair in pairs]:
         raise ReadingError("the orders above and below the line do not agree", head.at)
     if top.peek().kind == "end":
-        return call("Derivative", _operand(cursor, pairs), *pairs, at=head.at)
+        return call("Derivative", read_differentiated(cursor, pairs), *pairs, at=head.at)
     if letter.kind == "letter" and "d" in cursor.scope:
         raise ReadingError(r"ambiguous: d is a declared symbol; write \mathrm{d} for a derivative", head.at)
     body = top.term()
     if top.peek().kind != "end":
         raise ReadingError("ambiguous: put what is differentiated in brackets", top.peek().at)
-    if body.kind == "symbol" and body != pairs[0].args[0]:
-        raise ReadingError(f"{body.value} is a symbol, not a function; write out what it stands for", body.at)
-    return call("Derivative", body, *pairs, at=head.at)
+    return call(
+        "Derivative", cursor.differentiated(body, [pair.args[0] for pair in pairs]), *pairs, at=head.at
+    )
 
 
 def _order(cursor: Cursor) -> Node:
     return cursor.read(cursor.advance()) if cursor.peek().kind == "superscript" else number(1)
 
 
-def _operand(cursor: Cursor, pairs: list[Node]) -> Node:
+def read_differentiated(cursor: Cursor, pairs: list[Node]) -> Node:
     """The rest of the term, unless a bracket, a dot or another derivative suggests that it ends sooner."""
     start = cursor.place
     body = cursor.term()
@@ -212,6 +212,9 @@ def _operand(cursor: Cursor, pairs: list[Node]) -> Node:
     names = {pair.args[0].value for pair in pairs}
     places = [node.at for node in body.walk() if node.kind == "symbol" and node.value in names]
     for at in sorted(breaks):
-        if places and min(places) < at <= max(places):
-            raise ReadingError("ambiguous: this may or may not be differentiated; add brackets", at)
+        cause = "ambiguous: this may or may not be differentiated; add brackets"
+        if places and min(places) < at <= max(places) and not cursor.doubt(cause, at):
+            taken = [item for item in items if item.at < at]
+            cursor.place = start + len(taken)
+            return cursor.over(taken, at).whole()
     return body

@@ -9,7 +9,8 @@ from typing import Self
 from derivata.derivations.domain import Domain
 from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading.latex.items import Item, Items
-from derivata.verify.reading.resolve import Scope
+from derivata.verify.reading.latex.shapes import Shape
+from derivata.verify.reading.scope import Scope
 
 _THIN_SPACE = re.compile(r"(\\[,;:> ]|~)\s*$")
 
@@ -24,6 +25,18 @@ class Cursor(ABC):
     items: Items = ()
     end: int = 0  # Where to point when the sequence ends too soon.
     place: int = 0
+
+    def doubt(self, cause: str, at: int) -> bool:
+        """Whether ambiguous notation takes its less usual reading. In a claim it is refused."""
+        raise ReadingError(cause, at)
+
+    def stamped(self, node: Node, first: int) -> Node:
+        """A node that was read from the items since place `first`, with the ends of its text."""
+        if node.end or first >= min(self.place, len(self.items)):
+            return node
+        return replace(
+            node, start=self.items[first].at, end=self.items[min(self.place, len(self.items)) - 1].end
+        )
 
     def peek(self, ahead: int = 0) -> Item:
         place = self.place + ahead
@@ -60,6 +73,40 @@ class Cursor(ABC):
         """The expression that one of an item's sequences holds."""
         return self.over(item.parts[part], item.at).whole()
 
+    def evaluated_variable(self, body: Node) -> str:
+        """Of [f]_a^b: the one undeclared symbol, or else the only one. Empty if there is no such."""
+        names = free_names(body)
+        names = {name for name in names if name not in self.scope} or names
+        return names.pop() if len(names) == 1 else ""
+
+    def differentiated(self, body: Node, variables: list[Node]) -> Node:
+        """What stands above the line in dy/dx."""
+        if body.kind == "symbol" and body != variables[0]:
+            raise ReadingError(
+                f"{body.value} is a symbol, not a function; write out what it stands for", body.at
+            )
+        return body
+
+    @abstractmethod
+    def shape(self, node: Node) -> Shape:
+        """What a tree stands for, as far as the declarations tell."""
+
+    @abstractmethod
+    def is_identity(self) -> bool:
+        """Whether the letter I that comes next is the identity matrix."""
+
+    @abstractmethod
+    def extremum(self, name: str, head: Item, below: Item | None, above: Item | None) -> Node:
+        """A minimum or a maximum with these scripts, of the term that comes next."""
+
+    @abstractmethod
+    def function_at(self, ahead: int = 0) -> str | None:
+        """The standard function that an item names, in SymPy's spelling."""
+
+    @abstractmethod
+    def variable(self) -> Node:
+        """What an operator binds or differentiates by. A power after it is left in place."""
+
     @abstractmethod
     def whole(self) -> Node:
         """The whole sequence as one expression."""
@@ -73,6 +120,10 @@ class Cursor(ABC):
         """Everything up to the next sign that is outside brackets."""
 
     @abstractmethod
+    def signed(self) -> Node:
+        """A factor, after any signs."""
+
+    @abstractmethod
     def factor(self) -> Node:
         """One operand with its scripts."""
 
@@ -83,7 +134,7 @@ class Cursor(ABC):
 
 def free_names(node: Node) -> set[str]:
     """The symbols of a tree that no operator within it binds."""
-    if node.is_call("Integral", "Sum", "Product", "Limit", "Subs"):
+    if node.is_call("Integral", "Sum", "Product", "Limit", "Subs") and len(node.args) > 1:
         variable, *outside = node.args[1].args if node.args[1].kind == "tuple" else node.args[1:]
         return (free_names(node.args[0]) - {variable.value}).union(*map(free_names, outside))
     return {node.value} if node.kind == "symbol" else set().union(*map(free_names, node.args))

@@ -11,8 +11,9 @@ from derivata.verify.language.names import LETTER_COMMANDS, quoted
 from derivata.verify.language.tree import MAX_DEPTH, ReadingError, too_deep
 
 _SPELLINGS = {r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
-_SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert", r"\lVert", r"\rVert", r"\Vert", r"\|"), "|")
-_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", ".": "|"}
+_SPELLINGS |= dict.fromkeys((r"\lvert", r"\rvert", r"\vert"), "|")
+_SPELLINGS |= dict.fromkeys((r"\lVert", r"\rVert", r"\Vert", r"\|"), "‖")
+_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", "‖": "‖", ".": "|"}
 _PARTNERS |= {r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\langle": r"\rangle"}
 _DISPLAYS = (
     "equation",
@@ -25,7 +26,8 @@ _DISPLAYS = (
     "gathered",
     "multline",
 )
-_OPERAND_COMMANDS = {"\\" + name for name in (*LETTER_COMMANDS, "infty", "prime")}
+MATRICES = ("matrix", "pmatrix", "bmatrix", "vmatrix", "smallmatrix", "psmallmatrix", "bsmallmatrix", "array")
+_OPERAND_COMMANDS = {"\\" + name for name in (*LETTER_COMMANDS, "infty", "prime", "top", "dots", "ldots")}
 
 
 class Delimiters(PostLex):
@@ -71,7 +73,7 @@ def _unsized(tokens: list[Token]) -> list[Token]:
             token = token.update("INVISIBLE")
         elif token.type == "BAR":
             following = tokens[place + 1 : place + 2]
-            if opener is not None and found[opener] == "." and following == ["_"]:
+            if opener is not None and found[opener] == "." and following in (["_"], ["^"]):
                 found[opener] = found[opener].update("OPEN")
             if size.endswith(("left", "l", "right", "r")):
                 token = token.update("OPEN" if size.endswith(("left", "l")) else "CLOSE")
@@ -87,10 +89,10 @@ def _with_cases(tokens: list[Token]) -> list[Token]:
     start, place = None, 0
     while place < len(tokens):
         token, place = tokens[place], place + 1
-        if token.type == "BEGIN" and _environment(token) == "array" and found[-1:] == [r"\{"]:
+        if token.type == "BEGIN" and environment_name(token) == "array" and found[-1:] == [r"\{"]:
             start = len(found) - 1
             found.append(token)
-        elif start is not None and token.type == "END" and _environment(token) == "array":
+        elif start is not None and token.type == "END" and environment_name(token) == "array":
             if [each.type for each in tokens[place : place + 1]] == ["INVISIBLE"] and "}" in found[start:]:
                 columns = [each.value for each in found].index("}", start)
                 found[start : columns + 1] = [found[start + 1].update(value=r"\begin{cases}")]
@@ -108,14 +110,14 @@ def _paired(tokens: list[Token]) -> Iterator[Token]:
     before = None
     for place, token in enumerate(tokens):
         if token.type == "BAR":
-            token = _faced(tokens, place, before, closes=bool(opened) and opened[-1] == "|")
+            token = _faced(tokens, place, before, closes=bool(opened) and opened[-1] == token.value)
         if token.type in ("OPEN", "LBRACE", "BEGIN"):
             opened.append(token)
             if len(opened) > MAX_DEPTH:
                 raise too_deep(token.start_pos or 0)
         elif token.type in ("CLOSE", "RBRACE", "END"):
             _check_closes(token, opened.pop() if opened else None)
-        if token.type not in ("BEGIN", "END") or _is_cases(token):
+        if token.type not in ("BEGIN", "END") or _is_content(token):
             yield token
         before = token
     if opened:
@@ -124,15 +126,17 @@ def _paired(tokens: list[Token]) -> Iterator[Token]:
 
 def _faced(tokens: list[Token], place: int, before: Token | None, closes: bool) -> Token:
     bar, following = tokens[place], tokens[place + 1 : place + 2]
+    if before is not None and before.type == "COMMAND" and before == r"\mid" and _is_alone(tokens, place):
+        return bar.update("COMMAND", r"\mid")
     if before is None or not _ends_operand(before):
         return bar.update("OPEN")
     if closes:
         return bar.update("CLOSE")
-    if following == ["_"]:
+    if following in (["_"], ["^"]):
         return bar.update("MARK")
-    if _is_alone(tokens, place):
+    if _is_alone(tokens, place) or (following == ["|"] and _is_alone(tokens, place + 1)):
         return bar.update("COMMAND", r"\mid")
-    if following and following[0].type == "SIGN" and "|" in tokens[:place]:
+    if following and following[0].type == "SIGN" and bar == "|" and "|" in tokens[:place]:
         raise _error(r"ambiguous: these bars pair in two ways; use \left| and \right|", bar)
     return bar.update("OPEN")
 
@@ -142,24 +146,25 @@ def _is_alone(tokens: list[Token], place: int) -> bool:
     depth = 0
     for token in islice(tokens, place + 1, None):
         depth += (token.type in ("OPEN", "LBRACE")) - (token.type in ("CLOSE", "RBRACE"))
-        if token == "|" or depth < 0:
-            return token != "|"
+        if depth < 0 or (not depth and token == tokens[place].value and token.type == "BAR"):
+            return depth < 0
     return False
 
 
 def _ends_operand(token: Token) -> bool:
-    kinds = ("DIGIT", "LETTER", "WORD", "CLOSE", "RBRACE", "STAR")
+    kinds = ("DIGIT", "LETTER", "WORD", "CLOSE", "RBRACE", "STAR", "END")
     return token.type in kinds or token in ("!", "'") or token in _OPERAND_COMMANDS
 
 
-def _environment(token: Token) -> str:
-    return re.split("[{}]", token)[1]
+def environment_name(command: str) -> str:
+    return re.split("[{}]", command)[1].rstrip("*")
 
 
-def _is_cases(token: Token) -> bool:
-    name = _environment(token).rstrip("*")
-    if name not in (*_DISPLAYS, "cases", "dcases"):
-        raise _error(f"the environment {name} is not read; align, equation and cases are", token)
+def _is_content(token: Token) -> bool:
+    """Whether an environment is part of the mathematics, and not only of its layout."""
+    name = environment_name(token)
+    if name not in (*_DISPLAYS, *MATRICES, "cases", "dcases"):
+        raise _error(f"the environment {name} is not read; align, equation, cases and matrices are", token)
     return name not in _DISPLAYS
 
 
@@ -167,7 +172,7 @@ def _check_closes(closer: Token, opener: Token | None) -> None:
     if opener is None:
         raise _error(f"{quoted(closer)} closes no bracket", closer)
     if opener.type == "BEGIN":
-        matches = closer.type == "END" and _environment(opener) == _environment(closer)
+        matches = closer.type == "END" and environment_name(opener) == environment_name(closer)
     else:
         matches = _PARTNERS[opener] == closer
     if not matches:

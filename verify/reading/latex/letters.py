@@ -1,6 +1,7 @@
 """Letters with their accents, subscripts, stars and primes: the names of symbols and constants."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from derivata.verify.language.names import VARIANTS, canonical
@@ -8,11 +9,12 @@ from derivata.verify.language.tree import Node, ReadingError, call
 from derivata.verify.language.vocabulary import CONSTANTS, function_named
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items
+from derivata.verify.reading.latex.shapes import NUMBER
 
 _CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma", "gamma_EM": "EulerGamma"}
 _CONSTANTS |= {name: name for name in CONSTANTS if len(name) > 2}
 _MARKS = {"*": "star", "'": "prime"}
-_FONTS = ("mathbb", "mathbf", "textbf", "mathcal", "cal")
+_FONTS = ("mathbb", "mathbf", "textbf", "mathcal", "cal", "boldsymbol", "bm", "pmb", "mathscr")
 _SEQUENCES = {"H": "harmonic", "F": "fibonacci", "B": "bernoulli"}
 
 
@@ -20,7 +22,7 @@ def is_name(item: Item) -> bool:
     """Whether an item is a letter or a word, perhaps accented or in braces."""
     if item.kind in ("accent", "group"):
         inside = item.parts[0]
-        labelled = item.kind == "accent" and [each.kind for each in inside] == ["letter", "subscript"]
+        labelled = [each.kind for each in inside] in (["letter", "subscript"], ["word", "subscript"])
         return labelled or (len(inside) == 1 and is_name(inside[0]))
     return item.kind in ("letter", "word")
 
@@ -62,6 +64,19 @@ def read_variable(cursor: Cursor) -> str:
     return next((name for name in names if name in cursor.scope), names[0])
 
 
+def declared_names(cursor: Cursor) -> Iterator[str]:
+    """The declared names that the next letter may begin, longest first. The cursor stands after each."""
+    base, accents = _base(cursor)
+    place, items = cursor.place, cursor.items
+    below, marks = _decorations(cursor)
+    if below is None or not _indices(below.parts[0], cursor):
+        yield from (name for name in _spellings(cursor, base, accents, below, marks) if name in cursor.scope)
+    if below or marks:
+        cursor.place, cursor.items = place, items
+        names = _spellings(cursor, base, accents, None, [])
+        yield from (name for name in names if name in cursor.scope)
+
+
 def read_name(cursor: Cursor) -> Node:
     """A symbol, a constant, an entry of a vector or a term of a well-known sequence."""
     start = cursor.peek().at
@@ -69,16 +84,19 @@ def read_name(cursor: Cursor) -> Node:
     below, marks = _decorations(cursor)
     if base.font in ("mathrm", "rm") and base.text in ("e", "i") and not (accents or below or marks):
         return Node("constant", _CONSTANTS[base.text], at=start)
-    if below and cursor.scope.random.get(base.text) and not (accents or marks):
-        return Node("index", base.text, (cursor.read(below),), start)
     names = _spellings(cursor, base, accents, below, marks)
     declared = next((name for name in names if name in cursor.scope), None)
     if below and (indices := _indices(below.parts[0], cursor)) and declared not in cursor.scope.bound:
         if declared is None and (term := _sequence_term(cursor, base, below)) and not (accents or marks):
             return term
-        cause = f"the subscript varies with {indices[0]}, but a symbol is one number; write the term out"
+        cause = f"the subscript varies with {indices[0]}, but a symbol is one number; declare a sequence"
         raise ReadingError(cause, below.at)
     if declared:
+        if (base.font == "mathbf" or "vec" in accents) and cursor.shape(Node("symbol", declared)) == NUMBER:
+            warning = (
+                f"{declared} is printed as a vector, but is read as the number that it is declared to be"
+            )
+            cursor.scope.notes.warnings.append(warning)
         return Node("symbol", declared, at=start)
     label = _label(cursor.peek().parts[0]) if cursor.peek().kind == "superscript" else None
     if label and not label[0].isdigit() and names and names[0] not in _CONSTANTS:
@@ -109,7 +127,8 @@ def _base(cursor: Cursor) -> tuple[Item, list[str]]:
             accents.insert(0, item.text[1:].removeprefix("wide").replace("overline", "bar"))
         item, *below = item.parts[0]
         cursor.items = (*cursor.items[: cursor.place], *below, *cursor.items[cursor.place :])
-    if item.font in _FONTS and (item.font == "mathbb" or _is_also_plain(item.text, cursor.text)):
+    ambiguous = _is_also_plain(item.text, cursor.text) and not cursor.scope.takes_index(item.text)
+    if item.font in _FONTS and (item.font == "mathbb" or ambiguous):
         raise ReadingError(f"a font such as \\{item.font} does not make another symbol; rename it", item.at)
     if item.kind == "word" and not re.fullmatch(r"\w+", item.text):
         raise ReadingError("words are not read; conditions go under symbols, and remarks under note", item.at)
@@ -189,6 +208,8 @@ def _spellings(
             ):
                 names.append("_".join(filter(None, [stem, short, *marks])))
                 names.append("_".join(filter(None, [stem + "".join(marks), short])))
+    if "vec" in accents:  # An arrow, like a bold font, need not be part of the declared name.
+        names += _spellings(cursor, base, [accent for accent in accents if accent != "vec"], below, marks)
     return names
 
 

@@ -8,7 +8,6 @@ from derivata.verify.language.tree import Node, ReadingError, call, number, oper
 from derivata.verify.reading.declarations import sides_within, small_constant
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.items import Item, Items, split
-from derivata.verify.reading.latex.letters import read_variable
 
 INFINITY = Node("constant", "oo")
 _LETTERS = {"i": Node("constant", "I"), "e": Node("constant", "E")}
@@ -26,20 +25,28 @@ def binding(cursor: Cursor, name: str) -> Iterator[None]:
 
 def lone_variable(cursor: Cursor, items: Items, near: int) -> Node:
     inner = cursor.over(items, near)
-    name = read_variable(inner)
+    variable = inner.stamped(inner.variable(), 0)
     if inner.peek().kind != "end":
         raise ReadingError("expected one variable", inner.peek().at)
-    return Node("symbol", name, at=items[0].at)
+    return variable
 
 
 def read_series(cursor: Cursor) -> Node:
     """\\sum or \\prod."""
     head = cursor.advance()
-    variable, low, high = _range(cursor, head, *_first_index(cursor, head, *cursor.scripts()))
+    return read_ranged(cursor, head, *read_range(cursor, head))
+
+
+def read_range(cursor: Cursor, head: Item) -> tuple[Node, ...]:
+    """The index of a sum, a product or a maximum, with its first and last values if they are written."""
+    return _range(cursor, head, *_first_index(cursor, head, *cursor.scripts()))
+
+
+def read_ranged(cursor: Cursor, head: Item, variable: Node, *ends: Node) -> Node:
     operators = {item.at for item in cursor.items[cursor.place :] if item.is_a(r"\sum", r"\prod", r"\int")}
     with binding(cursor, variable.value):
         body = cursor.term()
-    span = operation("tuple", variable, low, high)
+    span = operation("tuple", variable, *ends) if ends else variable
     if head.text == r"\sum":
         return call("Sum", body, span, at=head.at)
     # A factor that is free of the index changes a product, though not a sum, by being inside it.
@@ -69,7 +76,7 @@ def _first_index(
     return replace(below, parts=(outer,)), above
 
 
-def _range(cursor: Cursor, head: Item, below: Item | None, above: Item | None) -> tuple[Node, Node, Node]:
+def _range(cursor: Cursor, head: Item, below: Item | None, above: Item | None) -> tuple[Node, ...]:
     runs, signs = split(below.parts[0] if below else (), lambda item: item.kind == "relation")
     relations = [sign.text for sign in signs]
 
@@ -85,6 +92,8 @@ def _range(cursor: Cursor, head: Item, below: Item | None, above: Item | None) -
         )
         return operation("add", rounded, number(1) if step > 0 else operation("neg", number(1)))
 
+    if below and not (above or relations) and len(below.parts[0]) == 1:
+        return (lone_variable(cursor, below.parts[0], head.at),)
     if relations == ["=="] and above:
         return lone_variable(cursor, runs[0], head.at), end(runs[1], "==", 1), cursor.read(above)
     if relations in ([">="], [">"]) and not above:
@@ -122,13 +131,14 @@ def extend_operators(terms: list[Node], cursor: Cursor) -> list[Node]:
     bare = {item.at for item in cursor.items if item.is_a(r"\lim", r"\sum", r"\prod")}
     for place, term in enumerate(terms if bare else ()):
         for node in [each for each in term.walk() if each.is_call("Limit", "Sum", "Product")]:
-            name = (node.args[1] if node.value == "Limit" else node.args[1].args[0]).value
+            name = (node.args[1].args[0] if node.args[1].kind == "tuple" else node.args[1]).value
             if node.at not in bare or (node.value != "Limit" and name in cursor.scope):
                 continue
             later = [index for index in range(place + 1, len(terms)) if _holds(terms[index], name)]
             if later and (name in _LETTERS or name in cursor.scope or node is not term):
                 cause = f"ambiguous: this may or may not be inside the {node.value.lower()}; add brackets"
-                raise ReadingError(cause, terms[later[0]].at)
+                if cursor.doubt(cause, terms[later[0]].at) or node is not term:
+                    continue
             if later:
                 body = operation("add", node.args[0], *terms[place + 1 : later[-1] + 1])
                 rest = extend_operators(terms[later[-1] + 1 :], cursor)
@@ -146,11 +156,10 @@ def read_evaluated(cursor: Cursor, body: Items, at: int) -> Node:
     below, above = cursor.scripts()
     runs, signs = split(below.parts[0] if below else (), lambda item: item.kind == "relation")
     function = None
-    if below and above and not signs:  # The variable is the one undeclared symbol, or else the only one.
+    if below and above and not signs:
         function = cursor.over(body, at).whole()
-        names = free_names(function)
-        if len(names := {name for name in names if name not in cursor.scope} or names) == 1:
-            runs.insert(0, [Item("word", names.pop(), below.at, below.at)])
+        if name := cursor.evaluated_variable(function):
+            runs.insert(0, [Item("letter", name, below.at, below.at)])
     if len(runs) != 2 or any(sign.text != "==" for sign in signs):
         raise ReadingError("name the variable of an evaluation, as in _{x=0}^{1}", below.at if below else at)
     variable = lone_variable(cursor, runs[0], at)

@@ -33,25 +33,31 @@ def trimmed(items: Items) -> list[Item]:
     """Without layout at either end, or the punctuation of the sentence around it."""
     kept = list(items)
     while kept and (_is_layout(kept[-1]) or kept[-1].is_a(".", ",", ";")):
-        if kept.pop().is_a(".") and kept and kept[-1].is_a("."):
-            raise ReadingError("dots leave terms to be guessed; write a sum or a product", kept[-1].at)
+        kept.pop()
     while kept and _is_layout(kept[0]) and not _is_prescript(kept, 0):
         kept.pop(0)
     return kept
 
 
-def without_layout(items: Items) -> Iterator[Item]:
+def without_layout(items: Items, strict: bool = True) -> Iterator[Item]:
     """Layout may stand beside an operator. Between two operands it could as well part them as join them."""
     before, gap = None, None
     for place, item in enumerate(items):
         if _is_layout(item) and not _is_prescript(items, place):
             gap = gap if item.kind == "group" else item
             continue
-        if gap and before and not _is_infix(before) and not _is_infix(item) and not _is_d(items, place):
+        if (
+            strict
+            and gap
+            and before
+            and not _is_infix(before)
+            and not _is_infix(item)
+            and not _is_d(items, place)
+        ):
             cause = "a wide gap parts two things here; conditions go under symbols, and remarks under note"
             raise ReadingError(cause, gap.at)
-        if item.kind != "cases":
-            item = replace(item, parts=tuple([tuple(without_layout(part)) for part in item.parts]))
+        if item.kind != "environment":
+            item = replace(item, parts=tuple([tuple(without_layout(part, strict)) for part in item.parts]))
         before, gap = item, None
         yield item
 
@@ -75,7 +81,7 @@ def _is_d(items: Items, place: int) -> bool:
 
 
 def _is_infix(item: Item) -> bool:
-    return item.kind == "relation" or item.is_a(*_OPERATORS, ",", r"\land", r"\lor")
+    return item.kind == "relation" or item.is_a(*_OPERATORS, ",", r"\land", r"\lor", r"\implies", r"\iff")
 
 
 def _continues(above: Items, row: Items, content: Items) -> bool:

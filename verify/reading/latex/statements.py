@@ -1,0 +1,114 @@
+"""Read a formula as the statements that it makes: chains of relations, and the other forms of claim."""
+
+from collections.abc import Mapping
+
+from derivata.derivations.domain import Domain
+from derivata.verify.language.tree import Node, ReadingError, call, chain
+from derivata.verify.reading.latex import rows
+from derivata.verify.reading.latex.cursor import free_names
+from derivata.verify.reading.latex.expressions import Reader
+from derivata.verify.reading.latex.items import Item, Items, parse_items, split
+from derivata.verify.reading.latex.letters import is_name, read_variable
+from derivata.verify.reading.latex.operators import lone_variable
+from derivata.verify.reading.scope import Scope
+
+_CONSTANTS = ("C", "c", "const", "constant")
+
+
+def parse(text: str, scope: Scope, domains: Mapping[str, Domain]) -> list[Node]:
+    """The statements of a formula. There is one, unless rows have left sides of their own."""
+    reader = Reader(text, scope, domains)
+    return [_statement(reader.over(items, 0)) for items in rows.chains(parse_items(text)) or [()]]
+
+
+def parse_entry(text: str, scope: Scope, domains: Mapping[str, Domain]) -> Node:
+    """A hypothesis, or the definition of a name that is not declared, as in f(x) = ... or S_n = ..."""
+    items = tuple(item for row in rows.chains(parse_items(text)) for item in row)
+    reader = Reader(text, scope, domains).over(items, 0)
+    runs, signs = split(items, lambda item: item.kind == "relation")
+    if [sign.text for sign in signs] != ["=="] or not runs[0] or not (head := _head(reader, runs[0])):
+        return reader.condition()
+    reader.scope = scope.with_parameters(*[parameter.value for parameter in head.args])
+    return chain([head, reader.over(runs[1], signs[0].end).whole()], ["=="], signs[0].at)
+
+
+def _head(reader: Reader, items: Items) -> Node | None:
+    """A new name with its parameters. An undeclared subscript i, j, k, n or t is one."""
+    *name, last = items
+    script = last.parts[0] if last.kind == "subscript" else ()
+    indexed = bool(script) and all(item.text in "ijknt," for item in script)
+    if not (indexed or (last.kind == "bracket" and name)):
+        name, last = list(items), Item("end", "", 0, 0, ((),))
+    inner = reader.over(name, 0)
+    if (
+        not is_name(inner.peek())
+        or (written := read_variable(inner)) in reader.scope
+        or inner.peek().kind != "end"
+    ):
+        return None
+    runs = (
+        [[item] for item in script if not item.is_a(",")]
+        if indexed
+        else split(last.parts[0], lambda item: item.is_a(","))[0]
+    )
+    parameters = tuple(
+        Node("symbol", read_variable(reader.over(run, last.at)), at=run[0].at) for run in runs if run
+    )
+    return Node("index" if indexed else "call" if parameters else "symbol", written, parameters, items[0].at)
+
+
+def _statement(reader: Reader) -> Node:
+    items = reader.items
+    runs, arrows = split(items, lambda item: item.is_a(r"\implies", r"\iff"))
+    if len(arrows) > 1:
+        raise ReadingError("a claim has one implication; give each a claim of its own", arrows[1].at)
+    if arrows:
+        sides = [reader.over(run, arrows[0].at).condition() for run in runs]
+        return call("Implies" if arrows[0].text == r"\implies" else "Equivalent", *sides, at=arrows[0].at)
+    runs, signs = split(items, lambda item: item.kind == "relation")
+    if [sign.text for sign in signs] == [r"\propto"]:
+        return _proportional(reader, runs[0], runs[1], signs[0].at)
+    if [sign.text for sign in signs] == [r"\approx"]:
+        left, right = (reader.over(run, signs[0].at).whole() for run in runs)
+        if all(node.kind != "symbol" and node.kind != "call" for node in right.walk()):
+            return call("Approx", left, right, at=signs[0].at)
+    for sign in signs:
+        if sign.text in (r"\approx", r"\propto"):
+            cause = "state an approximation as a number with its digits, as a bound, or with a term O(...)"
+            raise ReadingError(cause if sign.text == r"\approx" else r"a claim has one \propto", sign.at)
+    return _up_to_a_constant(reader) or reader.relation()
+
+
+def _proportional(reader: Reader, left: Items, right: Items, at: int) -> Node:
+    """The variable is named as in \\propto_x, unless the sides share only one."""
+    named = right[0].parts[0] if right and right[0].kind == "subscript" else ()
+    sides = [reader.over(run, at).whole() for run in (left, right[bool(named) :])]
+    if named:
+        runs = split(named, lambda item: item.is_a(","))[0]
+        return call("Proportional", *sides, *[lone_variable(reader, run, at) for run in runs], at=at)
+    return call(
+        "Proportional", *sides, _shared_variable(sides, r"name the variable, as in \propto_x", at), at=at
+    )
+
+
+def _shared_variable(sides: list[Node], remedy: str, at: int) -> Node:
+    names = free_names(sides[0]) & free_names(sides[1])
+    if len(names) != 1:
+        raise ReadingError(f"ambiguous: {remedy}", at)
+    return Node("symbol", names.pop(), at=at)
+
+
+def _up_to_a_constant(reader: Reader) -> Node | None:
+    """An equation that ends in + C or + const, where that is no declared symbol."""
+    items = reader.items
+    name = items[-1].text.rstrip(".") if len(items) > 2 and items[-2].is_a("+") else ""
+    if name not in _CONSTANTS or name in reader.scope:
+        return None
+    relation = reader.over(items[:-2], 0).relation()
+    if any(node.is_call("Integral") and node.args[1].kind != "tuple" for node in relation.walk()):
+        return relation
+    if len(name) == 1 or relation.value != "==":
+        return None
+    remedy = "the constant may depend on some of these symbols; write SameUpToConstant(a, b, x)"
+    variable = _shared_variable(list(relation.args), remedy, items[-1].at)
+    return call("SameUpToConstant", *relation.args, variable, at=relation.at)
