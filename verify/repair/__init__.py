@@ -1,0 +1,1 @@
+"""Say what a refuted claim probably meant."""
