@@ -9,8 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from derivata.verify.document.results import Place
-from derivata.verify.reading.file import _text as read_text
-from derivata.verify.reading.sources import within
+from derivata.verify.reading.sources import read_text, within
 
 
 @dataclass(frozen=True, eq=False)

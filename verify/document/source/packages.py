@@ -71,6 +71,9 @@ STANDARD = _table(r"""
     textcolor colorbox :: omm :: #3
     tcboxmath tcbhighmath smash boxed fbox Aboxed lefteqn shoveleft shoveright :: om :: #2
     mathclap mathllap mathrlap mathbin mathrel mathord mathinner mathnormal :: m :: #1
+    scaleobj scalebox raisebox :: mm :: #2
+    cancel bcancel xcancel :: m :: {#1}
+    cancelto :: mm :: \underbrace{#2}_{#1}
     texorpdfstring :: mm :: #1
     num :: om :: #2
     SI :: omm :: #2\,\mathrm{#3}

@@ -116,12 +116,57 @@ class Formula:
             return None
         return low, high
 
-    def written(self, start: int, end: int) -> str:
-        """A stretch of the text as the author wrote it, with their macros where it is made of whole calls."""
-        span = self.span(start, end)
-        text = self.origin(start)[0].source.text[slice(*span)] if span else ""
-        balanced = len(re.findall(r"(?<!\\)\{", text)) == len(re.findall(r"(?<!\\)\}", text))
-        return re.sub(r"(?<!\\)%.*", "", text) if text and balanced else self.text[start:end]
+    def written(self, start: int, text: str) -> str:
+        """A side that stands at `start`, with the author's macros wherever it holds the whole of their calls."""
+        return self.rewritten(start, text, text)
+
+    def rewritten(self, start: int, text: str, mended: str) -> str:
+        """Likewise, with the part that differs from `mended` taken from there."""
+        same = _shared(text, mended)
+        tail = _shared(text[same:][::-1], mended[same:][::-1])
+        span = (
+            self.span(start, start + len(text))
+            if text.strip() and self.text.startswith(text, start)
+            else None
+        )
+        if span is None:
+            return mended
+        source = self.origin(start)[0].source.text
+        if text == mended:
+            found = source[span[0] : span[1]]
+        else:
+            ends = [
+                self._written_offset(start + offset, start + len(text), span)
+                for offset in (same, len(text) - tail)
+            ]
+            if ends[0] is None or ends[1] is None or not span[0] <= ends[0] <= ends[1] <= span[1]:
+                return mended
+            before, new, after = (
+                source[span[0] : ends[0]],
+                mended[same : len(mended) - tail],
+                source[ends[1] : span[1]],
+            )
+            found = before + " " * (before[-1:].isalpha() and text[same - 1 : same] in " }") + new + after
+        balanced = len(re.findall(r"(?<!\\)\{", found)) == len(re.findall(r"(?<!\\)\}", found))
+        return re.sub(r"(?<!\\)%.*", "", found) if balanced else mended
+
+    def _written_offset(self, at: int, end: int, span: tuple[int, int]) -> int | None:
+        """The place in the source between two characters of the text. None within what a macro produced."""
+        if at == end:
+            return span[1]
+        token, offset = self.origin(at)
+        if token.written:
+            return offset
+        before = self.origin(at - 1)[0] if at else None
+        return offset if before is None or before.end <= token.at else None
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters two texts open with in common."""
+    return next(
+        (place for place, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]),
+        min(len(one), len(other)),
+    )
 
 
 Passage = Prose | Directive | Opening | Closing | Heading | Formula
