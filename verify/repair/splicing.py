@@ -23,7 +23,7 @@ class Splice:
     parts: Sequence[Node] = ()
 
     def texts(self, text: str, is_latex: bool) -> Iterator[str]:
-        """The mended text with no brackets added, and then with more. Reading it back tells which is right."""
+        """The mended text with no brackets added, and then with more. Reading it back tells which."""
         node = self.node
         if not node.end:
             return

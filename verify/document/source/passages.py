@@ -117,7 +117,7 @@ class Formula:
         return low, high
 
     def written(self, start: int, text: str) -> str:
-        """A side that stands at `start`, with the author's macros wherever it holds the whole of their calls."""
+        """A side that stands at `start`, with the author's macros if it holds their calls whole."""
         return self.rewritten(start, text, text)
 
     def rewritten(self, start: int, text: str, mended: str) -> str:
