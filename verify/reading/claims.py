@@ -80,12 +80,16 @@ def read_plain(text: str, setting: Setting) -> Reading:
 
 def read_latex(text: str, setting: Setting) -> Reading:
     with reading("latex", text):
-        trees = _latex().parse(text, setting.scope(), setting.domains)
+        trees = latex_trees(text, setting)
         if len(trees) == 1:
             return _with_text(read_tree(trees[0], setting), text, is_latex=True)
         return _with_text(
             link([read_relation(tree, setting) for tree in trees], setting), text, is_latex=True
         )
+
+
+def latex_trees(text: str, setting: Setting) -> list[Node]:
+    return list(_latex().parse(text, setting.scope(), setting.domains))
 
 
 def parse_entry(text: str, setting: Setting) -> Node:

@@ -176,7 +176,8 @@ class Expansion:
 
     def _derivative(self, node: Node, frame: _Frame, at: int) -> Node:
         """A derivative by what stands for a formula is taken by a new variable, and then evaluated there."""
-        inner, points, expressions, pairs = frame, {}, {}, []
+        inner, points, pairs = frame, {}, []
+        expressions: dict[Node, Node] = {}
         for written, order in (pair.args for pair in node.args[1:]):
             name = written.value
             if written.kind in ("apply", "call"):

@@ -72,7 +72,7 @@ def without_dots(node: Node, taken: Container[str]) -> Node:
     back, on = pattern.reach(before[1:], pattern.low, -1), pattern.reach(after[1:], pattern.high, 1)
     rest = after[on + 1 :]
     is_endless = pattern.high is None or (len(rest) == 1 and _is_dots(rest[0]))
-    high = Node("constant", "oo") if is_endless else polynomial_tree(pattern.high + on)
+    high = Node("constant", "oo") if is_endless else polynomial_tree(sp.Add(pattern.high, on))
     span = operation("tuple", index, polynomial_tree(pattern.low - back), high)
     name = {"add": "Sum", "mul": "Product"}.get(node.kind, node.value)
     parts = [*items[: place - 1 - back], call(name, pattern.term, span, at=at), *(() if is_endless else rest)]

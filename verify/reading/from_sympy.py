@@ -81,8 +81,8 @@ class Converter:
         if isinstance(expr, sp.Idx):
             return self._sympy(expr.label)
         if isinstance(expr, sp.Indexed):
-            terms = domain_of(sp.Symbol(expr.base.name, **expr.base.assumptions0), None) or REAL
-            name = self._sorted(expr.base, SequenceSort(terms))
+            domain = domain_of(sp.Symbol(expr.base.name, **expr.base.assumptions0), None) or REAL
+            name = self._sorted(expr.base, SequenceSort(domain))
             return Node("index", name, tuple(map(self._sympy, expr.indices)))
         if isinstance(expr, AppliedUndef) and expr.name not in AVERAGES:
             properties = frozenset(["positive"] * bool(expr.func.is_positive))

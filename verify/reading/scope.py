@@ -45,7 +45,7 @@ class Scope:
     parameters: frozenset[str] = frozenset()  # Bound names that may stand for a matrix or a sequence.
     notes: Notes = field(default_factory=Notes)
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self.bound or name in self.symbols or name in self.random
 
     def binding(self, *names: str) -> "Scope":

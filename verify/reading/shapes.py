@@ -24,12 +24,12 @@ from derivata.verify.reading import matrices
 from derivata.verify.reading.build import assemble, inert, relation, root_of_complex
 from derivata.verify.reading.indices import Span, check_index
 from derivata.verify.reading.matrices import ONE, RULES, UNSIZED, Misfit, Shaped, alike, matrix
+from derivata.verify.reading.realness import is_real
 from derivata.verify.reading.scope import Scope
 from derivata.verify.reading.sizes import described_shape, polynomial
 
 _LINEAR = ("Sum", "Integral", "Antiderivative", "Limit", "Subs", "E", "conjugate", "re", "im")
 _NEVER_ENTRYWISE = (*RANGED, "O", "o", "P", "hyper", "meijerg")
-_KEEP_REAL = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "floor", "ceiling", "real_root")
 _HIGHEST_ORDER = 2  # Of a derivative by a vector: a third would have three indices.
 
 
@@ -196,7 +196,11 @@ class Shaper:
             return matrices.norm(parts[0], self._order_of_norm(node, parts))
         if name in RULES:
             return RULES[name](*parts)
-        if name == "real_root" and not any(part.shape for part in parts) and not self._is_real(args[0]):
+        if (
+            name == "real_root"
+            and not any(part.shape for part in parts)
+            and not is_real(args[0], self.domains)
+        ):
             return Shaped(root_of_complex(parts[0].expr, parts[1].expr))
         return (
             self._of_matrices(node, parts) if any(part.shape for part in parts) else _assembled(node, parts)
@@ -205,10 +209,9 @@ class Shaper:
     def _blocks(self, rows: list[tuple[Node, ...]]) -> Shaped:
         parts = [list(map(self.shaped, row)) for row in rows]
         heights, _ = matrices.block_sizes(parts)
-        lines = zip(rows, parts, heights, strict=True)
-        return matrices.blocks(
-            [[self._resized(*each, size) for each in zip(*line, strict=True)] for *line, size in lines]
-        )
+        for row, shaped, size in zip(rows, parts, heights, strict=True):
+            shaped[:] = [self._resized(node, part, size) for node, part in zip(row, shaped, strict=True)]
+        return matrices.blocks(parts)
 
     def _order_of_norm(self, node: Node, parts: list[Shaped]) -> sp.Expr:
         if len(parts) == 2:
@@ -285,21 +288,6 @@ class Shaper:
                 shape = (found.shape[0], variable.shape[0]) if found.shape else variable.shape
                 found = Shaped(op.Gradient(found.expr, variable.expr, variable.expr), shape)
         return found
-
-    def _is_real(self, node: Node) -> bool:
-        """Whether a tree is real by its form alone."""
-        if node.kind == "symbol":
-            return node.value not in self.domains or self.domains[node.value].kind != "complex"
-        if node.kind == "constant":
-            return node.value not in ("I", "zoo")
-        if node.is_call("Abs", "re", "im") or (node.is_call("sqrt") and node.args[0].kind == "number"):
-            return True
-        if node.kind == "pow":
-            return self._is_real(node.args[0]) and node.args[1].integer() is not None
-        if node.is_call("real_root") and not (node.args[1].integer() or 0) % 2:
-            return False
-        is_arithmetic = node.kind in ("number", "add", "neg", "mul", "div") or node.is_call(*_KEEP_REAL)
-        return is_arithmetic and all(map(self._is_real, node.args))
 
 
 def _assembled(node: Node, parts: Sequence[Shaped], shape: Shape = None) -> Shaped:

@@ -12,10 +12,9 @@ from derivata.verify.language.show_latex import RELATION_LATEX, show_latex
 from derivata.verify.language.show_text import show_text
 from derivata.verify.language.tree import Node, chain, number, operation
 from derivata.verify.reading import plain
-from derivata.verify.reading.claims import Source
-from derivata.verify.reading.latex import expressions
+from derivata.verify.reading.claims import Source, latex_trees
 from derivata.verify.reading.setting import Setting
-from derivata.verify.repair.edits import Edit, Kind, Path, node_at, with_node
+from derivata.verify.repair.edits import Edit, Kind, Path, node_at
 from derivata.verify.repair.fitting import Ratio
 from derivata.verify.repair.splicing import Splice
 
@@ -76,7 +75,7 @@ class Draft:
     def replacing(self, path: Path, new: Node, change: str = "") -> Variant:
         old = node_at(self.tree, path)
         splice, kind = Splice(old, "#0", "#0", [new]), cast(Kind, "factor" if change else "symbol")
-        return self.variant(Edit(with_node(self.tree, path, new), kind, change, path, old, new, splice))
+        return self.variant(Edit(self.tree, kind, change, path, old, new, splice))
 
     def relations(self) -> Iterator[Variant]:
         """An inequality the other way round, or with equality allowed."""
@@ -111,8 +110,8 @@ class Draft:
                 for name in names
             }
             yield self._renamed(
-                place, squared, f"the square of {' and '.join(map(words.get, names))} throughout"
-            )  # type: ignore[arg-type]
+                place, squared, f"the square of {' and '.join(words[x] for x in names)} throughout"
+            )
 
     def _word(self, name: str) -> str:
         plainly = (node for node in self.tree.walk() if _is_named(node, name) and not node.args)
@@ -169,7 +168,7 @@ class Draft:
 
 
 def _parsed(text: str, is_latex: bool, setting: Setting) -> Node:
-    return expressions.parse(text, setting)[0] if is_latex else plain.parse(text)
+    return latex_trees(text, setting)[0] if is_latex else plain.parse(text)
 
 
 def _is_named(node: Node, name: str) -> bool:

@@ -45,7 +45,7 @@ def solved(relation: Statement, probe: Probe, start: float) -> float | None:
         spend(200)
         sides = [replaced(side, {UNKNOWN: sp.Rational(value)}) for side in (relation.left, relation.right)]
         found = gaps(probe, *sides)
-        return found and [0j if is_negligible(*each) else complex(each[0].mid()) for each in found]
+        return [0j if is_negligible(*x) else complex(x[0].mid()) for x in found] if found else None
 
     tried = {value: residuals(value) for value in (start, start + 1, start + 0.5)}
     if None in tried.values():

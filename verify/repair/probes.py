@@ -59,7 +59,7 @@ class Probe:
 
     def _value(self, expr: sp.Expr) -> Quantity | None:
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
-            values = [self.value(arg) for arg in expr.args]
+            values: list[Quantity] = [self.value(arg) for arg in expr.args]
             if any(each is None for each in values):
                 return None
             if expr.is_Pow:

@@ -52,9 +52,8 @@ class Proposer:
 
     def __init__(self, draft: Draft, claim: Statement, setting: Setting, screen: Screen) -> None:
         self.draft, self.claim, self.screen = draft, claim, screen
-        self.setting = _Remembering(
-            **vars(setting) | {"domains": {**setting.domains, fitting.UNKNOWN.name: REAL}}
-        )
+        self.setting = _Remembering(**vars(setting))
+        self.setting.domains = {**setting.domains, fitting.UNKNOWN.name: REAL}
         self._names = [x.name for x in (*claim.domains, *claim.sorts) if x.name not in setting.laws]
         self._formulas: fitting.Formulas | None = None
 
@@ -66,7 +65,7 @@ class Proposer:
             return None
 
     def rounds(self) -> Iterator[list[tuple[Variant, Passed | None]]]:
-        """Each round is worth trying only if those before it gave too little."""
+        """Each round is made only when it is asked for."""
         draft = self.draft
         if self.claim.relation == "approx":
             yield [(each, None) for each in self._digits()]
@@ -77,11 +76,13 @@ class Proposer:
             yield [(each, None) for each, _ in zip(blind, range(_UNSCREENED), strict=False)]
             return
         yield self._passing(draft.relations())
-        first, second = self._sides()
-        yield self._ranked(first)
+        yield self._ranked(self._sides()[0])
         yield [(each, None) for each in self._under_hypotheses()]
-        if self.claim.relation != "implies":
-            yield self._ranked(second)
+
+    def last_resort(self) -> Iterator[list[tuple[Variant, Passed | None]]]:
+        """Changes to the other side, which mostly change the question to fit the answer."""
+        if self.claim.relation not in ("implies", "approx") and not self.screen.is_blind:
+            yield self._ranked(self._sides()[1])
 
     def _sides(self) -> tuple[int, int]:
         """A result is likelier to be wrong than the problem that it answers, and is usually on the right."""
@@ -101,7 +102,10 @@ class Proposer:
             chain(self._edited(side, "sign", "exponent"), self._without_factors(side)),
             self._fitted(side),
         ]
-        stages += [self._edited(side, "index", "function", "bracket", *self._matrix_kinds())]
+        stages += [
+            self._edited(side, "index", "function", "bracket", *self._matrix_kinds()),
+            self._symmetrised(side),
+        ]
         stages += [
             self._edited(side, "symbol"),
             self.draft.renamings(side, self._names),
@@ -151,6 +155,16 @@ class Proposer:
             parts = numbers + [part for part in reversed(parts) if part not in numbers]
         return Node(node.kind, "", tuple(parts))
 
+    def _symmetrised(self, side: int) -> Iterator[Variant]:
+        """A + A.T for 2*A, as in the gradient of a quadratic form."""
+        for path, node in _parts(self.draft.tree.args[side], (side,)):
+            factors = node.args[1:] if node.kind == "mul" and node.args[0].integer() == 2 else ()
+            for place, factor in enumerate(factors):
+                if not factor.args and factor.value in self.setting.sorts:
+                    both = operation("add", factor, call("transpose", factor, at=0))
+                    new = operation("mul", *factors[:place], both, *factors[place + 1 :])
+                    yield self.draft.replacing(path, new)
+
     def _without_factors(self, side: int) -> Iterator[Variant]:
         for path, node in _parts(self.draft.tree.args[side], (side,)):
             for place, factor in enumerate(node.args if node.kind in ("mul", "div") else ()):
@@ -195,7 +209,7 @@ class Proposer:
                     continue
                 new, change, splice = (scaled if is_factor else shifted)(node, ratio)
                 yield self.draft.variant(
-                    Edit(with_node(tree, path, new), "factor", change, path, node, new, splice),
+                    Edit(tree, "factor", change, path, node, new, splice),
                     1 if is_factor else 2,
                 )
 

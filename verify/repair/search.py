@@ -9,7 +9,7 @@ from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.dispatch import judge
 from derivata.verify.judge.evidence import Witness
-from derivata.verify.judge.verdict import decide
+from derivata.verify.judge.verdict import Verdict, decide
 from derivata.verify.judge.work import SECOND, Budget, fresh_start, spent
 from derivata.verify.language.statement import Statement
 from derivata.verify.language.tree import ReadingError
@@ -21,7 +21,7 @@ from derivata.verify.repair.screening import Passed, Screen
 from derivata.verify.results import Repair
 
 MOST_REPAIRS = 3
-_FOR_MORE = SECOND  # Past this much work, one repair is enough.
+_FOR_MORE = SECOND // 2  # Past this much work, one repair is enough.
 _FOR_ANY = 3 * SECOND  # Past this, no further variant is judged.
 _PER_JUDGEMENT = 8 * SECOND
 _LARGEST = 400  # Parts of a relation.
@@ -45,29 +45,31 @@ def find_repairs(
     point = {x: value for x, value in getattr(witness, "values", {}).items() if x in claim.domains}
     with fresh_start(), ctx.workprec(BITS):
         proposer = Proposer(draft, claim, reading.setting, Screen(claim, point, context.seed))
-        return list(islice(_confirmed(proposer, context), MOST_REPAIRS))
+        started = spent()
+        found = list(islice(_confirmed(proposer.rounds(), proposer, context, started), MOST_REPAIRS))
+        return found or list(islice(_confirmed(proposer.last_resort(), proposer, context, started), 1))
 
 
-def _confirmed(proposer: Proposer, context: Context) -> Iterator[Repair]:
+def _confirmed(
+    rounds: Iterator[list[tuple[Variant, Passed | None]]],
+    proposer: Proposer,
+    context: Context,
+    started: float,
+) -> Iterator[Repair]:
     seen: set[object] = set()
-    found, started = False, spent()
-    for variants in proposer.rounds():
+    deadline = started + _FOR_ANY
+    while spent() < deadline and (variants := next(rounds, None)) is not None:
         for variant, passed in variants:
-            if spent() - started > (_FOR_MORE if found else _FOR_ANY):
-                return
-            if (passed and passed.fingerprint in seen) or not (
-                written := _written(variant, passed, proposer)
-            ):
+            if spent() > deadline or (passed and passed.fingerprint in seen):
                 continue
-            seen.add(passed and passed.fingerprint)
-            verdict = "undecided"
-            with Budget(_PER_JUDGEMENT):
-                verdict = decide(list(judge(written[1], context))).verdict
-            if verdict in ("proved", "supported"):
-                found = True
-                yield Repair(written[0], variant.change, verdict)
-        if found or spent() - started > _FOR_ANY:
-            return
+            if written := _written(variant, passed, proposer):
+                seen.add(passed and passed.fingerprint)
+                verdict: Verdict = "undecided"
+                with Budget(_PER_JUDGEMENT):
+                    verdict = decide(list(judge(written[1], context))).verdict
+                if verdict in ("proved", "supported"):
+                    deadline = started + _FOR_MORE
+                    yield Repair(written[0], variant.change, verdict)
 
 
 def _written(variant: Variant, passed: Passed | None, proposer: Proposer) -> tuple[str, Statement] | None:

@@ -21,6 +21,7 @@ from derivata.verify.judge.forms.reduction import (
     verdict_of,
 )
 from derivata.verify.judge.protocol import Judge
+from derivata.verify.judge.prove.provers import prove
 from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.trees import conjuncts, is_structured, shape
 from derivata.verify.judge.verdict import decide
@@ -114,6 +115,12 @@ def judge_difference(statement: Statement, context: Context, judge: Judge) -> Fi
     apart = list(judge(asking(statement, size, ">", sp.S.Zero), context.share(4)))
     if verdict_of(apart) == "refuted":
         return _equal_sides(statement, apart)
+    if (
+        verdict_of(apart) == "supported"
+        and not is_structured(statement)
+        and (proof := prove(statement, context))
+    ):
+        return [proof, *retold(apart, "for the distance between the sides, ")]
     is_complex = any(domain.kind == "complex" for domain in statement.domains.values())
     if verdict_of(apart) == "supported" and not (is_matrix or is_complex):
         orders = [list(judge(asking(statement, left, sign, right), quick)) for sign in "><"]

@@ -110,7 +110,7 @@ def _least(
         raise Unsupported("the body of an extremum has no real value on most of its interval")
     tops = [y.upper() for _, y in seen]  # A value that is lost in rounding never wins.
     dips = [k for k in range(len(seen)) if tops[k] <= min(tops[max(k - 1, 0) : k + 2])]
-    found = []
+    found: list[tuple[arb, tuple[fmpq, fmpq] | None]] = []
     for k in sorted(dips, key=tops.__getitem__)[:_REFINED]:
         is_attained = seen[k][0] in (0, 1) or 0 < k < len(seen) - 1
         if is_attained:
