@@ -8,7 +8,7 @@ from derivata.verify.judge.enclose import elementary
 from derivata.verify.judge.enclose.definitions import BRANCHES, exp, log, whole
 from derivata.verify.judge.enclose.extended import Extended, is_plain, sign_of, stays_real
 from derivata.verify.judge.enclose.functions import Function, call
-from derivata.verify.judge.enclose.values import Indeterminate, Number, Unsupported, ball
+from derivata.verify.judge.enclose.values import ONE, Indeterminate, Number, Unsupported, ball
 from derivata.verify.judge.work import spend
 
 
@@ -67,6 +67,8 @@ class Continuation(Extended):
         if name in ("log", "Pow") and not is_plain(first) and stays_real(first) and sign_of(first) == -1:
             mirrored = function(-first, *arguments[1:])
             return mirrored + acb(0, arb.pi()) if name == "log" else mirrored * call("exp_pi_i", arguments[1])
+        if name == "Ei" and self.is_real() and self.sign() == -1:
+            return -call("expint", ONE, -self)
         boxes = [x if is_plain(x) else x.box for x in arguments]
         if function.cut(*boxes):
             raise Indeterminate("a branch cut may lie here")

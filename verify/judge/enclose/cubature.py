@@ -37,6 +37,7 @@ from derivata.verify.judge.enclose.values import (
     ball,
     disc,
     error_log2,
+    is_real,
     log2,
     midpoint,
     tighter,
@@ -122,6 +123,7 @@ class _Boxes:
             50 + 2 * len(list(sp.preorder_traversal(self._joint))),
         )
         self._live = [k for k, x in enumerate(self._variables) if x in symbols_of(self._joint)] or [0]
+        self._has_roots = any(not _is_real_power(power) for power in self._joint.atoms(sp.Pow))
         self.whole = tuple(
             _Side(
                 Curve.of(product_of([f for f in region.factors if held[f] == {x}]), x, scope, evaluator),
@@ -149,7 +151,7 @@ class _Boxes:
         if not size.is_finite():
             return UNKNOWN
         moments = (side.moment(degrees.get(x, 0)) for x, side in zip(self._variables, box, strict=True))
-        return disc(size * math.prod(moments), False)
+        return disc(size * math.prod(moments), self._has_roots or _is_complex(box))
 
     def _at(self, coordinates: Sequence[Number]) -> Scope:
         return self._scope | dict(zip(self._variables, coordinates, strict=True))
@@ -164,7 +166,7 @@ class _Boxes:
             share = abs(slope.mid()) * side.skew + slope.rad() * side.radius * side.moment(0)
             error += share * math.prod(other.moment(0) for j, other in enumerate(box) if j != k)
         centre = ball(self._node(self._at([acb(side.centre) for side in box])))
-        return centre * math.prod(side.mass for side in box) + disc(error, False)
+        return centre * math.prod(side.mass for side in box) + disc(error, _is_complex(box))
 
     def _range(self, expr: sp.Expr) -> Interval:
         try:
@@ -197,8 +199,18 @@ class _Boxes:
         return [(*box[:k], half, *box[k + 1 :]) for half in box[k].halves]
 
 
+def _is_real_power(power: sp.Pow) -> bool:
+    return bool(power.exp.is_Integer or isinstance(power.base, sp.Abs) or not symbols_of(power.base))
+
+
+def _is_complex(box: tuple[_Side, ...]) -> bool:
+    return not all(is_real(side.mass) for side in box)
+
+
 def _weighted(heights: acb, box: tuple[_Side, ...]) -> acb:
-    spread = disc(heights.rad() * math.prod(side.moment(0) for side in box), not heights.imag.is_zero())
+    spread = disc(
+        heights.rad() * math.prod(side.moment(0) for side in box), not is_real(heights) or _is_complex(box)
+    )
     return heights.mid() * math.prod(side.mass for side in box) + spread
 
 

@@ -31,6 +31,7 @@ from derivata.verify.judge.enclose.values import (
     Indeterminate,
     Number,
     Undefined,
+    Unsettled,
     Unsupported,
     Value,
     ball,
@@ -90,7 +91,8 @@ class Ray:
         rests += [term for term in merged.items() if term[0] not in found]
         spread = sum((c * values_of(m / order, self.start) for m, c in rests), acb(0))
         if not spread.is_finite():
-            raise Indeterminate("the remainder of an expansion has no bound")
+            kind = Unsettled if all(ball(c).is_finite() for _, c in rests) else Indeterminate
+            raise kind("the remainder of an expansion has no bound")
         return Expansion(self, found, (order, acb(spread.real) if real else spread), real)
 
 

@@ -29,6 +29,7 @@ from derivata.verify.judge.enclose.values import (
     Number,
     OutOfReach,
     Undefined,
+    Unsettled,
     Unsupported,
     ball,
     between,
@@ -181,7 +182,7 @@ class End:
         self.arm, self.start, self.is_far = arm, start, is_far
         self.divergence: Divergent | None = None
         self.expansion: Expansion | None = None
-        self.is_hopeless = False
+        self.is_hopeless = self.is_unsettled = False
         self.value = UNKNOWN if is_far else self._by_range()
         try:
             self.expansion = self._expanded(goal)
@@ -190,8 +191,8 @@ class End:
             if not error.certified or self.expansion is not None:
                 raise
             self.divergence, self.value, self.is_final = error, acb(0), True
-        except Indeterminate:
-            pass
+        except Indeterminate as error:
+            self.is_unsettled = isinstance(error, Unsettled)
         except (Unsupported, Undefined):
             self.is_hopeless = True
 
@@ -201,7 +202,7 @@ class End:
     def _expanded(self, goal: int) -> Expansion:
         try:
             return self._expansion_of(self.arm.integrand, goal)
-        except Indeterminate:
+        except Unsupported:
             if self.is_far or (other := self.arm.near_origin()) is None:
                 raise
             return self._expansion_of(other, goal)
@@ -239,12 +240,14 @@ class End:
 
 
 def _is_known_far_out(part: Part) -> bool:
-    """Whether it is an end of one sign that is proved to converge, though only far out."""
-    if not isinstance(part, End) or part.expansion is None:
+    """Whether it is an end whose behaviour is known, but sets in beyond the reach of any quadrature."""
+    if not isinstance(part, End):
         return False
-    if part.value.is_finite() and log2(part.start) < 64:
-        return False
-    return not any(m.phase for m in part.expansion.terms) and part.expansion.sign() is not None
+    u, is_remote = part.expansion, log2(part.start) > 64
+    if u is None:
+        return part.is_unsettled and is_remote
+    has_one_sign = not any(m.phase for m in u.terms) and u.sign() is not None
+    return has_one_sign and (is_remote or not part.value.is_finite())
 
 
 def refine(parts: Sequence[Part], arms: Sequence[Arm], goal: int, deadline: float) -> Bound:

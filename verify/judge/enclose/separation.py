@@ -84,7 +84,7 @@ def separated(expr: sp.Expr) -> sp.Expr | None:
     products = []
     for term in terms:
         singles = [
-            bare(kind, product_of(sorted((f for f in term if limit[0] in symbols_of(f)), key=str)), limit)
+            bare(kind, product_of([f for f in term if limit[0] in symbols_of(f)]), limit)
             for kind, limit in axes
         ]
         products.append(product_of([*(f for f in term if not symbols_of(f) & variables), *singles]))

@@ -143,22 +143,37 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                 best = tighter(join(head.value, tail), best)
                 if error_log2(tail) <= max(size, log2(tail)) - goal + 8 and tail.is_finite():
                     return Bound(best)
+                if (
+                    length > 8
+                    and not expansion.terms
+                    and head.end - head.first > _FEW_TERMS
+                    and best.is_finite()
+                ):
+                    break  # Irregular terms have only a majorant, which more of them improve too slowly.
                 start, length = max(head.end, start + 3 * (start - head.first)), min(goal // 8 + 3, 28)
             else:
                 start, length = start + (start - head.first), min(length + 1, 8)
-        if not best.is_finite() and last is None and _is_known_far_out(curve):
+        if not best.is_finite() and last is None and _is_beyond_estimates(curve):
             raise OutOfReach("the series changes its behaviour too far out")
     if not best.is_finite():
         raise Unsupported("no bound on the tail of the series was found")
     return Bound(best, False)
 
 
-def _is_known_far_out(curve: Curve) -> bool:
+def _is_beyond_estimates(curve: Curve) -> bool:
+    """Whether the terms settle only far out, or never stop coming near poles. The first ones then mislead."""
+    t = large_variable(2**_FAR_BITS, 4, is_integer=True)
     try:
-        expansion = _expansion(curve, 2**_FAR_BITS, 4, True)
+        u = t.ray.lifted(curve(t))
+    except Indeterminate:
+        return True
+    try:
+        tails.require_convergence(u, "series")
     except Divergent:
         return True
-    return expansion is not None and tails.total(expansion, fmpq(2**_FAR_BITS), arb(0)).is_finite()
+    except Indeterminate:
+        return False
+    return tails.total(u, t.ray.start, arb(0)).is_finite()
 
 
 def infinite_sum(curve: Curve, first: int) -> Bound:
@@ -223,9 +238,11 @@ def infinite_product(curve: Curve, first: int) -> Bound:
 def _long_sum(curve: Curve, first: int, last: int) -> Number | None:
     if not all(map(is_plain, curve.parameters)):
         return None
+    head = _Head(curve, first, False)
     try:
-        head = _Head(curve, first, False)
         found = _with_tail(head, curve, acb.__add__, last)
-    except NoValue:
+    except NoValue as error:
+        if isinstance(error, Undefined) and curve.is_literal and head.end <= last:
+            raise
         return None
     return found.value if head.end <= last and (found.sharp or last - first > _MOST_FINITE_TERMS) else None

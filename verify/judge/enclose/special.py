@@ -43,6 +43,7 @@ from derivata.verify.judge.enclose.values import (
     is_zero,
     log2,
 )
+from derivata.verify.judge.work import spend
 
 
 def _family(method: Callable[..., acb], bits: int = ORDER_BITS) -> Callable[..., Value]:
@@ -147,7 +148,10 @@ def _spherical(function: Callable[..., Value]) -> Callable[[Value, Value], Value
 def _elliptic_pi(n: Value, *rest: Value) -> Value:
     modest(n, *rest)
     if not all(is_real(value) and ball(value).real < 1 for value in (n, rest[-1])):
-        raise NotImplementedError  # Arb integrates numerically here, and slowly.
+        # Arb integrates numerically here, and slowly. On the cuts, mpmath's conventions hold.
+        if ctx.prec > 400 or any(ball(x).imag.contains(0) and not ball(x).real < 1 for x in (n, rest[-1])):
+            raise NotImplementedError
+        spend(ctx.prec**2 // 2)
     return acb.elliptic_pi(ball(n), ball(rest[0])) if len(rest) == 1 else acb.elliptic_pi_inc(n, *rest)
 
 

@@ -20,6 +20,7 @@ from derivata.verify.judge.enclose.values import (
     Divergent,
     Indeterminate,
     Number,
+    Unsupported,
     Value,
     ball,
     between,
@@ -207,6 +208,8 @@ def require_convergence(u: Expansion, what: str) -> None:
         and ((form := _form(size)) is not None and form.p <= 1)
     ):
         raise Divergent(f"the {what} oscillates without dying away", 0, True)
+    if waves and all(ball(u.terms[m]).contains(0) for m in waves):
+        raise Unsupported(f"the {what} converges only if terms cancel, which balls cannot show")
     raise Indeterminate(f"the {what} is not shown to converge")
 
 

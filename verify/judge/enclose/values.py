@@ -45,6 +45,10 @@ class Indeterminate(Unsupported):
     """A method fails on this range, and may succeed on a narrower one."""
 
 
+class Unsettled(Indeterminate):
+    """A term that is smaller in the end has not yet fallen behind a larger one."""
+
+
 class OutOfReach(Unsupported):
     """The behaviour at infinity is known, and sets in too late for a bound. An estimate would miss it."""
 
