@@ -48,7 +48,7 @@ def accumulated(expander: Expanding, operator: sp.Expr) -> sp.Expr:
             term.as_independent(index, as_Add=False) for term in sp.Add.make_args(symbolic(sp.expand, body))
         ]
     if any(expander.moves(own) for _, own in parts):
-        raise Unsupported("the body of a sum or an integral moves with its end")
+        raise Unsupported("no expansion is known of a sum or an integral whose body moves")
     return sp.Add(*(factor * _total(expander, operator.func, own, index, low, high) for factor, own in parts))
 
 
@@ -83,12 +83,16 @@ def _regularised(kind: type, body: sp.Expr, index: sp.Symbol, low: sp.Expr, last
     else:
         head = sp.Add(*(body.subs(index, low + k) for k in range(_HEAD))) - lasting(start - 1)
         rest = body - lasting(index) + lasting(index - 1)
-    return head if sp.expand(rest.as_numer_denom()[0]) == 0 else head + kind(rest, (index, start, sp.oo))
+    return (
+        head
+        if sp.expand(rest.rewrite(sp.sin, sp.cos, sp.exp).as_numer_denom()[0]) == 0
+        else head + kind(rest, (index, start, sp.oo))
+    )
 
 
 def _product(expander: Expanding, body: sp.Expr, index: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     if expander.moves(body) or expander.moves(low):
-        raise Unsupported("the body of a product moves with its end")
+        raise Unsupported("no expansion is known of a product whose factors move")
     last = _end(expander, sp.Sum, sp.log(body), index, high, 1)
     if not (last.lasting or last.vague):
         return sp.Product(body, (index, low, last.place)) * sp.exp(last.change, evaluate=False)

@@ -122,12 +122,10 @@ class Expander:
 
     def _not_analytic(self, call: sp.Function, series: Series) -> Series:
         ring = self.ring
-        if isinstance(call, sp.re | sp.im | sp.conjugate):
-            mirrored = ring.conjugate(series)
-            if isinstance(call, sp.conjugate):
-                return mirrored
-            way, factor = (1, sp.S.Half) if isinstance(call, sp.re) else (-1, -sp.I / 2)
-            return replace(ring.scale(ring.add(series, ring.scale(mirrored, way)), factor), real=True)
+        if isinstance(call, sp.conjugate):
+            return ring.conjugate(series)
+        if isinstance(call, sp.re | sp.im):
+            return ring.imaginary_part(ring.scale(series, sp.I) if isinstance(call, sp.re) else series)
         if isinstance(call, sp.Abs) and not series.real:
             square = replace(ring.multiply(series, ring.conjugate(series)), real=True)
             return replace(powers.power(ring, square, sp.S.Half), real=True)

@@ -53,8 +53,8 @@ def _factored(ring: Ring, series: Series) -> tuple[Term, Series] | None:
     return lead, ring.multiply(Series((inverse,)), rest)
 
 
-def _log_of_coefficient(ring: Ring, lead: Term, real: bool) -> tuple[sp.Expr, sp.Expr]:
-    """Its real and imaginary parts. Near the cut only a real function is known to stay on one side."""
+def _log_of_coefficient(ring: Ring, lead: Term, series: Series) -> tuple[sp.Expr, sp.Expr]:
+    """Its real and imaginary parts. On the cut, the smaller terms of the series say from which side."""
     if not ring.is_still(lead.phase):
         raise Unsupported("the argument of a logarithm or a root keeps crossing its cut")
     signs = ring.signs
@@ -63,9 +63,8 @@ def _log_of_coefficient(ring: Ring, lead: Term, real: bool) -> tuple[sp.Expr, sp
         return signs.logarithm(re**2 + im**2) / 2, symbolic(sp.atan2, im, re)
     if signs.sign(re) > 0:
         return signs.logarithm(re), sp.S.Zero
-    if not real:
-        raise Unsupported("the argument of a logarithm or a root approaches its cut")
-    return signs.logarithm(-re), sp.pi
+    below = not series.real and ring.sign(ring.imaginary_part(series)) < 0
+    return signs.logarithm(-re), -sp.pi if below else sp.pi
 
 
 def _log_of_size(size: Monomial) -> Series:
@@ -76,7 +75,7 @@ def log(ring: Ring, series: Series) -> Series:
     if (factors := _factored(ring, series)) is None:
         raise Undefined("a logarithm of zero is taken")
     lead, small = factors
-    re, im = _log_of_coefficient(ring, lead, series.real)
+    re, im = _log_of_coefficient(ring, lead, series)
     rest = ring.compose(
         [sp.Rational(-((-1) ** k), k) if k else sp.S.Zero for k in range(ring.length + 1)], small
     )
@@ -102,12 +101,13 @@ def power(ring: Ring, base: Series, exponent: sp.Expr) -> Series:
         return _power_of_zero(ring, ring.constant(exponent))
     lead, small = factors
     real = base.real and ring.signs.is_real(exponent)
-    if not exponent.is_integer:
-        real &= _log_of_coefficient(ring, lead, base.real)[1] == 0
+    angle = sp.S.Zero if exponent.is_integer else _log_of_coefficient(ring, lead, base)[1]
+    real &= angle == 0
+    side = sp.exp(-2 * sp.pi * sp.I * exponent) if angle == -sp.pi else 1
     turn = Monomial(
         (generator, rate * exponent) for generator, rate in lead.phase.powers if exponent.is_integer
     )
-    front = Series((Term(symbolic(sp.Pow, lead.coefficient, exponent), phase=turn),))
+    front = Series((Term(side * symbolic(sp.Pow, lead.coefficient, exponent), phase=turn),))
     size = exp(ring, ring.scale(_log_of_size(lead.size), exponent))
     binomials = symbolic(
         lambda: [sp.expand(sp.ff(exponent, k)) / sp.factorial(k) for k in range(ring.length)]

@@ -1,7 +1,7 @@
 """Truncated expansions as u tends to infinity, each with a bound on what was left out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cmp_to_key
 from typing import NamedTuple
 
@@ -227,3 +227,7 @@ class Ring:
         parts = ((self.signs.parts(term.coefficient), term) for term in series.terms)
         terms = [Term(re - sp.I * im, term.size, term.phase**-1) for (re, im), term in parts]
         return series if series.real else self.series(terms, series.errors, real=False)
+
+    def imaginary_part(self, series: Series) -> Series:
+        difference = self.add(series, self.scale(self.conjugate(series), -1))
+        return replace(self.scale(difference, -sp.I / 2), real=True)

@@ -203,7 +203,10 @@ class Signs:
             return not (isinstance(value, sp.LambertW) and value.args[1:]) and self.sign(value.args[-1]) > 0
         if isinstance(value, _OPERATORS) and value.function.is_real:
             return True
-        return not value.free_symbols and self.value(value).ball.imag.is_zero()
+        try:
+            return not value.free_symbols and self.value(value).ball.imag.is_zero()
+        except Unsupported:
+            return False
 
     def parts(self, value: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
         """The real and the imaginary part."""

@@ -39,9 +39,10 @@ def _loggamma(x: Argument) -> Formula:
 def _gamma(x: Argument) -> Formula:
     if x.infinity > 0:
         return exp(x.expander.named(x.expander.expand(_loggamma(x))))
-    if x.infinity < 0:  # 5.5.3
-        return pi / (sin(pi * x.expr) * gamma(1 - x.expr))
-    return gamma(x.expr + 1) / x.expr if _is_left_of_zero(x) else None
+    if x.tends_to(0):
+        return gamma(x.expr + 1) / x.expr
+    left = x.centre is not None and x.signs.is_real(x.centre) and x.signs.sign(x.centre) < 0
+    return pi / (sin(pi * x.expr) * gamma(1 - x.expr)) if left or x.infinity < 0 else None  # 5.5.3
 
 
 def _polygamma(order: Argument, x: Argument) -> Formula:

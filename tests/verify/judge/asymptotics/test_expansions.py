@@ -20,7 +20,7 @@ digamma(u); digamma(-1 - 1/u); polygamma(2, u); polygamma(1, 1/u); harmonic(u); 
 zeta(1 + 1/u); zeta(sqrt(u)); binomial(2*u, u); binomial(1/2, u); beta(u, 1/3); rf(u, 1/2); catalan(u)
 erfc(sqrt(u)); erf(-sqrt(u)); erfi(sqrt(u)); erf(1 + 1/u); Ei(u); Ei(-u); Ei(-1/u); Ei(2 + 1/u); li(2**u)
 expint(3/2, u); expint(1, 1/u); uppergamma(1/3, u); lowergamma(1/3, 1/u); Si(u); Si(-u)
-Si(1/u); Ci(u); Ci(1/u)
+Si(1/u); Ci(u); Ci(1/u); log(-2 - I/u); log(-2 + I/u); (-3 - I/u)**(1/3); gamma(-5/2 + 1/u)
 besselj(1/3, u); bessely(2, u); besseli(1, u); besselk(1/3, u); besselj(2, 1/u); besseli(1/2, 1/u); jn(2, u)
 bessely(0, 1/u); bessely(2, 1/u); bessely(1/3, 1/u); besselk(1, 1/u); besselk(2, 1/u); besselk(1/3, 1/u)
 airyai(u); airyai(-u); airybi(u); airybi(-u); LambertW(exp(u)); LambertW(-exp(-u), -1); LambertW(1/u)

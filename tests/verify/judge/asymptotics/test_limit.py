@@ -38,6 +38,7 @@ Limit(Sum(k**3, (k, 1, n))/n**4, n, oo) == 1/4
 Limit(Integral(sin(t**2), (t, 0, x))/x**3, x, 0) == 1/3
 Limit(LambertW(x)/log(x), x, oo) == 1
 Limit((exp(z) - 1)/z, z, 0, '+-') == 1; z in complex
+Limit(log(x - I*e), e, 0) == log(-x) - I*pi; x in (-oo, 0)
 Subs(1/u, u, oo) == 0
 Subs(exp(-a*u)*u, u, oo) == 0; a in positive
 Subs(x*log(x) - x, x, 1) - Subs(x*log(x) - x, x, 0) == -1
@@ -68,6 +69,9 @@ Limit(n*Integral(x**n/(1 + x), (x, 0, 1)), n, oo) == 1/2
 Limit(Limit(m/(m + n), n, oo), m, oo) == 0
 Limit(binomial(n, k)*(1/n)**k*(1 - 1/n)**(n - k), n, oo) == exp(-1)/factorial(k); k in integer [0, oo)
 Limit(sin(pi*n), n, oo) == 0
+Limit(Sum((k/n)**n, (k, 1, n)), n, oo) == E/(E - 1)
+Limit(Sum(sin(k), (k, 1, n))/n, n, oo) == 0
+Limit(gamma(z)*(z + n), z, -n) == (-1)**n/factorial(n); n in integer [0, oo)
 """
 
 FALSE = """
