@@ -8,12 +8,13 @@ from typing import NamedTuple
 import sympy as sp
 from flint import ctx
 
+from derivata.verify.judge.enclose.costs import spend_on_arithmetic
 from derivata.verify.judge.enclose.evaluator import Evaluator
 from derivata.verify.judge.enclose.extended import leader
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import Jet
 from derivata.verify.judge.enclose.values import Divergent, Number, Scope, Unsupported
-from derivata.verify.judge.work import SECOND, remaining, spend
+from derivata.verify.judge.work import SECOND, remaining
 
 
 class Bound(NamedTuple):
@@ -52,7 +53,7 @@ class Curve:
         node, own, cost = evaluator.compile(expr), dict(scope), _size(expr)
 
         def function(x: Number) -> Number:
-            spend(cost * (1 + ctx.prec // 400))
+            spend_on_arithmetic(cost)
             own[variable] = x
             return node(own)
 

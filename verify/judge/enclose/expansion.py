@@ -12,6 +12,7 @@ from functools import cmp_to_key
 
 from flint import acb, fmpq
 
+from derivata.verify.judge.enclose.costs import spend_on_arithmetic
 from derivata.verify.judge.enclose.extended import Extended, is_plain
 from derivata.verify.judge.enclose.functions import Function, call
 from derivata.verify.judge.enclose.monomials import (
@@ -39,7 +40,6 @@ from derivata.verify.judge.enclose.values import (
     is_real,
     is_zero,
 )
-from derivata.verify.judge.work import spend
 
 Term = tuple[Monomial, Value]
 _MOST_TERMS = 80
@@ -76,7 +76,7 @@ class Ray:
             merged |= {m: acb(c.real) for m, c in merged.items() if type(c) is acb and not m.phase}
         merged = {m: c for m, c in merged.items() if not is_zero(c)}
         rests = [(m, c) for m, c in rests if not is_zero(c)]
-        spend(20 + 7 * len(merged) + 7 * len(rests))
+        spend_on_arithmetic(20 + 7 * len(merged) + 7 * len(rests))
         sizes = sorted(dict.fromkeys(m.size for m in merged), key=_BY_SIZE, reverse=True)
         count = self.length
         while count and sum(m.size in sizes[:count] for m in merged) > _MOST_TERMS:
@@ -145,7 +145,7 @@ class Expansion(Extended):
 
     def times(self, other: Number) -> Number:
         other = self._like(other)
-        spend(2 * (len(self.terms) + 1) * (len(other.terms) + 1))
+        spend_on_arithmetic(2 * (len(self.terms) + 1) * (len(other.terms) + 1))
         terms = [(m * n, c * d) for m, c in self.terms.items() for n, d in other.terms.items()]
         rests = [(m * n, c * d) for m, c in self.rests for n, d in [*other.terms.items(), *other.rests]]
         rests += [(m * n, c * d) for m, c in self.terms.items() for n, d in other.rests]
@@ -185,7 +185,7 @@ class Expansion(Extended):
 
     def bounds(self) -> acb:
         start, parts = self.ray.start, [*self.terms.items(), *self.rests]
-        spend(4 * len(parts))
+        spend_on_arithmetic(4 * len(parts))
         total = sum((c * values_of(m, start) for m, c in parts), acb(0))
         return UNKNOWN if not total.is_finite() else acb(total.real) if self.real else total
 

@@ -4,16 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from flint import ctx
-
 from derivata.verify.judge.enclose.arithmetic import ARITHMETIC
+from derivata.verify.judge.enclose.costs import spend_on_elementary, spend_on_special
 from derivata.verify.judge.enclose.cuts import CUTS, Cut, beyond_one, nowhere
 from derivata.verify.judge.enclose.elementary import ELEMENTARY, NOT_HOLOMORPHIC
 from derivata.verify.judge.enclose.extended import leader
 from derivata.verify.judge.enclose.gamma import is_pole, modest
 from derivata.verify.judge.enclose.special import POINTWISE, SPECIAL, hypergeometric
 from derivata.verify.judge.enclose.values import UNKNOWN, Number, Undefined, Unsupported, Value, ball
-from derivata.verify.judge.work import spend
 from derivata.verify.language.special_functions import SPECIAL_FUNCTIONS, SpecialFunction
 
 _ELEMENTARY_COST, _SPECIAL_COST = 5, 60
@@ -32,7 +30,7 @@ class Function:
     cost: int = _SPECIAL_COST  # In units of work, at a low precision.
 
     def __call__(self, *arguments: Number) -> Number:
-        spend(self.cost * (1 + ctx.prec // 200))
+        (spend_on_special if self.cost >= _SPECIAL_COST else spend_on_elementary)(self.cost)
         if (first := leader(arguments)) is not None:
             return first.apply(self, arguments)
         try:

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 from flint import acb, arb, ctx, fmpq
 
+from derivata.verify.judge.enclose.costs import spend_on_elementary
 from derivata.verify.judge.enclose.values import ONE, ZERO, Indeterminate, Value, between, disc
 from derivata.verify.judge.work import remembered, spend
 
@@ -72,7 +73,7 @@ class Monomial:
             return acb(t).log().log().log()
         if self is T:
             return acb(t)
-        spend(5 + 4 * len(self.growth))
+        spend_on_elementary(5 + 4 * len(self.growth))
         with ctx.extraprec(20):
             return sum((c * scale.at(t) for scale, c in self.multiples().items()), acb(0)).exp()
 
@@ -170,7 +171,7 @@ def supremum(m: Monomial, start: fmpq) -> arb:
 
 @remembered
 def _supremum(m: Monomial, top: int, bottom: int, bits: int) -> arb:
-    spend(60)
+    spend_on_elementary(60)
     start = fmpq(top, bottom)
     (fastest, rate), *slower = _ranked(m, bits)
     if not rate < 0:

@@ -16,6 +16,7 @@ from flint import acb, arb, ctx, fmpq
 from derivata.verify.judge.enclose import tails
 from derivata.verify.judge.enclose.asymptotic_forms import large_variable
 from derivata.verify.judge.enclose.continuation import Continuation
+from derivata.verify.judge.enclose.costs import spend_on_elementary
 from derivata.verify.judge.enclose.curve import Bound
 from derivata.verify.judge.enclose.evaluator import joined
 from derivata.verify.judge.enclose.expansion import Expansion
@@ -46,6 +47,7 @@ Integrand = Callable[[Number], Number]
 _ELLIPSES = (4, 12, 64, 1024, 2**16)  # Bernstein's parameters. Halving a piece is cheaper than any below 4.
 _TOO_FAR = "the integrand changes its behaviour too far out"
 _FARTHEST_BITS = 4096
+_MOST_NODES = 256
 _RANGE_BITS = 10  # What range bounds alone are asked for.
 
 
@@ -157,9 +159,10 @@ class Piece:
             best = (order, rho, size)
             if not 10 < order < goal + 30:
                 break
-        if best is None or not best[0] <= goal / 2 + 12:
+        if best is None or not best[0] <= min(goal / 2 + 12, _MOST_NODES):
             return None
-        order, rho, size = 2 * math.ceil(max(best[0], 1) / 2), best[1], best[2]
+        stride = 2 ** max(1, int(max(best[0], 1)).bit_length() - 3)  # Few orders, so that rules are reused.
+        order, rho, size = stride * math.ceil(max(best[0], 1) / stride), best[1], best[2]
         total = self._rule(order)
         if error_log2(total) > wanted + 8:  # Cancellation in the integrand has cost digits.
             with ctx.workprec(2 * ctx.prec):
@@ -168,7 +171,7 @@ class Piece:
         return None if not total.is_finite() else acb(total.real) if is_real(around.line) else total
 
     def _rule(self, order: int) -> acb:
-        spend(6 * order)
+        spend_on_elementary(6 * order)
         f, centre, radius = self.arm.integrand, (self.low + self.high) / 2, (self.high - self.low) / 2
         return ball(sum(f(centre + radius * x) * w for x, w in legendre_rule(order, ctx.prec)) * radius)
 
@@ -246,7 +249,7 @@ def _is_known_far_out(part: Part) -> bool:
     u, is_remote = part.expansion, log2(part.start) > 64
     if u is None:
         return part.is_unsettled and is_remote
-    has_one_sign = not any(m.phase for m in u.terms) and u.sign() is not None
+    has_one_sign = not any(m.phase for m in u.terms) and not u.eventual_bounds().contains(0)
     return has_one_sign and (is_remote or not part.value.is_finite())
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from flint import acb, arb, ctx, fmpq
 
+from derivata.verify.judge.enclose.costs import spend_on_arithmetic, spend_on_special
 from derivata.verify.judge.enclose.expansion import Expansion
 from derivata.verify.judge.enclose.functions import call
 from derivata.verify.judge.enclose.monomials import LOG, LOG_LOG, Monomial, T, supremum, trend
@@ -29,7 +30,6 @@ from derivata.verify.judge.enclose.values import (
     midpoint,
     tighter,
 )
-from derivata.verify.judge.work import spend
 
 
 class _Form(NamedTuple):
@@ -64,7 +64,7 @@ def _primitive(form: _Form | None, start: fmpq) -> acb:
     """The integral from `start` on or, where that diverges, minus an antiderivative."""
     if form is None:
         return UNKNOWN
-    spend(40)
+    spend_on_special(40)
     (a, c, b, p), t = form, acb(start)
     if not is_zero(b):
         s, u = ball(a + 1) / p, t ** ball(p)
@@ -109,7 +109,7 @@ def _derivative_bound(form: _Form, order: int, start: fmpq) -> arb:
 
 def _euler_maclaurin(m: Monomial, form: _Form, start: fmpq) -> acb:
     if is_zero(form.b) and is_zero(form.c):
-        spend(80)
+        spend_on_special(120)
         return -acb(start).digamma() if is_zero(form.a + 1) else ball(-form.a).zeta(acb(start))
     order = 2 * min(ctx.prec // 10 + 2, int(start.p), 40)
     t = Jet.variable(start, order, 2)
@@ -134,8 +134,8 @@ def _euler_transform(form: _Form, start: fmpq) -> acb:
     if not (abs(1 - z) > 0 and growth < 200):
         return UNKNOWN
     fewest = max(int(midpoint(growth.upper()).floor()), 0) + 3
-    order = max(fewest, int(midpoint((abs(1 - z) * start / 2).min(arb(ctx.prec // 4 + 2))).floor()))
-    spend(order * order // 2)
+    order = max(fewest, int(midpoint((abs(1 - z) * start / 2).min(arb(min(ctx.prec // 4 + 2, 200)))).floor()))
+    spend_on_arithmetic(order * order)
     with ctx.extraprec(2 * order):
         row, total, ratio = [form.amplitude(start + k) for k in range(order)], acb(0), z / (1 - z)
         first = row[0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import sympy as sp
 from flint import acb, arb, fmpq
 
+from derivata.verify.judge.enclose.costs import spend_on_arithmetic
 from derivata.verify.judge.enclose.definitions import DEFINITIONS, exp, log, power, whole
 from derivata.verify.judge.enclose.derivatives import by_cauchy, formula
 from derivata.verify.judge.enclose.extended import (
@@ -29,7 +30,6 @@ from derivata.verify.judge.enclose.values import (
     Unsupported,
     simplest,
 )
-from derivata.verify.judge.work import spend
 
 HIGHEST_ORDER = 100
 _NEIGHBOURHOOD = acb(arb(0, arb(2) ** -(10**6)))
@@ -41,7 +41,7 @@ class Jet(Extended):
     __slots__ = ("rank", "terms")
 
     def __init__(self, terms: Sequence[Number], rank: int) -> None:
-        spend(len(terms))
+        spend_on_arithmetic(len(terms))
         self.terms, self.rank = terms, rank
 
     @staticmethod
@@ -67,7 +67,7 @@ class Jet(Extended):
         terms: list[Number] = [self.terms[0] * other.terms[0], *[ZERO] * (count - 1)]
         theirs = _nonzero(other.terms)
         for j, a in _nonzero(self.terms):
-            spend(len(theirs))
+            spend_on_arithmetic(len(theirs))
             for k, b in theirs:
                 if 0 < j + k < count:
                     terms[j + k] = terms[j + k] + a * b
@@ -86,7 +86,7 @@ class Jet(Extended):
         """From u y' = exponent u' y."""
         inverse, steps, terms = reciprocal(self.terms[0]), _nonzero(self.terms[1:], 1), [first]
         for k in range(1, len(self.terms)):
-            spend(3 * len(steps))
+            spend_on_arithmetic(3 * len(steps))
             parts = (u * terms[k - j] * (exponent * j + (j - k)) for j, u in steps if j <= k)
             terms.append(sum(parts, ZERO) * inverse * fmpq(1, k))
         return Jet(terms, self.rank)
@@ -94,7 +94,7 @@ class Jet(Extended):
     def _exp(self, first: Number) -> "Jet":
         steps, terms = _nonzero(self.terms[1:], 1), [first]
         for k in range(1, len(self.terms)):
-            spend(2 * len(steps))
+            spend_on_arithmetic(2 * len(steps))
             terms.append(sum((u * terms[k - j] * fmpq(j, k) for j, u in steps if j <= k), ZERO))
         return Jet(terms, self.rank)
 
