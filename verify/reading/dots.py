@@ -103,7 +103,12 @@ def _plainest(patterns: list[_Pattern], before: Sequence[Node], after: Sequence[
         raise ReadingError(_UNCLEAR, at)
     same = [each for each, own in zip(patterns, merits, strict=True) if own[0] == max(merits)[0]]
     same = [each for each in same if each.at(each.low + 1) == best[0].at(best[0].low + 1)]
-    return min(same, key=lambda each: each.term.size)
+    return min(same, key=lambda each: (_offsets(each.term), not each.is_written))
+
+
+def _offsets(term: Node) -> int:
+    """Of two spellings of one general term, that with fewer sums is the one to show: x[k], not x[k - 1]."""
+    return sum(node.kind == "add" for node in term.walk())
 
 
 def _outline(node: Node) -> Node:

@@ -69,6 +69,8 @@ class Draft:
         old = self.shown(edit.old)
         place = f", at {old}" if edit.old.size < 12 and edit.old.kind != "number" else ""
         change = f"{self.shown(edit.new)} for {old}" if edit.kind == "symbol" else edit.change + place
+        if edit.change in ("a missing factor", "a missing divisor"):
+            change = f"{edit.change} of {self.shown(edit.new.args[edit.new.kind == 'div'])}{place}"
         cost = abs(edit.new.size - edit.old.size) + doubt
         return Variant(edit.tree, change, lambda: edit.texts(self.text, self.is_latex), cost)
 

@@ -205,7 +205,7 @@ class Proposer:
                         yield self.draft.variant(with_number(tree, path, Fraction(node.value) * top / bottom))
                     continue
                 if is_factor and node.kind == "number" and node.value == "1":
-                    yield self.draft.replacing(path, ratio_tree(ratio))
+                    yield replace(self.draft.replacing(path, new := ratio_tree(ratio)), cost=new.size + 1)
                     continue
                 new, change, splice = (scaled if is_factor else shifted)(node, ratio)
                 yield self.draft.variant(
