@@ -13,7 +13,7 @@ import sympy as sp
 from derivata.verify.judge.enclose import Enclosure, Unsupported
 from derivata.verify.judge.enclose import enclose as _value_by
 from derivata.verify.judge.enclose.evaluator import Operator
-from derivata.verify.judge.enclose.multiple_integrals import is_multiple
+from derivata.verify.judge.enclose.multiple_integrals import is_nested
 from derivata.verify.judge.enclose.separation import separated
 from derivata.verify.judge.enclose.tree import CERTIFIED
 from derivata.verify.judge.estimate.operators import estimating
@@ -35,7 +35,7 @@ def enclose(expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256) 
 def evaluate(expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256) -> Enclosure:
     """A rigorous enclosure, unless an estimate lies within it and is much narrower."""
     bound = None
-    if not _has_multiple_integral(expr):
+    if not _has_nested_integral(expr):
         with suppress(Unsupported):
             bound = enclose(expr, point, bits)
             if bound.ball.rel_accuracy_bits() > bits // 2 or not expr.has(
@@ -55,8 +55,8 @@ def evaluate(expr: sp.Expr, point: Mapping[sp.Symbol, sp.Expr], bits: int = 256)
 
 
 @lru_cache(maxsize=2000)
-def _has_multiple_integral(expr: sp.Basic) -> bool:
+def _has_nested_integral(expr: sp.Basic) -> bool:
     """A bound on one is dear and has few digits, so it is sought only by `enclose`."""
-    if isinstance(expr, sp.Integral) and is_multiple(expr):
+    if isinstance(expr, sp.Integral) and is_nested(expr):
         return separated(expr) is None
-    return any(map(_has_multiple_integral, expr.args))
+    return any(map(_has_nested_integral, expr.args))

@@ -25,6 +25,7 @@ from derivata.verify.judge.enclose.monomials import (
     unit_value,
     values_of,
 )
+from derivata.verify.judge.enclose.polynomials import by_recurrence
 from derivata.verify.judge.enclose.values import (
     HALF,
     ONE,
@@ -58,6 +59,8 @@ def _applied(u: Expansion, function: Function, arguments: Sequence[Number]) -> N
         return call("sin", u) / u
     if name in DEFINITIONS:
         return DEFINITIONS[name](*arguments)
+    if (polynomial := by_recurrence(name, arguments)) is not None:
+        return polynomial
     if name in _OF_ANY_SIZE:
         return _OF_ANY_SIZE[name](*arguments)
     sizes = [trend(x.leading) for x in arguments if not is_plain(x)]

@@ -204,6 +204,22 @@ def _gcd(*arguments: Number) -> Number:
     return varying[0].somewhere_in(between(1, min(fixed)))
 
 
+def _double_factorial(u: Expansion) -> Number:
+    if u.terms[T].p % 2:
+        raise Unsupported("no expansion of a double factorial of changing parity is known")
+    even = power(fmpq(2), u * HALF) * gamma(u * HALF + 1)
+    return even * (2 / acb.pi()).sqrt() if u.terms.get(UNITY, ZERO).p % 2 else even
+
+
+def _bernoulli(u: Expansion) -> Number:
+    return -2 * call("cos_pi", u * HALF) * gamma(u + 1) * _zeta(u) * power(2 * acb.pi(), -u)
+
+
+def _airy(u: Expansion) -> Number:
+    """DLMF 9.6.1."""
+    return sqrt(u / 3) * _bessel_k(fmpq(1, 3), power(u, fmpq(3, 2)) * fmpq(2, 3)) / acb.pi()
+
+
 AT_INFINITY: dict[str, Rule] = {
     "sinh": _hyperbolic(-1),
     "cosh": _hyperbolic(1),
@@ -229,6 +245,9 @@ AT_INFINITY: dict[str, Rule] = {
     "besselk": _bessel_k,
     "besselj": lambda nu, u: _bessel_wave(nu, u, ZERO),
     "bessely": lambda nu, u: _bessel_wave(nu, u, HALF),
+    "airyai": _airy,
+    "factorial2": lambda n: _counted(n, _double_factorial),
+    "bernoulli": lambda n, x=None: _counted(n if x is None else ZERO, _bernoulli),
     "totient": lambda n: _counted(n, lambda u: u * u.somewhere_in(between(0, 1))),
     "mobius": lambda n: _counted(n, lambda u: u.somewhere_in(between(-1, 1))),
     "divisor_sigma": _divisor_sigma,

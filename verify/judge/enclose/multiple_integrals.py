@@ -26,6 +26,13 @@ def is_multiple(expr: sp.Integral) -> bool:
     return len(expr.args) > 2 or any(inner)
 
 
+@lru_cache(maxsize=2000)
+def is_nested(expr: sp.Integral) -> bool:
+    """The same for an integral, a series or an infinite product."""
+    inner = (part for part in expr.args[0].atoms(sp.Sum, sp.Product) if part.has(sp.oo, -sp.oo))
+    return is_multiple(expr) or any(expr.args[-1][0] in symbols_of(part) for part in inner)
+
+
 def continued_integral(curve: Curve, low: Limit, high: Limit, parameters: list[Number]) -> Bound:
     """An inner integral as a holomorphic function of an outer variable, bounded by a Riemann sum."""
     kinds = {type(centre_of(x)) for x in parameters if not is_plain(centre_of(x))}

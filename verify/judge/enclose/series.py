@@ -134,7 +134,13 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                 size = head.size
                 tolerance = arb(0) if abs(size) == math.inf else arb(2) ** int(size - goal)
                 reach = _FEW_TERMS if length <= 8 else min(8 * (start - head.first), _MOST_TERMS)
-                ends = [start + step for step in (0, *(2**k for k in range(4, 16))) if step <= reach]
+                if not tails.remainder(expansion, fmpq(start)).is_finite():  # The terms have yet to peak.
+                    reach = _MOST_TERMS
+                ends = [
+                    start + step
+                    for step in (0, *(c * 2**k for k in range(3, 14) for c in (2, 3)))
+                    if step <= reach
+                ]
                 end = next((n for n in ends if tails.remainder(expansion, fmpq(n)).rad() <= tolerance), start)
                 head.extend(end, deadline)
                 tail = tails.total(expansion, fmpq(head.end), tolerance)
@@ -222,11 +228,11 @@ def _period(expr: sp.Expr, n: sp.Symbol) -> int:
     return period if period <= _LONGEST_PERIOD else 1
 
 
-def infinite_product(curve: Curve, first: int) -> Bound:
+def infinite_product(curve: Curve, first: int, logarithm: Curve | None = None) -> Bound:
     """The first factors, times the exponential of the sum of the others' logarithms."""
     head = _Head(curve, first, True)
     try:
-        return _with_tail(head, _logarithm(curve), lambda product, rest: product * rest.exp())
+        return _with_tail(head, logarithm or _logarithm(curve), lambda product, rest: product * rest.exp())
     except Divergent as error:
         if is_zero(head.value) or error.sign < 0:
             return Bound(ZERO)

@@ -20,6 +20,7 @@ from derivata.verify.judge.enclose.extended import (
     vanishes,
 )
 from derivata.verify.judge.enclose.functions import Function, call
+from derivata.verify.judge.enclose.polynomials import by_recurrence
 from derivata.verify.judge.enclose.values import (
     ONE,
     ZERO,
@@ -102,6 +103,8 @@ class Jet(Extended):
         name = function.name
         if name in DEFINITIONS:
             return DEFINITIONS[name](*arguments)
+        if (polynomial := by_recurrence(name, arguments)) is not None:
+            return polynomial
         if name == "Pow":
             base, exponent = arguments
             if (count := whole(exponent)) is not None:

@@ -10,7 +10,7 @@ from flint import ctx, fmpq
 from derivata.verify.judge.enclose.curve import Bound, Curve
 from derivata.verify.judge.enclose.definitions import whole
 from derivata.verify.judge.enclose.evaluator import Evaluator
-from derivata.verify.judge.enclose.multiple_integrals import is_multiple
+from derivata.verify.judge.enclose.multiple_integrals import is_multiple, is_nested
 from derivata.verify.judge.enclose.operators import (
     bounded_integral,
     bounded_product,
@@ -27,6 +27,7 @@ from derivata.verify.judge.enclose.separation import factors_of, product_of
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     ZERO,
+    Divergent,
     Node,
     NoValue,
     OutOfReach,
@@ -57,7 +58,7 @@ def _behind(certified: Evaluator, bounded: Method, estimated: Method) -> Method:
     def method(expr: sp.Expr, evaluator: Evaluator, scope: Scope) -> Bound:
         crude = None
         is_integral = isinstance(expr, sp.Integral)
-        if not (is_integral and (is_multiple(expr) or (_UNDER_QUADRATURE in scope and _varies(expr, scope)))):
+        if not (is_integral and (is_nested(expr) or (_UNDER_QUADRATURE in scope and _varies(expr, scope)))):
             try:
                 crude = kept(bounded, expr, certified)(scope)
             except OutOfReach:
@@ -69,9 +70,9 @@ def _behind(certified: Evaluator, bounded: Method, estimated: Method) -> Method:
                 return crude
         try:
             found = estimated(expr, evaluator, scope)
-        except NoValue:
+        except NoValue as error:
             if crude is None:
-                raise
+                raise (Divergent(str(error), error.sign) if isinstance(error, Divergent) else error) from None
             return crude
         if crude is None:
             return found

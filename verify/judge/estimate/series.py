@@ -7,15 +7,17 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.curve import Bound, Curve
+from derivata.verify.judge.enclose.expansion import Expansion
 from derivata.verify.judge.enclose.functions import call
 from derivata.verify.judge.enclose.rational_functions import zeros_and_turns
 from derivata.verify.judge.enclose.separation import bare
-from derivata.verify.judge.enclose.series import finite_product
+from derivata.verify.judge.enclose.series import finite_product, infinite_product, infinite_sum
 from derivata.verify.judge.enclose.switches import switches
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.values import (
     ZERO,
     NoValue,
+    Number,
     Undefined,
     Unsupported,
     Value,
@@ -38,6 +40,8 @@ _IRREGULAR = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.sign, sp.Heaviside, sp.K
 
 def estimated_sum(curve: Curve, first: int, size: float = -math.inf) -> Bound:
     """Accuracy is relative to the largest term, or to 2**size if that is larger."""
+    with suppress(Unsupported):
+        return infinite_sum(_with_cancellation(curve), first)
     calm = _last_landmark(curve, first) - first
     if calm > _MOST_TERMS:
         raise Unsupported("the series changes its behaviour too far out")
@@ -66,6 +70,21 @@ def estimated_sum(curve: Curve, first: int, size: float = -math.inf) -> Bound:
                 break
             trial = calm + 4 * (trial - calm)
     raise Unsupported(_NO_SUM)
+
+
+def _with_cancellation(curve: Curve) -> Curve:
+    """In its expansions, a coefficient that balls cannot tell from zero is taken to be zero."""
+
+    def term(n: Number) -> Number:
+        u = curve(n)
+        if not isinstance(u, Expansion):
+            return u
+        kept = [(m, c) for m, c in u.terms.items() if not (ball(c).contains(0) and log2(c) < -ctx.prec / 2)]
+        if len(kept) == len(u.terms):
+            raise Unsupported(_NO_SUM)
+        return u.ray.sum(kept, u.rests, u.real)
+
+    return curve.derived(term)
 
 
 def _closed_form(curve: Curve, first: int) -> Value | None:
@@ -114,12 +133,15 @@ def _last_landmark(curve: Curve, first: int) -> int:
 
 def estimated_product(curve: Curve, first: int) -> Bound:
     """The first factors, times the exponential of the sum of the others' logarithms."""
+    logarithm = curve.derived(lambda n: call("log", curve(n)))
+    with suppress(Unsupported):
+        return infinite_product(curve, first, _with_cancellation(logarithm))
     start = min(_last_landmark(curve, first), first + _MOST_TERMS) + 16
     head = finite_product(curve, first, start - 1)
     if is_zero(head):
         return Bound(ZERO)
     try:
-        logarithm = estimated_sum(curve.derived(lambda n: call("log", curve(n))), start, size=0)
+        rest = estimated_sum(logarithm, start, size=0)
     except Undefined:
         raise Unsupported("the product could not be formed") from None
-    return Bound(head * call("exp", logarithm.value))
+    return Bound(head * call("exp", rest.value))
