@@ -10,6 +10,7 @@ from flint import ctx, fmpq
 from derivata.verify.judge.enclose.curve import Bound, Curve
 from derivata.verify.judge.enclose.definitions import whole
 from derivata.verify.judge.enclose.evaluator import Evaluator
+from derivata.verify.judge.enclose.extended import is_plain
 from derivata.verify.judge.enclose.multiple_integrals import is_multiple, is_nested
 from derivata.verify.judge.enclose.operators import (
     bounded_integral,
@@ -56,6 +57,8 @@ def _behind(certified: Evaluator, bounded: Method, estimated: Method) -> Method:
     """An estimate stands only if it lies in whatever crude bound there is, and is narrower."""
 
     def method(expr: sp.Expr, evaluator: Evaluator, scope: Scope) -> Bound:
+        if not _is_at_a_point(expr, scope):
+            return bounded(expr, certified, scope)
         crude = None
         is_integral = isinstance(expr, sp.Integral)
         if not (is_integral and (is_nested(expr) or (_UNDER_QUADRATURE in scope and _varies(expr, scope)))):
@@ -80,6 +83,11 @@ def _behind(certified: Evaluator, bounded: Method, estimated: Method) -> Method:
         return found if estimate.overlaps(bound) and estimate.rad() < bound.rad() else crude
 
     return method
+
+
+def _is_at_a_point(expr: sp.Expr, scope: Scope) -> bool:
+    """Estimates are of plain values. Under a derivative or in an expansion there are only bounds."""
+    return all(is_plain(scope[symbol]) for symbol in symbols_of(expr) if symbol in scope)
 
 
 def _varies(expr: sp.Expr, scope: Scope) -> bool:
@@ -122,6 +130,8 @@ def _derivative(certified: Evaluator, expr: sp.Derivative, evaluator: Evaluator)
     bounded, order = certified.compile(expr), evaluator.compile(count)
 
     def node(scope: Scope) -> Value:
+        if not _is_at_a_point(expr, scope):
+            return bounded(scope)
         with suppress(Unsupported):
             value = bounded(scope)
             if not operand.has(sp.Integral, sp.oo) or ball(value).rel_accuracy_bits() > ctx.prec // 2:
