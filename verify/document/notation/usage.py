@@ -1,0 +1,109 @@
+"""How a stretch of a document uses its letters."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from derivata.verify.document.notation.shapes import known_shape, shape_of
+from derivata.verify.document.notation.terms import (
+    arguments_of,
+    free_atoms,
+    indices_of,
+    is_atom,
+    name_of,
+    variable_of,
+)
+from derivata.verify.language.tree import Node
+from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER, Shape
+
+INDEX_LETTERS = frozenset("ijklmntNTKM")
+_GREEK_INDICES = frozenset(("alpha", "beta", "gamma", "mu", "nu"))
+
+
+@dataclass
+class Usage:
+    functions: set[str] = field(default_factory=set)  # Names that are plainly applied, as in f(x) or p(a, b).
+    index_letters: set[str] = field(default_factory=lambda: set(INDEX_LETTERS))
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    marked: set[str] = field(default_factory=set)  # Names whose prime makes another variable, as in p(s'|s).
+    differentiates: bool = False
+    primes_transpose: bool = False
+    symmetric: bool = False  # The prose speaks of symmetric matrices.
+    orthogonal: bool = False  # Likewise.
+
+    def learn(self, tree: Node) -> None:
+        for node in tree.walk():
+            if node.kind == "index":
+                self._learn_term(node)
+            elif node.is_call("Sum", "Product", "MaxOver", "MinOver"):
+                self._learn_indices(node)
+            elif (node.is_call("prime") and not is_atom(node.args[0])) or node.is_call("Derivative"):
+                self.differentiates = True
+        for atom, shape in evident_shapes(tree, self.shapes):
+            self.shapes.setdefault(atom.value, shape)
+
+    def _learn_term(self, node: Node) -> None:
+        arguments = arguments_of(node)
+        if len(arguments) > 1 or (arguments and (is_atom(arguments[0]) or arguments[0].integer() == 0)):
+            self.functions.add(name_of(node))
+        if len(arguments) > 1 or indices_of(node):
+            primed = [arg.args[0] for arg in node.args if arg.is_call("prime")]
+            self.marked |= {name_of(atom) for atom in primed if is_atom(atom)}
+        for index in indices_of(node):
+            if index.kind == "add":
+                self.index_letters |= {atom.value for atom in free_atoms(index)}
+
+    def _learn_indices(self, binder: Node) -> None:
+        name, span = variable_of(binder).value, binder.args[1]
+        if name.endswith("_prime"):
+            self.marked.add(name.removesuffix("_prime"))
+        elif name not in "xyz":
+            self.index_letters |= _GREEK_INDICES | {name} if name in _GREEK_INDICES else {name}
+        if span.kind == "tuple" and span.args[-1].kind == "symbol":
+            self.index_letters.add(span.args[-1].value)
+
+
+def usual_shape(atom: Node) -> Shape:
+    """Of something that is not a number: capitals are matrices, and small letters vectors."""
+    return MATRIX if re.match("[A-Z]", atom.value) else COLUMN
+
+
+def evident_shapes(tree: Node, known: dict[str, Shape]) -> Iterable[tuple[Node, Shape]]:
+    """Atoms that the notation itself shows to be vectors or matrices."""
+    for node in tree.walk():
+        if node.is_call("transpose", "adjoint", "norm", "dot", "kron"):
+            operands = node.args[:1] if node.value == "norm" else node.args
+            atoms = [atom for arg in operands for atom in carriers(arg, known)]
+            yield from ((atom, COLUMN if node.value == "dot" else usual_shape(atom)) for atom in atoms)
+        elif node.is_call("det", "trace", "rank"):
+            yield from (
+                (atom, MATRIX) for atom in carriers(node.args[0], known) if usual_shape(atom) == MATRIX
+            )
+        elif node.kind == "mul":
+            yield from ((atom, MATRIX) for atom in _between(node.args, known))
+
+
+def carriers(node: Node, known: dict[str, Shape]) -> list[Node]:
+    """The atoms of unknown shape that must be vectors or matrices if the tree is one."""
+    if is_atom(node):
+        return [node] if known_shape(node, known) is None else []
+    if node.kind == "add":
+        return [atom for arg in node.args for atom in carriers(arg, known)]
+    if node.kind == "mul":
+        if shape_of(node, known) != NUMBER or any(shape_of(arg, known) != NUMBER for arg in node.args):
+            return []
+        return next((found for arg in reversed(node.args) if (found := carriers(arg, known))), [])
+    if node.kind in ("neg", "div") or node.is_call("Sum", "mean", "prime", "Integral", "Limit", "transpose"):
+        return carriers(node.args[0], known)
+    inverse = node.kind == "pow" and node.args[1].integer() == -1
+    return [atom for atom in carriers(node.args[0], known) if usual_shape(atom) == MATRIX] if inverse else []
+
+
+def _between(factors: tuple[Node, ...], known: dict[str, Shape]) -> Iterable[Node]:
+    """Numbers are written before matrices, so a capital that follows a transpose is a matrix."""
+    after = False
+    for factor in factors:
+        base = factor.args[0] if factor.kind == "pow" else factor
+        if after and is_atom(base) and known_shape(base, known) is None and usual_shape(base) == MATRIX:
+            yield base
+        after = base.is_call("transpose") or (after and is_atom(base) and usual_shape(base) == MATRIX)
