@@ -1,0 +1,114 @@
+"""Learn from each section, and from those just before it, how the author uses letters."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from derivata.verify.document.context.outline import Outline
+from derivata.verify.document.context.prose import named_shapes
+from derivata.verify.document.notation.choices import Choices
+from derivata.verify.document.notation.reader import read_side
+from derivata.verify.document.notation.shapes import known_shape, shape_of
+from derivata.verify.document.notation.splitting import Chain
+from derivata.verify.document.notation.terms import is_atom, stem_of
+from derivata.verify.document.notation.usage import Usage
+from derivata.verify.language.tree import Node, ReadingError
+from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
+
+_REMEMBERED_DISPLAYS = 40  # Earlier sections count until they hold this many.
+_SPACE = re.compile(
+    r"\s*\{?\\math(?:bb|bf)\s*\{?(?P<field>[RCNZS])\}?\}?(?:_\S+?)?(?:\^(?P<size>.+))?\s*", re.DOTALL
+)
+_SYMMETRIC = re.compile(r"symmetric|covariance|definite\b|Hessian|precision matri", re.IGNORECASE)
+_GRAM_MATRIX = re.compile(r"\b([A-Z])\}*(?:'|\^\{?\\prime\}?)\s*(?:\{?\\\w+\s*\{)?\1\b")
+
+
+def usages(outline: Outline, chains: Sequence[Sequence[Chain]]) -> list[Usage]:
+    """One for each section. `chains` has those of each entry."""
+    transposes = any(_GRAM_MATRIX.search(entry.formula.text) for entry in outline.entries)
+    own = [Usage(primes_transpose=transposes) for _ in outline.sections]
+    displays = [0] * len(own)
+    first_sides: dict[int, list[Node]] = {}
+    for number, (entry, found) in enumerate(zip(outline.entries, chains, strict=True)):
+        displays[entry.section] += entry.formula.display is not None
+        first_sides[number] = _learn(own[entry.section], found)
+    for usage, prose in zip(own, outline.sections, strict=True):
+        usage.symmetric = bool(_SYMMETRIC.search(prose))
+        usage.orthogonal = bool(re.search(r"orthogonal|orthonormal|unitary|rotation", prose))
+        for number, shape in named_shapes(prose):
+            for atom in filter(is_atom, first_sides.get(number, ())):
+                if known_shape(atom, usage.shapes) is None:
+                    usage.shapes[atom.value] = shape
+    return [_with_earlier(own[: place + 1], displays[: place + 1]) for place in range(len(own))]
+
+
+def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
+    """Learn from one formula, and give the first side of each of its chains."""
+    firsts: list[Node] = []
+    for chain in chains:
+        trees = [_first_reading(side.text, usage.primes_transpose) for side in chain.sides]
+        for tree in filter(None, trees):
+            usage.learn(tree)
+        firsts += filter(None, trees[:1])
+        for place, sign in enumerate(chain.signs):
+            left, right = trees[place : place + 2]
+            if sign.meaning == "∈" and (space := _SPACE.fullmatch(chain.sides[place + 1].text)):
+                size = space["size"] or ""
+                shape = (
+                    MATRIX
+                    if r"\times" in size or space["field"] == "S"
+                    else COLUMN
+                    if size.strip("{}+")
+                    else NUMBER
+                )
+                usage.shapes |= {atom.value: shape for atom in firsts if is_atom(atom)}
+            elif (
+                left and right and is_atom(left) and right.is_call("Matrix") and sign.meaning in ("==", ":=")
+            ):
+                usage.shapes.setdefault(left.value, shape_of(right, {}))
+    return firsts
+
+
+@lru_cache(maxsize=20_000)
+def _first_reading(text: str, primes_transpose: bool) -> Node | None:
+    """A side as it reads before anything is known of its letters."""
+    usage = Usage(differentiates=True, primes_transpose=primes_transpose)
+    with suppress(ReadingError):
+        return read_side(text, usage, Choices(), expands_dots=False).tree
+    return None
+
+
+def _with_earlier(own: Sequence[Usage], displays: Sequence[int]) -> Usage:
+    merged, count = replace(own[-1]), 0
+    for usage, size in zip(own[-2::-1], displays[-2::-1], strict=True):
+        if count >= _REMEMBERED_DISPLAYS:
+            break
+        count += size or 1
+        merged.functions = merged.functions | usage.functions
+        merged.index_letters = merged.index_letters | usage.index_letters
+        merged.marked = merged.marked | usage.marked
+        merged.symmetric |= usage.symmetric
+        merged.shapes = usage.shapes | merged.shapes
+    return merged
+
+
+def restricted(usage: Usage, text: str) -> Usage:
+    """What bears on the letters of some LaTeX, so that a change elsewhere leaves it as it was."""
+    letters = {word.lstrip("\\") for word in re.findall(r"\\[A-Za-z]+|\w", text)} | set(
+        re.findall(r"\w+", text)
+    )
+    letters |= {word.removeprefix("var") for word in letters}
+
+    def occurs(name: str) -> bool:
+        letter = stem_of(name.partition("/")[0]).partition("_")[0]
+        return letter in letters or not letter.isascii() or not text.isascii()
+
+    return replace(
+        usage,
+        functions=set(filter(occurs, usage.functions)),
+        index_letters=set(filter(occurs, usage.index_letters)),
+        marked=set(filter(occurs, usage.marked)),
+        shapes={name: shape for name, shape in usage.shapes.items() if occurs(name) or "I" in letters},
+    )
