@@ -1,0 +1,1 @@
+"""Try readings, premises and repairs in floating point, so that only the survivors reach the judge."""

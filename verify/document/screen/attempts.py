@@ -1,0 +1,194 @@
+"""A step under some of its premises, compared at a few samples."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from derivata.verify.document.notation.shapes import shape_of
+from derivata.verify.document.notation.terms import families, free_atoms, indices_of, name_of, term
+from derivata.verify.document.screen.calculus import NoValue, Value, magnitude
+from derivata.verify.document.screen.evaluation import ORDERS, Allowance, Sample
+from derivata.verify.document.screen.functions import ShapeError, is_array
+from derivata.verify.document.screen.interpretation import Interpretation, Options
+from derivata.verify.document.screen.rules import Rule
+from derivata.verify.document.screen.sampling import Sampling
+from derivata.verify.document.task import Task
+from derivata.verify.language.tree import Node, operation
+from derivata.verify.reading.latex.shapes import MATRIX
+
+Sides = tuple[Node, Node]
+
+SAMPLES = 4
+_SAMPLES_OF_AN_INEQUALITY = 25
+_TRIES_FOR_A_SAMPLE = 30  # To meet the declared conditions.
+_AGREEMENT = 2e-5  # What the rules of `calculus` reach.
+_DEPENDS_ON_REGION = ("log", "sqrt", "Abs", "Limit", "Max", "Min", "Piecewise", "asin", "acos", "sign", "oo")
+
+
+class Attempt:
+    """The sides as written, and the rules that are applied to them in turn."""
+
+    def __init__(
+        self,
+        task: Task,
+        written: Sides,
+        allowance: Allowance,
+        rules: Sequence[Rule] = (),
+        options: Options | None = None,
+    ) -> None:
+        self.task, self.written, self.allowance = task, written, allowance
+        self.rules, self.options = tuple(rules), options or Options()
+        self.sides = self.rewritten(written)
+        self.relation = task.relation if task.relation in ORDERS else "=="
+        self.misshapen = False
+        self._samples: dict[tuple[Sampling, int], Sample] = {}
+
+    def rewritten(self, sides: Sides) -> Sides:
+        for rule in self.rules:
+            sides = rule(sides[0]), rule(sides[1])
+        if not self._moves:
+            return sides
+        moved = list(sides)
+        for rule in self._moves:
+            moved = [rule(side) for side in moved]
+        return operation("div", sides[0], moved[0]), operation("div", sides[1], moved[1])
+
+    @cached_property
+    def _moves(self) -> list[Rule]:
+        """Proportional sides change by the same factor when their variables take other values."""
+        return [Rule(0, each, term(name_of(each) + "_other", indices_of(each))) for each in self.task.subject]
+
+    def under(self, options: Options) -> "Attempt":
+        return Attempt(self.task, self.written, self.allowance, self.rules, options)
+
+    def with_rule(self, rule: Rule) -> "Attempt":
+        return Attempt(self.task, self.written, self.allowance, (*self.rules, rule), self.options)
+
+    def of(self, written: Sides) -> "Attempt":
+        return Attempt(self.task, written, self.allowance, self.rules, self.options)
+
+    @cached_property
+    def meaning(self) -> Interpretation:
+        self.allowance.left -= 5 * sum(side.size for side in self.sides)
+        return Interpretation(self.sides, self.task.usage.shapes, self.options, self.task.declared)
+
+    @cached_property
+    def atoms(self) -> tuple[frozenset[str], frozenset[str]]:
+        return families(self.sides[0]), families(self.sides[1])
+
+    @cached_property
+    def occurrences(self) -> Counter[str]:
+        return Counter(node.value for side in self.sides for node in side.walk())
+
+    @property
+    def unmatched(self) -> frozenset[str]:
+        """What stands on one side only, and so must cancel or be explained."""
+        return self.atoms[0] ^ self.atoms[1]
+
+    @property
+    def uses(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(rule.premise for rule in self.rules))
+
+    @cached_property
+    def samplings(self) -> list[Sampling]:
+        """Those in which to look for agreement."""
+        if self.task.relation in ORDERS:
+            return [Sampling("positive")]
+        if self.is_symmetric:
+            return [Sampling("small"), Sampling("small", "positive definite")]
+        nodes = [node for side in self.sides for node in side.walk()]
+        sensitive = any(
+            node.value in _DEPENDS_ON_REGION or (node.kind == "pow" and node.args[1].integer() is None)
+            for node in nodes
+        )
+        return (
+            [Sampling("small"), Sampling("large")] if sensitive and any(self.atoms) else [Sampling("small")]
+        )
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether it has matrices, and the prose around it speaks of symmetric ones."""
+        shapes = self.meaning.shapes
+        return self.task.usage.symmetric and any(
+            shape_of(atom, shapes) == MATRIX for atom in self.free_atoms()
+        )
+
+    def samples(self, sampling: Sampling) -> Iterator[Sample]:
+        """Those that meet the declared conditions."""
+        declared, missed = self.task.declared, 0
+        for seed in range(1000):
+            if (sampling, seed) not in self._samples:
+                self._samples[sampling, seed] = Sample(self.meaning, declared, sampling, seed, self.allowance)
+            sample = self._samples[sampling, seed]
+            if all(sample(self.meaning.lower(condition)) for condition in declared.conditions):
+                missed = 0
+                yield sample
+            elif (missed := missed + 1) > _TRIES_FOR_A_SAMPLE:
+                return
+
+    def values(self, sampling: Sampling, written: Sides | None = None) -> Iterator[tuple[Value, Value]]:
+        """Of both sides, or of an edit of them, at each sample in turn. Raises NoValue."""
+        left, right = self.meaning.relation(*(self.rewritten(written) if written else self.sides))
+        for sample in self.samples(sampling):
+            yield sample(left), sample(right)
+
+    def agrees(self, sampling: Sampling, written: Sides | None = None, relation: str = "") -> bool | None:
+        """Whether the relation holds at every sample. None if the sides have no values to compare."""
+        relation = relation or self.relation
+        count = _SAMPLES_OF_AN_INEQUALITY if relation in ORDERS else SAMPLES if any(self.atoms) else 1
+        try:
+            outcomes = (_related(*pair, relation) for pair in islice(self.values(sampling, written), count))
+            return next(outcomes, None) and all(outcomes)
+        except NoValue as error:
+            self.misshapen |= isinstance(error, ShapeError) and written is None
+            return None
+
+    def agreement(self) -> "tuple[Attempt, Sampling] | None":
+        """A reading and a sampling under which the step holds."""
+        for attempt in self.readings():
+            for sampling in attempt.samplings:
+                if attempt.agrees(sampling) and not attempt._vanishes(sampling):
+                    return attempt, sampling
+        return None
+
+    def _vanishes(self, sampling: Sampling) -> bool:
+        """Whether premises have made both sides zero, as those from two contexts will."""
+        written_zero = any(side.integer() == 0 for side in self.written)
+        return bool(self.rules) and not written_zero and magnitude(next(self.values(sampling))[0]) == 0
+
+    def readings(self) -> Iterator["Attempt"]:
+        yield self
+        yield from self._others
+        if self.misshapen and not self.options.local_shapes:
+            yield self._local
+
+    @cached_property
+    def _others(self) -> list["Attempt"]:
+        return [self.under(options) for options in self.meaning.alternatives]
+
+    @cached_property
+    def _local(self) -> "Attempt":
+        return self.under(replace(self.options, local_shapes=True))
+
+    def fails(self) -> bool:
+        """Whether the sides have values that differ."""
+        return any(self.agrees(sampling) is False for sampling in self.samplings)
+
+    def free_atoms(self) -> list[Node]:
+        return list(dict.fromkeys(atom for side in self.sides for atom in free_atoms(side)))
+
+
+def _related(left: Value, right: Value, relation: str) -> bool:
+    arrays = [each.shape for each in (left, right) if is_array(each)]
+    if (len(set(arrays)) > 1) or (
+        len(arrays) == 1 and all(is_array(each) or each != 0 for each in (left, right))
+    ):
+        raise ShapeError("the sides differ in shape")
+    close = magnitude(left - right) <= _AGREEMENT * max(magnitude(left), magnitude(right)) + 1e-13
+    if relation not in ORDERS:
+        return close
+    if arrays or abs(left.imag) + abs(right.imag) > 1e-9:
+        raise NoValue("the sides are not ordered")
+    return (close and "=" in relation) or (not close and ORDERS[relation](left.real, right.real))

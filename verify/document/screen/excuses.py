@@ -1,0 +1,78 @@
+"""Reasons not to take a near miss for a slip. The first duty is not to cry wolf."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.calculus import NoValue, magnitude
+from derivata.verify.document.screen.nearness import NearMiss
+from derivata.verify.document.screen.rules import ZERO, Rule
+from derivata.verify.document.screen.sampling import Sampling
+from derivata.verify.language.tree import Node
+
+_SPECIAL = (Sampling(), Sampling("large"), Sampling("small", "positive definite"))
+_ORTHOGONAL = frozenset("OQU")  # The usual letters for one.
+_ARBITRARY_CONSTANT = re.compile(r"(C|c|const|constant|cst)(_prime)*(/1/)?")
+_ROUNDING = 0.02  # A relative gap that rounded inputs may leave in a sum with decimals.
+
+
+def holds_another_way(attempt: Attempt, readings: Sequence[Attempt]) -> bool:
+    """Whether some reading of the notation, or some natural hypothesis, makes the step true as written."""
+    orthogonal = attempt.task.usage.orthogonal or any(
+        atom.value[0] in _ORTHOGONAL for atom in attempt.free_atoms()
+    )
+    samplings = (*_SPECIAL, *[Sampling("small", "orthogonal")] * orthogonal)
+    for reading in readings:
+        other = attempt.of(reading.written)
+        for each in (*other.readings(), other.under(replace(other.options, local_shapes=True))):
+            if any(each.agrees(sampling) for sampling in samplings):
+                return True
+    return _absorbed(attempt) or _within_rounding(attempt)
+
+
+def _absorbed(attempt: Attempt) -> bool:
+    """An arbitrary constant may change from one side to the other."""
+    constants = [atom for atom in attempt.free_atoms() if _ARBITRARY_CONSTANT.fullmatch(atom.value)]
+    if not constants or (
+        len(constants) > 1 and all(atom.value[0] == "c" and atom.args for atom in constants)
+    ):
+        return False
+    for atom in constants:
+        attempt = attempt.with_rule(Rule(0, atom, ZERO))
+    return bool(attempt.agrees(Sampling()))
+
+
+def _within_rounding(attempt: Attempt) -> bool:
+    if not any("." in node.value for side in attempt.sides for node in side.walk() if node.kind == "number"):
+        return False
+    with suppress(NoValue, StopIteration):
+        left, right = next(attempt.values(Sampling()))
+        return magnitude(left - right) < _ROUNDING * magnitude(left)
+    return False
+
+
+def is_coincidence(miss: NearMiss) -> str:
+    """Why an edit that makes a step hold is no sign that the author meant it. Empty if it is one."""
+    attempt, edit = miss.attempt, miss.edit
+    mended, premises = miss.mended, [attempt.task.premises[place] for place in attempt.uses]
+    if _outline(mended[0]) == _outline(mended[1]):
+        return "alike"
+    if any({_outline(each.left), _outline(each.right)} == set(map(_outline, mended)) for each in premises):
+        return "copy"
+    values = next(attempt.values(miss.sampling, mended))
+    if magnitude(values[0]) == 0 and ZERO not in attempt.written:
+        return "vanishes"
+    if ZERO in attempt.written and (edit.kind != "sign" or attempt.written[miss.side] == ZERO):
+        return "zero"
+    return ""
+
+
+def _outline(node: Node) -> object:
+    """The same for trees that differ only in the order and grouping of terms and factors."""
+    if node.kind in ("add", "mul"):
+        parts = [_outline(arg) for arg in node.args]
+        flat = [each for part in parts for each in (part[1] if part[0] == node.kind else [part])]  # type: ignore[index]
+        return node.kind, tuple(sorted(flat, key=repr))
+    return node.kind + node.value, tuple(map(_outline, node.args))

@@ -1,0 +1,148 @@
+"""Search the single edits of a failing step for one under which it holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+
+from derivata.verify.document.notation.shapes import shape_of
+from derivata.verify.document.notation.terms import free_atoms, is_atom, is_name_like, name_of, stem_of
+from derivata.verify.document.screen.attempts import Attempt, Sides
+from derivata.verify.document.screen.calculus import NoValue, magnitude
+from derivata.verify.document.screen.evaluation import OutOfWork
+from derivata.verify.document.screen.functions import is_array
+from derivata.verify.document.screen.sampling import Sampling
+from derivata.verify.language.tree import Node, ReadingError, call, number
+from derivata.verify.reading.latex.shapes import NUMBER
+from derivata.verify.repair.edits import Edit, Kind, edits, node_at, number_paths, with_node, with_number
+from derivata.verify.repair.splicing import Splice
+
+_SCALAR_KINDS: tuple[Kind, ...] = ("sign", "exponent", "factor", "index", "function", "bracket", "symbol")
+_WORK = 25_000  # Nodes evaluated over the edits of one side.
+_MOST_MISSES = 4
+_SECANT_STEPS = 6
+_DEEPEST_FACTOR = 4
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """An edit of side 0 or 1 under which an attempt holds."""
+
+    attempt: Attempt
+    sampling: Sampling
+    side: int
+    edit: Edit
+
+    @property
+    def mended(self) -> Sides:
+        return with_side(self.attempt.written, self.side, self.edit.tree)
+
+
+def with_side(sides: Sides, side: int, tree: Node) -> Sides:
+    return (sides[0], tree) if side else (tree, sides[1])
+
+
+def near_misses(attempt: Attempt, sampling: Sampling) -> Iterator[NearMiss]:
+    """The right side is tried first, since a chain is written from left to right."""
+    for side in (1, 0):
+        if is_name_like(attempt.written[side]) and (side == 0 or not attempt.task.continues):
+            continue
+        attempt.allowance.left = _WORK
+        found = (NearMiss(attempt, sampling, side, edit) for edit in _edits(attempt, sampling, side))
+        with suppress(OutOfWork, ReadingError):
+            yield from islice(filter(_holds, found), _MOST_MISSES)
+    attempt.allowance.left = 4 * _WORK  # For whatever is asked of the misses.
+
+
+def _holds(miss: NearMiss) -> bool:
+    return _is_worth_trying(miss.attempt, miss.edit) and bool(miss.attempt.agrees(miss.sampling, miss.mended))
+
+
+def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
+    """A factor goes missing from a term, not from deep within one."""
+    if edit.kind == "factor" and edit.new.size > edit.old.size + 1 and len(edit.path) > _DEEPEST_FACTOR:
+        return False
+    if edit.kind == "symbol" and is_atom(edit.old) and is_atom(edit.new):
+        shapes = attempt.meaning.shapes
+        return shape_of(edit.old, shapes) == shape_of(edit.new, shapes) and is_confusable(
+            edit.old, edit.new, attempt
+        )
+    return edit.kind != "symbol" or edit.old.kind != "number"
+
+
+def is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
+    """A letter is written for one that is like it or is in use. A new one is a change of variable."""
+    if stem_of(name_of(old)) == stem_of(name_of(new)):
+        return True
+    written = sum(node.value == old.value for side in attempt.written for node in side.walk())
+    in_use = max(written, attempt.occurrences[old.value]) > 1
+    return in_use and (old.kind == new.kind or len(old.args + new.args) == 1)
+
+
+def _edits(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
+    tree, other = attempt.written[side], attempt.written[1 - side]
+    atoms = [*free_atoms(other), *[atom for atom in attempt.free_atoms() if atom.value in attempt.unmatched]]
+    has_matrices = any(shape_of(atom, attempt.meaning.shapes) != NUMBER for atom in attempt.free_atoms())
+    yield from edits(
+        tree, [_unplaced(atom) for atom in dict.fromkeys(atoms)], () if has_matrices else _SCALAR_KINDS
+    )
+    yield from _of_terms(tree, (), atoms)
+    yield from _fitted(attempt, sampling, side)
+
+
+def _unplaced(atom: Node) -> Node:
+    """An atom of another text, which `slips` writes out anew."""
+    return replace(atom, start=0, end=0)
+
+
+def _of_terms(tree: Node, path: tuple[int, ...], atoms: list[Node]) -> Iterator[Edit]:
+    """The edits that only a paper has: a prime more or less, and another name before the same arguments."""
+    node = node_at(tree, path)
+    changes = []
+    if node.end and node.is_call("prime", "dotted"):
+        changes.append((node.args[0], "a derivative too many"))
+    elif node.end and is_atom(node) and any(each.is_call("prime") for each in tree.walk()):
+        changes.append((call("prime", node, at=node.at), "a missing derivative"))
+    if node.end and node.kind == "index":
+        alike = {atom.value for atom in atoms if atom.value.partition("/")[2] == node.value.partition("/")[2]}
+        changes += [
+            (_unplaced(replace(node, value=name)), "another symbol") for name in sorted(alike - {node.value})
+        ]
+    for new, change in changes:
+        yield Edit(
+            tree,
+            "symbol",
+            change,
+            path,
+            node,
+            new,
+            Splice(node, "#0", "#0", [_unplaced(new)]),
+        )
+    for place in range(len(node.args)):
+        yield from _of_terms(tree, (*path, place), atoms)
+
+
+def _fitted(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
+    """Each number in turn, made whatever brings the sides together, if that is as simple as it was."""
+    tree = attempt.written[side]
+    for path in number_paths(tree):
+        old = node_at(tree, path).value
+
+        def gap(value: float, path: tuple[int, ...] = path) -> complex:
+            sides = with_side(attempt.written, side, with_node(tree, path, number(repr(value))))
+            left, right = next(attempt.values(sampling, sides))
+            return (left - right).sum() if is_array(left - right) else left - right
+
+        with suppress(NoValue, ArithmeticError, StopIteration, ValueError):
+            points = [float(old), float(old) * 0.9 + 0.01]
+            gaps = [gap(point) for point in points]
+            while len(points) < 2 + _SECANT_STEPS and magnitude(gaps[-1]) > 1e-9 * magnitude(gaps[0]):
+                points.append(
+                    (points[-1] - gaps[-1] * (points[-1] - points[-2]) / (gaps[-1] - gaps[-2])).real
+                )
+                gaps.append(gap(points[-1]))
+            places = len(old.partition(".")[2])
+            value = Fraction(round(points[-1] * 10 ** (places + bool(places))), 10 ** (places + bool(places)))
+            if value > 0 and value != Fraction(old) and abs(value - Fraction(points[-1])) < 1e-4 * value:
+                yield with_number(tree, path, value)

@@ -1,0 +1,83 @@
+"""Search the other equations for a few under which a step holds."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.rules import Rule, rules_of
+from derivata.verify.document.task import Task
+from derivata.verify.language.tree import ReadingError
+
+_WHILE_SEARCHING = 0.3  # An unexplained atom counts for less then, since the next premise may explain it.
+_MOST_RULES = 6
+_MOST_ATTEMPTS = 30
+_MOST_EXPANDED = 10
+_LARGEST_STEP = 600  # Nodes, once its premises are put in.
+
+
+def attempts(start: Attempt) -> Iterator[Attempt]:
+    """The step under more and more premises, those first that leave fewest atoms on one side only."""
+    rules = _rules(start.task)
+    seen, queue = {start.sides}, [(0.0, 0, start)]
+    expanded = 0
+    for _ in range(_MOST_ATTEMPTS):
+        if not queue:
+            return
+        attempt = heapq.heappop(queue)[2]
+        if attempt is not start:
+            yield attempt
+        if expanded < _MOST_EXPANDED and len(attempt.rules) < _MOST_RULES:
+            expanded += 1
+            for following in _successors(attempt, rules):
+                if following.sides not in seen:
+                    seen.add(following.sides)
+                    heapq.heappush(queue, (cost(following, _WHILE_SEARCHING), len(seen), following))
+
+
+def _rules(task: Task) -> list[Rule]:
+    rules: list[Rule] = []
+    for place, premise in enumerate(task.premises):
+        with suppress(ReadingError):
+            found = rules_of(
+                place, premise.left, premise.right, solves=premise.near and not premise.same_chain
+            )
+            rules += [
+                rule
+                for rule in found
+                if rule.pattern.kind == "index" or rule.pattern == premise.left or not premise.same_chain
+            ]
+    return rules
+
+
+def cost(attempt: Attempt, per_atom: float = 1) -> float:
+    """Low for a likely reading: few atoms are unexplained, and its equations are few, near and direct."""
+    premises = attempt.task.premises
+    rules = sum(
+        0.2
+        + 0.3 * (not rule.defines)
+        + 0.04 * rule.premise * (not premises[rule.premise].declared)
+        + 0.5 * (not premises[rule.premise].near)
+        for rule in attempt.rules
+    )
+    return per_atom * len(attempt.unmatched) + rules
+
+
+def _successors(attempt: Attempt, rules: list[Rule]) -> Iterator[Attempt]:
+    present = attempt.occurrences
+    removed = {rule.pattern.value for rule in attempt.rules if rule.pattern.kind == "symbol"}
+    solved = sum(not rule.defines for rule in attempt.rules)
+    for rule in rules:
+        again = any(
+            other.premise == rule.premise and other.pattern.value != rule.pattern.value
+            for other in attempt.rules
+        )
+        if not rule.needs <= present.keys() or again or rule in attempt.rules or rule.brings & removed:
+            continue
+        if not rule.defines and solved > 1:
+            continue
+        with suppress(ReadingError):
+            sides = [rule(side) for side in attempt.sides]
+            changed = any(new is not old for new, old in zip(sides, attempt.sides, strict=True))
+            if changed and sum(side.size for side in sides) <= _LARGEST_STEP:
+                yield attempt.with_rule(rule)
