@@ -1,3 +1,4 @@
+from .verify.document.checking import check_document as check_document
 from . import formulas as formulas
 from . import numerics as numerics
 from . import testing as testing

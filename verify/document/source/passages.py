@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derivata.verify.document.results import Display, Place
@@ -81,6 +81,17 @@ class Formula:
         number = min(bisect_right(self._starts, at), len(self.tokens)) - 1
         token = self.tokens[number]
         return token, min(token.at + at - self._starts[number], token.end) if token.written else token.at
+
+    def after(self, earlier: "Formula", start: int, end: int) -> "Formula":
+        """This formula with a stretch of an earlier one before it."""
+        taken = []
+        for token, offset in zip(earlier.tokens, earlier._starts, strict=False):
+            if not token.is_command and offset < end and start < offset + len(token.text):
+                taken.append(token.split(end - offset)[0].split(max(0, start - offset))[1])
+            elif start <= offset < end:
+                taken.append(token)
+        labels = tuple((before + len(taken), label) for before, label in self.labels)
+        return replace(self, tokens=[*taken, *self.tokens], labels=labels)
 
     def place_of(self, at: int) -> Place:
         if not self.tokens:

@@ -1,0 +1,141 @@
+"""Tell a slip from a step that merely fails, and have the judge confirm both the failure and the repair."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from derivata.verify.document.notation.choices import Choices
+from derivata.verify.document.notation.printing import atom_latex
+from derivata.verify.document.notation.reader import read_side
+from derivata.verify.document.notation.terms import families, is_name_like
+from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.evaluation import ORDERS
+from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence
+from derivata.verify.document.screen.nearness import NearMiss, near_misses, with_side
+from derivata.verify.document.screen.premises import cost
+from derivata.verify.document.stating import Kinds, state
+from derivata.verify.document.task import Finding, Mending
+from derivata.verify.document.verdicts import HOLDS, decided, widest
+from derivata.verify.judge.context import Context
+from derivata.verify.language.tree import Node, ReadingError
+
+_MOST_ATTEMPTS = 3
+_MOST_UNMATCHED = 2  # One edit takes away one atom and brings one.
+_FARTHEST = 1.3  # The cost of premises that are still likely to be the ones meant.
+_SMALLEST = 9  # Nodes. Any smaller equation in letters is one edit from some identity.
+_MOST_REPAIRS = 3
+
+
+def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Context) -> Finding | None:
+    """`tried` has every attempt under which the step failed, the likeliest first."""
+    task = tried[0].task
+    if task.denied or task.relation not in ("==", "∝"):
+        return None
+    for base in islice(filter(_is_presented_as_derived, tried), _MOST_ATTEMPTS):
+        for attempt in base.readings():
+            failing = [each for each in attempt.samplings if attempt.agrees(each) is False]
+            samplings = failing[-1:] if attempt.is_symmetric else failing[:1]
+            misses = [miss for sampling in samplings for miss in near_misses(attempt, sampling)]
+            misses = [miss for miss in misses if not is_coincidence(miss)]
+            if misses:
+                return None if holds_another_way(attempt, readings) else _confirmed(misses, context)
+    return None
+
+
+def _is_presented_as_derived(attempt: Attempt) -> bool:
+    task = attempt.task
+    premises = [task.premises[place] for place in attempt.uses]
+    sizes = [len(atoms) for atoms in attempt.atoms]
+    if (len(attempt.unmatched) > _MOST_UNMATCHED and all(sizes)) or not all(each.near for each in premises):
+        return False
+    if cost(attempt, per_atom=0) > _FARTHEST or (
+        any(sizes) and sum(side.size for side in attempt.sides) < _SMALLEST
+    ):
+        return False
+    if any(map(is_name_like, attempt.sides)) and not task.continues and not premises:
+        return False
+    return (
+        task.continues
+        or task.stance == "derived"
+        or (task.stance == "unstated" and all(each.declared or each.same_display for each in premises))
+    )
+
+
+def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:
+    """The judge must refute the step where it finds the first repair to hold, and at positive numbers."""
+    attempt = misses[0].attempt
+    mendings: list[Mending] = []
+    finding = None
+    for miss in _best_first(misses)[: _MOST_REPAIRS + 1]:
+        if len(mendings) == _MOST_REPAIRS or (text := next(_texts(miss), None)) is None:
+            continue
+        decision, kinds = widest(attempt, miss.sampling, context, miss.mended)
+        if decision.verdict not in HOLDS:
+            continue
+        if finding is None:
+            stated = state(attempt, replace(kinds, numbers=kinds.numbers.replace("real", "positive")))
+            if (refutation := decided(stated, attempt.relation, context)).verdict != "refuted":
+                return None
+            finding = Finding("slip", refutation.reason, refutation, stated.assumes, attempt.uses)
+        mendings.append(Mending(miss.side, text, miss.edit.change, decision))
+    return finding and replace(finding, mendings=tuple(mendings))
+
+
+def _best_first(misses: Sequence[NearMiss]) -> list[NearMiss]:
+    """The likeliest of each side, and then the others. Of two edits of one place, one is enough."""
+    distinct: dict[tuple[int, tuple[int, ...]], NearMiss] = {}
+    for miss in misses:
+        if not any(side == miss.side and _overlap(path, miss.edit.path) for side, path in distinct):
+            distinct[miss.side, miss.edit.path] = miss
+    firsts = list({miss.side: miss for miss in reversed(distinct.values())}.values())[::-1]
+    return [*firsts, *[miss for miss in distinct.values() if all(miss is not each for each in firsts)]]
+
+
+def _overlap(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    return one[: len(other)] == other[: len(one)]
+
+
+def _texts(miss: NearMiss) -> Iterator[str]:
+    """The mended side in the author's LaTeX, if that reads back as something that holds."""
+    attempt, splice = miss.attempt, miss.edit.splice
+    task = attempt.task
+    parts = [
+        part if part.end or part.kind == "string" else Node("string", atom_latex(part))
+        for part in splice.parts
+    ]
+    for text in replace(splice, parts=parts).texts((task.left, task.right)[miss.side], is_latex=True):
+        with suppress(ReadingError):
+            tree = read_side(text, task.usage, Choices()).tree
+            if attempt.agrees(miss.sampling, with_side(attempt.written, miss.side, tree)):
+                yield text
+
+
+def declared_verdict(tried: Sequence[Attempt], context: Context) -> Finding | None:
+    """Where the author has declared every name of a step, the judge decides it with no need of a repair."""
+    task = tried[0].task
+    if not task.declared.texts or task.relation not in ("==", *ORDERS):
+        return None
+    for attempt in tried:
+        stated_only = all(task.premises[place].declared for place in attempt.uses)
+        named = all(
+            task.declared.sort_of(atom) or task.declared.is_entry(atom) for atom in attempt.free_atoms()
+        )
+        if not (stated_only and named and attempt.free_atoms()):
+            continue
+        stated = state(attempt, Kinds())
+        decision = decided(stated, attempt.relation, context)
+        if decision.verdict in HOLDS:
+            return Finding("holds", decision.reason, decision, stated.assumes, attempt.uses)
+        derived = task.continues or (task.stance == "derived" and not any(map(is_name_like, attempt.sides)))
+        unused = any(
+            each.declared
+            and not families(each.left, each.right).isdisjoint(attempt.atoms[0] | attempt.atoms[1])
+            for place, each in enumerate(task.premises)
+            if place not in attempt.uses
+        )
+        if decision.verdict == "refuted" and derived and not (task.denied or unused or attempt.unmatched):
+            return Finding("slip", decision.reason, decision, stated.assumes, attempt.uses)
+        if not unused:
+            break
+    return None
