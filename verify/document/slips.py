@@ -53,6 +53,8 @@ def _is_presented_as_derived(attempt: Attempt) -> bool:
         any(sizes) and sum(side.size for side in attempt.sides) < _SMALLEST
     ):
         return False
+    if any(sizes) and not all(sizes) and not task.continues:
+        return False  # It determines an unknown.
     if any(map(is_name_like, attempt.sides)) and not task.continues and not premises:
         return False
     return (

@@ -176,7 +176,9 @@ class _PaperReader(PaperCursor):
             )
         elif not letters.is_name(item):
             return None
-        elif item.kind == "word" and item.text == "d" and item.font != "mathbf":
+        elif (
+            item.text == "d" and item.font != "mathbf" and (item.kind == "word" or letters.is_name(following))
+        ):
             raise ReadingError("a differential stands outside an integral or a derivative", item.at)
         elif item.text == "Delta" and following.kind == "letter":
             self.items = (

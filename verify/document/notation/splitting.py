@@ -18,7 +18,8 @@ _SIGNS = {
         "≈": r"≈ \approx \simeq \cong \approxeq",
         "∝": r"∝ \propto",
         "∈": r"∈ \in",
-        "?": r"\sim \ll \gg \lesssim \gtrsim \asymp \subset \subseteq \supset \supseteq \notin \perp \mapsto \to"
+        "?": r"\sim \ll \gg \lesssim \gtrsim \asymp \subset \subseteq \supset \supseteq \notin \perp"
+        r" \mapsto \to"
         r" \rightarrow \longrightarrow \leftarrow \gets \prec \preceq \succ \succeq \leftrightarrow",
     }.items()
     for spelling in spellings.split()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from derivata.verify.document.notation.terms import families
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.nearness import NearMiss
@@ -61,6 +62,10 @@ def is_coincidence(miss: NearMiss) -> str:
         return "alike"
     if any({_outline(each.left), _outline(each.right)} == set(map(_outline, mended)) for each in premises):
         return "copy"
+    if edit.kind == "factor" and edit.old in edit.new.args:
+        factor = edit.new.args[edit.new.kind == "div"]
+        if families(factor) & attempt.unmatched & attempt.atoms[miss.side]:
+            return "cancels"
     values = next(attempt.values(miss.sampling, mended))
     if magnitude(values[0]) == 0 and ZERO not in attempt.written:
         return "vanishes"

@@ -123,7 +123,7 @@ class Interpretation:
 
     @cached_property
     def size(self) -> Node:
-        """Of every vector and matrix: that of one which is written out, or the length of a sum over entries."""
+        """Of every vector and matrix: that of one written out, or the length of a sum over entries."""
         for matrix in self._calls("Matrix"):
             rows = matrix.args[0].args
             return number(len(rows) if len(rows) > 1 else len(rows[0].args))
