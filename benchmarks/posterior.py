@@ -8,6 +8,7 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 
 from benchmarks.harness import Entrant, Row, race, speedup
+from derivata.numerics.meanfield_evidence.learning import posterior_after, random_environment
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.mdp import SparseMDP
 from derivata.numerics.posterior.model import Posterior
@@ -22,30 +23,38 @@ def peer_solve(problem: DiscreteDP, method: str, k: int = 20) -> np.ndarray:
     return problem.R + DISCOUNT * (problem.Q @ values)
 
 
-def peer_sample_and_solve(states: int, samples: int, method: str) -> None:
+def peer_sample_and_solve(posterior: Posterior, samples: int, method: str) -> None:
     """Draw dense rows with NumPy and solve each MDP with QuantEcon."""
-    generator = np.random.default_rng(0)
-    alpha = np.full(states, 1 / states)
+    generator, alpha = np.random.default_rng(0), posterior.alpha
     for _ in range(samples):
-        transitions = generator.dirichlet(alpha, (states, ACTIONS))
-        peer_solve(DiscreteDP(generator.standard_normal((states, ACTIONS)), transitions, DISCOUNT), method)
+        if posterior.concentration is None:  # `dirichlet` takes one alpha, and a loop over rows is slower.
+            transitions = generator.standard_gamma(alpha)
+            transitions /= transitions.sum(axis=2, keepdims=True)
+        else:
+            transitions = generator.dirichlet(alpha[0, 0], alpha.shape[:2])
+        rewards = generator.normal(posterior.reward_mean, np.sqrt(posterior.reward_var))
+        peer_solve(DiscreteDP(rewards, transitions, DISCOUNT), method)
 
 
-def sample_and_solve(states: int, samples: int, peer_samples: int, target: float) -> Row:
-    """Time for one MDP, drawn and solved."""
-    posterior = Posterior.symmetric(states, ACTIONS, DISCOUNT)
+def sample_and_solve(states: int, visits: int, samples: int, peer_samples: int, target: float) -> Row:
+    """Time for one MDP, drawn and solved, after so many visits to each pair."""
+    if visits:
+        posterior = posterior_after(random_environment(states, ACTIONS), visits, DISCOUNT)
+    else:
+        posterior = Posterior.symmetric(states, ACTIONS, DISCOUNT)
     timings = race(
-        Entrant("derivata", partial(sample_q, posterior, samples, tol=TOL, threads=1), samples),
+        Entrant("derivata", partial(sample_q, posterior, samples, tol=TOL, threads=1, warn=False), samples),
         *(
             Entrant(
                 f"NumPy + QuantEcon {method}",
-                partial(peer_sample_and_solve, states, peer_samples, method),
+                partial(peer_sample_and_solve, posterior, peer_samples, method),
                 peer_samples,
             )
             for method in METHODS
         ),
     )
-    return speedup(f"sample and solve, N = {states}", *timings, at_least=target)
+    data = f", {visits} visits to each pair" if visits else ""
+    return speedup(f"sample and solve, N = {states}{data}", *timings, at_least=target)
 
 
 def solve_alone(states: int, target: float) -> Iterator[Row]:
@@ -73,6 +82,7 @@ def solve_alone(states: int, target: float) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     """All on one thread."""
-    yield sample_and_solve(50, samples=2000, peer_samples=50, target=10)
-    yield sample_and_solve(500, samples=200, peer_samples=2, target=100)
+    yield sample_and_solve(50, 0, samples=2000, peer_samples=50, target=30)
+    yield sample_and_solve(500, 0, samples=200, peer_samples=2, target=300)
+    yield sample_and_solve(500, 10, samples=100, peer_samples=2, target=100)
     yield from solve_alone(5000, target=2)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import linalg
 
 from derivata.numerics.errors import ConvergenceError, DivergenceError
@@ -11,15 +12,16 @@ from derivata.numerics.meanfield.covariances import (
     independent_variances,
     mixed_rows,
     next_state_covariances,
+    spread_over_actions,
 )
-from derivata.numerics.meanfield.recursion import widest_span
+from derivata.numerics.meanfield.recursion import Recursion, widest_span
 from derivata.numerics.meanfield.skewed_maximum import MOST_SKEW, skewed_maxima
-from derivata.numerics.meanfield.transitions import mean_transitions
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.validation import Floats
 
 _ROUNDING = 1e-13  # Relative, in one backup.
 _TINY = 1e-100  # In place of a divisor of 0, whose dividend is 0 too.
+_WARM_STEPS = 12
 _PLAIN_STEPS = 25  # After these, steps are halved, since the iterates may be going round in a cycle.
 _ADVICE = "sample the Q-values with q_moments"
 
@@ -49,14 +51,25 @@ class Linearised(NamedTuple):
 class Closure:
     """The steps of the closure, over the states of a posterior's tables, with rewards in units of `unit`."""
 
-    def __init__(self, posterior: Posterior, policy: Floats | None) -> None:
-        tables, self.discount, self.policy = posterior.tables, posterior.discount, policy
-        self.rows, self.available = mean_transitions(posterior), tables.available
+    def __init__(self, posterior: Posterior, policy: ArrayLike | None) -> None:
+        self._independent = Recursion(posterior, "exact", policy, merge=False)
+        tables, self.discount, self.policy = posterior.tables, posterior.discount, self._independent.policy
+        self.rows, self.available = self._independent.transitions, tables.available
         self.unit = float((np.abs(tables.reward_mean) + np.sqrt(tables.reward_var)).max()) or 1.0
         mean, var = tables.reward_mean / self.unit, (np.sqrt(tables.reward_var) / self.unit) ** 2
         self.rewards = JointLaw(mean, var[:, :, None] * np.eye(var.shape[1]), var)
         lean = 0 if tables.beta is None else 2 * (1 - 2 * tables.reward_mean) / (tables.beta.sum(axis=0) + 2)
         self.reward_third = lean * var / self.unit
+
+    def start(self) -> tuple[Floats, JointLaw]:
+        """Values and their backup after some steps that ignore correlations, which cost far less."""
+        recursion = self._independent
+        mean, var = recursion.nothing()
+        for _ in range(_WARM_STEPS):
+            values = recursion.values((mean, var), rough=True)
+            mean, var = recursion.backup(values)
+        var = (np.sqrt(var) / self.unit) ** 2
+        return values[0] / self.unit, JointLaw(mean / self.unit, var[:, :, None] * np.eye(var.shape[1]), var)
 
     def _tilts(self, weights: Floats, values: Floats) -> Floats:
         """sum_a weights[s, a] C_a v, where C is the covariance of a row, as a matrix (N, N)."""
@@ -119,11 +132,33 @@ class Closure:
         noise = np.maximum(gain * best.var + (best.chances**2 * (q.noise - var)).sum(axis=1), 0)
         return Linearised(best.mean, best.chances, best.slopes, noise, gain**1.5 * best.third)
 
-    def chances_of_best(self, q: JointLaw) -> Floats:
-        """Where the values are those of a fixed policy."""
-        zeros = np.zeros(q.mean.shape)
-        var = independent_variances(q.blocks, zeros, zeros, self.available)
-        return skewed_maxima(np.where(self.available, q.mean, -np.inf), var, self.reward_third).chances
+    def chances_of_best(
+        self, q: JointLaw, values: Floats, at: Linearised, visits: Floats, factors: Floats
+    ) -> Floats:
+        """That each action has its state's greatest Q-value.
+
+        Returns to the state put its maximum inside each Q-value, which is then far from normal. The value of
+        taking one action at every return is free of that, and is greatest for the same action.
+        """
+        rows, discount = self.rows, self.discount
+        gaps, blocks, noise = q.mean - values[:, None], q.blocks, q.noise
+        third = self.reward_third + self.row_third(values, at)
+        if self.policy is None:
+            covariance = factors @ factors.T
+            returns = np.clip(average_to_own_state(rows, visits) / visits.diagonal()[:, None], 0, 1)
+            shared = average_to_own_state(rows, covariance) - returns * covariance.diagonal()[:, None] / 2
+            through_state, gain = returns[:, :, None] * shared[:, None, :], 1 / (1 - discount * returns)
+            blocks = (
+                next_state_covariances(rows, covariance) - through_state - through_state.transpose(0, 2, 1)
+            )
+            blocks *= discount**2
+            np.einsum("saa->sa", blocks)[...] += q.noise
+            blocks *= gain[:, :, None] * gain[:, None, :]
+            gaps, noise, third = gain * gaps, gain**2 * noise, gain**3 * third
+        var = independent_variances(blocks, np.zeros(gaps.shape), at.chances, self.available)
+        third *= np.minimum(var / (noise + _TINY), 1) ** 1.5
+        var += (_ROUNDING / (1 - discount) ** 2) ** 2  # Values within rounding of each other are tied.
+        return skewed_maxima(np.where(self.available, gaps, -np.inf), var, third).chances
 
     def row_third(self, values: Floats, at: Linearised) -> Floats:
         """The third cumulant that each pair's own row adds."""
@@ -138,16 +173,11 @@ class Closure:
 
         A value is convex in another state's noise, since choices turn towards that state when it is good.
         """
-        rows, discount, actions = self.rows, self.discount, at.slopes.shape[1]
+        rows, discount = self.rows, self.discount
         sd, slopes = np.sqrt(at.noise), np.maximum(at.slopes, 0)
         skew = np.clip(at.third / (sd**3 + _TINY), -MOST_SKEW, MOST_SKEW)
         shares = slopes / (slopes.sum(axis=1, keepdims=True) + _TINY)
-        mean, square, anywhere = np.zeros(visits.shape), np.zeros(visits.shape), visits.sum(axis=0)
-        for action in range(actions):
-            reach = rows.excess[action::actions] @ visits + rows.floor[:, action, None] * anywhere
-            mean += shares[:, action, None] * reach
-            square += shares[:, action, None] * reach**2
-        spread = discount**2 * np.maximum(square - mean**2, 0)
+        spread = discount**2 * spread_over_actions(rows, shares, visits)
         bend = slopes.sum(axis=1, keepdims=True) / np.maximum(
             2 - 2 * (shares**2).sum(axis=1, keepdims=True), 1
         )
@@ -166,9 +196,8 @@ def settle(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, 
     The first order is iterated, with Newton steps on the mean. It leaves out the skewness of the rows, which
     without their kurtosis would overstate each maximum. The second order then corrects the covariances once.
     """
-    q, discount = closure.rewards, closure.discount
-    span = widest_span(q.mean, q.noise, discount)
-    values, scale = np.zeros((2, len(q.mean)))
+    (values, q), discount = closure.start(), closure.discount
+    span, scale = widest_span(closure.rewards.mean, closure.rewards.noise, discount), np.zeros(len(values))
     at = closure.linearise(q, closure.reward_third, np.ones(q.mean.shape), scale)
     for iteration in range(1, limit + 1):
         visits = closure.visits(values, at)
@@ -180,10 +209,11 @@ def settle(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, 
         sd, scale = np.sqrt(q.var), closure.scale_variance(values, at, factors, q)
         change = np.maximum(np.abs(q.mean - last.mean), np.abs(sd - np.sqrt(last.var)))
         if iteration > 1 and (change <= tol * sd + _ROUNDING / (1 - discount) * np.abs(q.mean).max()).all():
+            chances = closure.chances_of_best(q, values, at, visits, factors)
             at = closure.linearise(q, closure.reward_third + closure.row_third(values, at), at.chances, scale)
             visits = closure.visits(values, at)
             final = closure.q_law(values, at, visits, closure.second_order_factors(at, visits))
-            return final._replace(mean=q.mean), at.chances, iteration
+            return final._replace(mean=q.mean), chances, iteration
         before, at = at, closure.linearise(q, closure.reward_third, at.chances, scale)
         if iteration > _PLAIN_STEPS:
             at = Linearised(at.mean, *((old + new) / 2 for old, new in zip(before[1:], at[1:], strict=True)))

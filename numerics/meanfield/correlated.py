@@ -10,7 +10,7 @@ from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield.audit import Audit, audit
 from derivata.numerics.meanfield.closure import Closure, settle
 from derivata.numerics.posterior.influence import warn_if_prior_drives
-from derivata.numerics.posterior.model import Posterior, check_posterior, policy_table, reported
+from derivata.numerics.posterior.model import Posterior, check_posterior, reported
 from derivata.numerics.validation import Floats, check_count, check_memory, check_positive
 
 MOST_STATES = 4000  # The work grows as N^3, and past this sampling is much the quicker.
@@ -44,9 +44,10 @@ def solve_correlated(
     posterior: Posterior,
     *,
     policy: ArrayLike | None = None,
-    tol: float = 1e-3,
+    tol: float = 1e-2,
     max_iterations: int = 200,
     audit_samples: int | None = None,
+    threads: int | None = None,
     warn: bool = True,
 ) -> CorrelatedSolution:
     """The mean and variance of every Q-value, and the covariances within each state, by a moment closure.
@@ -55,9 +56,10 @@ def solve_correlated(
     greatest Q-value of that policy. Iteration stops when no mean or sd moves by `tol` of its sd, and raises
     `ConvergenceError` if that does not happen.
 
-    The answer is then tested on sampled MDPs: at least `audit_samples`, none if that is 0, and by default
-    from 48 for a large posterior to 4,096 for a small one. If it fails, `reliable` is false and there is a
-    `MeanFieldWarning`. A `PriorWarning` says when the data count for little. `warn=False` silences both.
+    The answer is then tested on MDPs sampled on `threads`: at least `audit_samples`, none if that is 0, and
+    by default from 48 for a large posterior to 4,096 for a small one. If it fails, `reliable` is false and
+    there is a `MeanFieldWarning`. A `PriorWarning` says when the data count for little. `warn=False`
+    silences both.
     """
     states, actions = check_posterior(posterior).states, posterior.actions
     if states > MOST_STATES:
@@ -67,9 +69,8 @@ def solve_correlated(
     check_memory("posterior (states and actions)", 8 * states * (12 * states + 5 * actions**2))
     tol, limit = check_positive("tol", tol), check_count("max_iterations", max_iterations)
     samples = audit_samples if audit_samples is None else check_count("audit_samples", audit_samples, 0)
-    closure = Closure(posterior, None if policy is None else policy_table(posterior, policy))
+    closure = Closure(posterior, policy)
     q, chances, iterations = settle(closure, tol, limit)
-    chances = chances if policy is None else closure.chances_of_best(q)
 
     mean, var = reported(posterior, closure.unit * q.mean), reported(posterior, closure.unit**2 * q.var)
     real, ended = posterior.available, posterior.terminal[:, None]
@@ -82,7 +83,7 @@ def solve_correlated(
     found = (
         None
         if samples == 0
-        else audit(posterior, mean, var, policy, closure.unit, samples and max(samples, 8))
+        else audit(posterior, mean, var, chances, policy, closure.unit, samples and max(samples, 8), threads)
     )
     if warn and found and not found.passed:
         message = (

@@ -60,22 +60,64 @@ def mixed_rows(transitions: MeanTransitions, weights: Floats, squared: bool = Fa
 
 @kernel
 def _add_rows(excess: Rows, weights: Floats, matrix: Floats) -> None:
-    for pair, weight in enumerate(weights.ravel()):
-        for k in range(excess.start[pair], excess.start[pair + 1]):
-            matrix[pair // weights.shape[1], excess.columns[k]] += weight * excess.weights[k]
+    start, columns, entries = excess
+    states, actions = weights.shape
+    for state in range(states):
+        for a in range(actions):
+            for k in range(start[state * actions + a], start[state * actions + a + 1]):
+                matrix[state, columns[k]] += weights[state, a] * entries[k]
 
 
 def average_to_own_state(
     transitions: MeanTransitions, matrix: Floats, values: Floats | None = None
 ) -> Floats:
     """sum_t p_t matrix[t, s] for each pair (s, a), with each term times values_t if they are given."""
-    excess, shape = transitions.excess, transitions.floor.shape
     values = np.ones(len(matrix)) if values is None else values
-    pairs = np.repeat(np.arange(excess.shape[0]), np.diff(excess.indptr))
-    terms = excess.data * values[excess.indices] * matrix[excess.indices, pairs // shape[1]]
-    return transitions.floor * (values @ matrix)[:, None] + np.bincount(
-        pairs, terms, excess.shape[0]
-    ).reshape(shape)
+    result = transitions.floor * (values @ matrix)[:, None]
+    _add_own_columns(as_rows(transitions.excess), matrix, values, result)
+    return result
+
+
+@kernel
+def _add_own_columns(excess: Rows, matrix: Floats, values: Floats, result: Floats) -> None:
+    start, columns, weights = excess
+    states, actions = result.shape
+    for state in range(states):
+        for a in range(actions):
+            for k in range(start[state * actions + a], start[state * actions + a + 1]):
+                result[state, a] += weights[k] * values[columns[k]] * matrix[columns[k], state]
+
+
+def spread_over_actions(transitions: MeanTransitions, shares: Floats, matrix: Floats) -> Floats:
+    """The variance of (p_a' matrix)[t] over each state's actions, taken with these shares, as (N, N)."""
+    result = np.zeros(matrix.shape)
+    _fill_spreads(as_rows(transitions.excess), transitions.floor, shares, matrix, matrix.sum(axis=0), result)
+    return result
+
+
+@kernel(fastmath={"contract"})
+def _fill_spreads(
+    excess: Rows, floor: Floats, shares: Floats, matrix: Floats, sums: Floats, result: Floats
+) -> None:
+    start, columns, weights = excess
+    states, actions = shares.shape
+    row, mean = np.empty(states), np.empty(states)
+    for state in range(states):
+        mean[:] = 0.0
+        for a in range(actions):
+            share, flat = shares[state, a], floor[state, a]
+            if share > _LEAST_WEIGHT**2:
+                for t in range(states):
+                    row[t] = flat * sums[t]
+                for k in range(start[state * actions + a], start[state * actions + a + 1]):
+                    source, weight = matrix[columns[k]], weights[k]
+                    for t in range(states):
+                        row[t] += weight * source[t]
+                for t in range(states):
+                    mean[t] += share * row[t]
+                    result[state, t] += share * row[t] * row[t]
+        for t in range(states):
+            result[state, t] = max(result[state, t] - mean[t] * mean[t], 0.0)
 
 
 @kernel(fastmath={"contract", "reassoc"})

@@ -6,11 +6,13 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from derivata.numerics.compiled import kernel
 from derivata.numerics.errors import ConvergenceError, DivergenceError
 from derivata.numerics.meanfield.leaps import Leaps
 from derivata.numerics.meanfield.maximum import MAX_COPIES, Method, check_method, row_maxima
 from derivata.numerics.meanfield.transitions import mean_transitions
 from derivata.numerics.posterior.model import Posterior, check_posterior, policy_table
+from derivata.numerics.posterior.rows import Rows, as_rows
 from derivata.numerics.validation import Floats, check_count
 
 _ROUNDING = 1e-13  # The relative error of one update, below which changes mean nothing.
@@ -22,17 +24,19 @@ Moments = tuple[Floats, Floats]
 
 
 class Recursion:
-    """The two halves of one update. States or actions that are all alike are held once."""
+    """The two halves of one update. States or actions that are all alike are held once, if `merge`."""
 
-    def __init__(self, posterior: Posterior, maximum: Method, policy: ArrayLike | None) -> None:
+    def __init__(
+        self, posterior: Posterior, maximum: Method, policy: ArrayLike | None, merge: bool = True
+    ) -> None:
         self.discount = check_posterior(posterior).discount
         self._maximum = check_method(maximum, "maximum")
         self.policy = None if policy is None else policy_table(posterior, policy)
         rewards = (posterior.reward_mean, posterior.reward_var)
         constant = not any(rewards[0].strides + rewards[1].strides)
-        self.alike = constant and posterior.concentration is not None and policy is None
+        self.alike = merge and constant and posterior.concentration is not None and policy is None
         if self.alike:
-            self._reward_mean, self._reward_var = (each[:1, :1] for each in rewards)
+            self._reward_mean, self._reward_var = (each[:1, :1].copy() for each in rewards)
             self.barred = np.zeros((1, 1))
         else:
             self._reward_mean, self._reward_var = posterior.tables.reward_mean, posterior.tables.reward_var
@@ -41,6 +45,7 @@ class Recursion:
         self.action_copies = check_count("actions", posterior.actions // self.shape[1], 1, MAX_COPIES)
         self.widest_span = widest_span(self._reward_mean, self._reward_var, self.discount)
         self.transitions = mean_transitions(posterior, self.alike)
+        self._excess = as_rows(self.transitions.excess)
 
     def nothing(self) -> Moments:
         return np.zeros(self.shape), np.zeros(self.shape)
@@ -53,15 +58,22 @@ class Recursion:
 
     def backup(self, values: Moments) -> Moments:
         """The moments of each Q-value, from those of the next states' values."""
-        rows, level = self.transitions, values[0].mean()
-        with np.errstate(over="ignore", invalid="ignore"):
-            centred = values[0] - level
-            future, carried = rows.average(centred), rows.squared_average(values[1])
-            spread = np.maximum(rows.average(centred**2 + values[1]) - future**2 - carried, 0)
-            var = self._reward_var + self.discount**2 * (spread / (rows.total + 1) + carried)
+        rows, (mean, var) = self.transitions, np.empty((2, *self.shape))
+        rewards = self._reward_mean, self._reward_var
+        _back_up(
+            self._excess,
+            rows.floor,
+            rows.total,
+            rows.state_copies,
+            self.discount,
+            *rewards,
+            *values,
+            mean,
+            var,
+        )
         if not var.max() < 1e300:
             raise DivergenceError("the mean-field recursion diverges: its variances overflow; use q_moments")
-        return self._reward_mean + self.discount * (level + future), var
+        return mean, var
 
     def refuse_growth(self, values: Moments) -> None:
         """Raise if values like these, scaled up until rewards no longer count, grow under the update.
@@ -88,6 +100,47 @@ class Recursion:
                 "as their spread raises the mean of each maximum and that widens the spread. The Q-values "
                 "themselves are finite: sample them with q_moments"
             )
+
+
+@kernel(fastmath={"contract"})
+def _back_up(
+    excess: Rows,
+    floor: Floats,
+    total: Floats,
+    copies: int,
+    discount: float,
+    reward_mean: Floats,
+    reward_var: Floats,
+    value_mean: Floats,
+    value_var: Floats,
+    mean: Floats,
+    var: Floats,
+) -> None:
+    """4.1 and the corrected 4.2, about the values' own level, so that a large one costs no digits."""
+    start, columns, weights = excess
+    states, actions = floor.shape
+    level = all_squares = all_variances = 0.0
+    for t in range(states):
+        level += value_mean[t] / states
+    for t in range(states):
+        all_squares += copies * ((value_mean[t] - level) ** 2 + value_var[t])
+        all_variances += copies * value_var[t]
+    for s in range(states):
+        for a in range(actions):
+            flat = floor[s, a]
+            future, squares, carried = 0.0, flat * all_squares, flat * flat * all_variances
+            k, end = np.uint64(start[s * actions + a]), np.uint64(start[s * actions + a + 1])
+            while k < end:
+                p, m, v = weights[k], value_mean[columns[k]] - level, value_var[columns[k]]
+                future, squares, carried = (
+                    future + p * m,
+                    squares + p * (m * m + v),
+                    carried + p * (p + 2 * flat) * v,
+                )
+                k += np.uint64(1)
+            spread = max(squares - future * future - carried, 0.0)
+            mean[s, a] = reward_mean[s, a] + discount * (level + future)
+            var[s, a] = reward_var[s, a] + discount**2 * (spread / (total[s, a] + 1.0) + carried)
 
 
 def widest_span(reward_mean: Floats, reward_var: Floats, discount: float) -> float:

@@ -116,3 +116,10 @@ def update_moments(
     )
     updated = rewards + posterior.discount * future
     return np.array([updated.mean(axis=0), (updated * updated).mean(axis=0)])
+
+
+def stay_or_end(actions: int, stay: float, weight: float, discount: float) -> Posterior:
+    """One live state and one terminal. Each action pays 1, and stays with mean chance `stay`."""
+    return Posterior(
+        np.tile([stay * weight, (1 - stay) * weight], (2, actions, 1)), 1, 0, discount, terminal=[0, 1]
+    )

@@ -45,3 +45,31 @@ def iterated_loop(rho: mp.mpf, M: mp.mpf, G: mp.mpf, B: mp.mpf, beta: mp.mpf) ->
     for _ in _steps(beta):
         value = rho - beta * G + beta * (B * value + (1 - B) * M)
     return value
+
+
+def two_state_response(
+    beta: mp.mpf, p: mp.mpf, q: mp.mpf, r_1: mp.mpf, r_2: mp.mpf, alpha_0: mp.mpf, nu_rho: mp.mpf
+) -> list[mp.mpf]:
+    """The first value's shift and variance to first order, by differences of numerical solutions."""
+
+    def value(p: mp.mpf, q: mp.mpf, r_1: mp.mpf, r_2: mp.mpf) -> mp.mpf:
+        return mp.lu_solve(mp.eye(2) - beta * mp.matrix([[p, 1 - p], [q, 1 - q]]), [r_1, r_2])[0]
+
+    variances = [p * (1 - p) / (alpha_0 + 1), q * (1 - q) / (alpha_0 + 1), nu_rho, nu_rho]
+    slopes, bends = (
+        [mp.diff(value, (p, q, r_1, r_2), [order * (i == j) for j in range(4)]) for i in range(4)]
+        for order in (1, 2)
+    )
+    return [mp.fdot(bends, variances) / 2, mp.fdot([slope**2 for slope in slopes], variances)]
+
+
+def chosen_row(
+    beta: mp.mpf, p: mp.mpf, u: mp.mpf, r_1: mp.mpf, r_2: mp.mpf, alpha_0: mp.mpf, nu_rho: mp.mpf
+) -> mp.mpf:
+    """The mean of P times the chance that its action wins, for a normal P with the Dirichlet's moments."""
+    sd = mp.sqrt(p * (1 - p) / (alpha_0 + 1))
+
+    def weighted(z: mp.mpf) -> mp.mpf:
+        return (p + sd * z) * mp.ncdf((r_1 + beta * (p + sd * z) * u - r_2) / mp.sqrt(nu_rho)) * mp.npdf(z)
+
+    return mp.quad(weighted, [-20, -8, -3, 0, 3, 8, 20], method="gauss-legendre")

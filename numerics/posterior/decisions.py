@@ -31,7 +31,9 @@ def optimal_probability(
 
     def take(batch: Floats) -> None:
         running.add(batch)
-        for best in _best(batch[:, 0], ensemble.tol):  # One by one, so that batching does not change the sum.
+        for best in shares_of_best(
+            batch[:, 0], ensemble.tol
+        ):  # One by one, so that batching does not change the sum.
             np.add(wins, best, out=wins)
 
     ensemble.run(samples, threads, take=take)
@@ -50,7 +52,7 @@ def thompson_policy(posterior: Posterior, seed: Seed, *, horizon: int | None = N
     q = np.empty((1, *ensemble.shape))
     ensemble.run(1, 1, q)
     luck = np.random.default_rng(int(ensemble.seed)).uniform(1, 2, q.shape[2:])  # Breaks ties.
-    return (_best(q[0, 0], ensemble.tol) * luck).argmax(axis=1)
+    return (shares_of_best(q[0, 0], ensemble.tol) * luck).argmax(axis=1)
 
 
 def _ensemble(posterior: Posterior, seed: Seed, horizon: int | None) -> Ensemble:
@@ -60,7 +62,7 @@ def _ensemble(posterior: Posterior, seed: Seed, horizon: int | None) -> Ensemble
     return Ensemble(posterior, seed, _PRECISION * size / (1 - posterior.discount), horizon)
 
 
-def _best(q: Floats, tol: float) -> Floats:
+def shares_of_best(q: Floats, tol: float) -> Floats:
     """One unit for each state, shared among the actions that may be best."""
     tied = q >= np.fmax.reduce(q, axis=-1, keepdims=True) - 2 * tol
     return tied / np.maximum(tied.sum(axis=-1, keepdims=True), 1)

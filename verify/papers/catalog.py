@@ -22,6 +22,7 @@ _MODULES = (
     "dmfp.functional.disorder",
     "dmfp.functional.saddle",
     "dmfp.beyond.any_posterior",
+    "dmfp.beyond.correlated",
     "dmfp.beyond.true_law",
     "dmfp.beyond.convergence",
     "saul_singh.returns",

@@ -6,7 +6,7 @@ import pytest
 
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.verdict import decide
-from derivata.verify.papers.dmfp.beyond import any_posterior, convergence, true_law
+from derivata.verify.papers.dmfp.beyond import any_posterior, convergence, correlated, true_law
 from derivata.verify.trial import gather
 
 FAULTS = {
@@ -16,6 +16,7 @@ FAULTS = {
         lambda s: replace(s, var=1.5 * s.var),
     ),
     "dmfp.any-posterior.diagnostic": (any_posterior, "solve_dmfp", lambda s: replace(s, missing_variance=0)),
+    "dmfp.correlated.accuracy": (correlated, "solve_correlated", lambda s: replace(s, var=s.var / 2)),
     "dmfp.limit-law.fixed-point": (true_law, "limit_law", lambda law: replace(law, mean=17.832)),
     "dmfp.finite-size.first-order": (convergence, "influence_moments", lambda moments: (0, 0, 0)),
     "dmfp.finite-size.variance": (
@@ -28,7 +29,7 @@ FAULTS = {
 
 
 def test_every_claim_in_prose_has_a_fault():
-    claims = any_posterior.CLAIMS + true_law.CLAIMS + convergence.CLAIMS
+    claims = any_posterior.CLAIMS + correlated.CLAIMS + true_law.CLAIMS + convergence.CLAIMS
     assert {claim.id for claim in claims if claim.formula is None} == set(FAULTS)
 
 
