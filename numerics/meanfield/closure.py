@@ -21,7 +21,8 @@ from derivata.numerics.validation import Floats
 
 _ROUNDING = 1e-13  # Relative, in one backup.
 _TINY = 1e-100  # In place of a divisor of 0, whose dividend is 0 too.
-_WARM_STEPS = 12
+_WARM_STEPS = 10
+_WORST_CHANGE = 5  # Times the tolerance on the average change. A few loops settle later than the rest.
 _PLAIN_STEPS = 25  # After these, steps are halved, since the iterates may be going round in a cycle.
 _ADVICE = "sample the Q-values with q_moments"
 
@@ -208,7 +209,8 @@ def settle(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, 
         last, q = q, closure.q_law(values, at, visits, factors)
         sd, scale = np.sqrt(q.var), closure.scale_variance(values, at, factors, q)
         change = np.maximum(np.abs(q.mean - last.mean), np.abs(sd - np.sqrt(last.var)))
-        if iteration > 1 and (change <= tol * sd + _ROUNDING / (1 - discount) * np.abs(q.mean).max()).all():
+        change /= tol * sd + _ROUNDING / (1 - discount) * np.abs(q.mean).max() + _TINY
+        if iteration > 1 and change.max() <= _WORST_CHANGE and change.sum() <= np.count_nonzero(sd) + 1:
             chances = closure.chances_of_best(q, values, at, visits, factors)
             at = closure.linearise(q, closure.reward_third + closure.row_third(values, at), at.chances, scale)
             visits = closure.visits(values, at)

@@ -53,8 +53,8 @@ def solve_correlated(
     """The mean and variance of every Q-value, and the covariances within each state, by a moment closure.
 
     `policy` is as in `sample_q`; under it, `optimal_probability` is the chance that an action has the
-    greatest Q-value of that policy. Iteration stops when no mean or sd moves by `tol` of its sd, and raises
-    `ConvergenceError` if that does not happen.
+    greatest Q-value of that policy. Iteration stops when means and sds move by `tol` of their sd on
+    average, and by at most 5 `tol`, or raises `ConvergenceError`.
 
     The answer is then tested on MDPs sampled on `threads`: at least `audit_samples`, none if that is 0, and
     by default from 48 for a large posterior to 4,096 for a small one. If it fails, `reliable` is false and
