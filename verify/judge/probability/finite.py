@@ -7,10 +7,18 @@ import sympy as sp
 
 from derivata.derivations.domain import interval
 from derivata.verify.judge.evidence import Witness
+from derivata.verify.judge.probability.model import Sign
 from derivata.verify.judge.probability.translation import OPERATORS
+from derivata.verify.judge.trees import names, parts
 from derivata.verify.language.laws import UNSPECIFIED, Law
-from derivata.verify.language.statement import Statement
+from derivata.verify.language.statement import (
+    ConditionalCov,
+    ConditionalExpectation,
+    ConditionalVar,
+    Statement,
+)
 
+_CONDITIONAL = (ConditionalExpectation, ConditionalVar, ConditionalCov)
 _PLAINEST = ((0, 1), (-1, 1), (1, 2))
 
 
@@ -25,8 +33,8 @@ class FiniteInstance:
 
     def witness(self, found: Witness) -> Witness:
         """The witness with each law as it would be declared."""
-        names = {symbol.name for symbol in self.symbols}
-        point = {name: text for name, text in found.point.items() if name not in names}
+        own = {symbol.name for symbol in self.symbols}
+        point = {name: text for name, text in found.point.items() if name not in own}
         values = {
             symbol: found.values.get(symbol, _simple(self.statement, symbol)) for symbol in self.symbols
         }
@@ -65,8 +73,8 @@ class FiniteInstance:
 
     def _declared(self, group: list[sp.Basic], values: Mapping[sp.Symbol, sp.Expr]) -> tuple[str, str]:
         laws = [self.statement.random[key] for key in group]
-        names = [str(key).partition("[") for key in group]  # The entries of a vector are named x[1], x[2].
-        variables = list(dict.fromkeys(name for name, _, _ in names))
+        labels = [str(key).partition("[") for key in group]  # The entries of a vector are named x[1], x[2].
+        variables = list(dict.fromkeys(name for name, _, _ in labels))
         weights: dict[str, sp.Expr] = {}
         for pairs in zip(*(law.parameters for law in laws), strict=True):
             entries = [str(value.xreplace(values)) for value, _ in pairs]
@@ -74,7 +82,7 @@ class FiniteInstance:
             for variable in variables:
                 own = [
                     (entry, bracket)
-                    for entry, (name, bracket, _) in zip(entries, names, strict=True)
+                    for entry, (name, bracket, _) in zip(entries, labels, strict=True)
                     if name == variable
                 ]
                 shown.append(f"Matrix([{', '.join(entry for entry, _ in own)}])" if own[0][1] else own[0][0])
@@ -136,5 +144,17 @@ def _instance(
             random[key] = Law(
                 "Discrete", tuple(map(sp.Tuple, values, [*weights, left])), law.iid, group=law.group
             )
-    instance = replace(statement, domains={**statement.domains, **domains}, random=random)
+    hypotheses = (*statement.hypotheses, *_divisors_differ_from_zero(statement))
+    instance = replace(
+        statement, domains={**statement.domains, **domains}, random=random, hypotheses=hypotheses
+    )
     return FiniteInstance(instance, groups, atoms, frozenset(domains))
+
+
+def _divisors_differ_from_zero(statement: Statement) -> Iterator[sp.Basic]:
+    """A claim that is conditional on an event says nothing of the laws under which the event cannot occur."""
+    declared = {*statement.domains, *(sp.Symbol(key.name) for key in statement.random)}
+    for part in parts(statement.left, statement.right):
+        is_divisor = part.is_Pow and part.exp.is_Integer and part.exp < 0 and part.base.has(*OPERATORS)
+        if is_divisor and names(part) <= declared and not part.has(*_CONDITIONAL):
+            yield Sign(part.base, "!=").condition()

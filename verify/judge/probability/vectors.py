@@ -92,7 +92,8 @@ class _Vectors:
 
     def _is_normal(self, noise: Sequence[Factor]) -> bool:
         return all(
-            each.matrix.is_Symbol and self.laws[each.matrix].name == "MultivariateNormal" for each in noise
+            isinstance(each.matrix, sp.Symbol) and self.laws[each.matrix].name == "MultivariateNormal"
+            for each in noise
         )
 
     def _symbol(self, name: str, sort: MatrixSort) -> sp.Symbol:
@@ -132,8 +133,10 @@ class _Vectors:
     def _summed(self, body: sp.Expr, index: sp.Symbol, low: sp.Expr, high: sp.Expr) -> list[Monomial]:
         drawn = sp.Symbol(f"index#{len(self.ranges)}")
         self.ranges[drawn] = low, high
-        terms = {key[index]: key[drawn] for key in self.laws if not key.is_Symbol}
-        body = replaced(body, terms)
+        terms = [
+            each for each in body.atoms(sp.Indexed) if each.base in self.laws and each.indices[0] == index
+        ]
+        body = replaced(body, {each: each.base[drawn] for each in terms})
         count = rebuild(high - low + 1, informed(self.statement.domains))
         if index in body.free_symbols or not (count.is_positive and count.is_finite):
             raise OutOfReach("the mean over a sequence of vectors has no exact form")
@@ -143,7 +146,7 @@ class _Vectors:
 
     def _overlap(self, one: sp.Expr, other: sp.Expr) -> sp.Expr:
         """The chance that two terms of a sequence are the same one."""
-        if one.is_Symbol or other.is_Symbol or one.indices == other.indices:
+        if isinstance(one, sp.Symbol) or isinstance(other, sp.Symbol) or one.indices == other.indices:
             return sp.S.One
         (i,), (j,) = sorted((one.indices, other.indices), key=lambda each: each[0] not in self.ranges)
         if i.is_Integer and j.is_Integer:

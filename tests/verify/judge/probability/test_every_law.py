@@ -58,6 +58,7 @@ PROVED = [
     "E(norm(v)**2) == trace(Var(v)) + norm(E(v))**2",
 ]
 HELD = [
+    "E(V, V + W > 0) >= E(V)",
     "E(exp(t*(U - E(U)))) <= exp(t**2/8)",
     "P(V >= t) <= exp(-a*t)*E(exp(a*V))",
     "P(Sum(Z[i], (i, 1, n))/n - E(Z[1]) >= a) <= Var(Z[1])/(n*a**2)",
