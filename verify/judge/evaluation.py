@@ -13,7 +13,7 @@ import sympy as sp
 from derivata.verify.judge.enclose import Enclosure, Unsupported
 from derivata.verify.judge.enclose import enclose as _value_by
 from derivata.verify.judge.enclose.evaluator import Operator
-from derivata.verify.judge.enclose.multiple_integrals import is_nested
+from derivata.verify.judge.enclose.integration.multiple import is_nested
 from derivata.verify.judge.enclose.separation import separated
 from derivata.verify.judge.enclose.tree import CERTIFIED
 from derivata.verify.judge.estimate.operators import estimating

@@ -5,10 +5,10 @@ from contextlib import suppress
 import sympy as sp
 from flint import fmpq
 
-from derivata.verify.judge.enclose.asymptotic_forms import large_variable
-from derivata.verify.judge.enclose.expansion import Expansion
-from derivata.verify.judge.enclose.monomials import UNITY, trend
-from derivata.verify.judge.enclose.tails import has_distinct_waves
+from derivata.verify.judge.enclose.expansions.elementary import large_variable
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.monomials import UNITY, trend
+from derivata.verify.judge.enclose.expansions.tails import has_distinct_waves
 from derivata.verify.judge.enclose.values import (
     ZERO,
     Divergent,

@@ -12,12 +12,12 @@ from derivata.verify.judge.enclose.definitions import whole
 from derivata.verify.judge.enclose.evaluator import Evaluator, Operator, joined
 from derivata.verify.judge.enclose.extended import is_plain, reciprocal
 from derivata.verify.judge.enclose.functions import call
-from derivata.verify.judge.enclose.integrals import Limit, integral, limit_at
-from derivata.verify.judge.enclose.multiple_integrals import (
+from derivata.verify.judge.enclose.integration.multiple import (
     continued_integral,
     is_multiple,
     multiple_integral,
 )
+from derivata.verify.judge.enclose.integration.single import Limit, integral, limit_at
 from derivata.verify.judge.enclose.separation import bare, separated
 from derivata.verify.judge.enclose.series import finite_product, finite_sum, infinite_product, infinite_sum
 from derivata.verify.judge.enclose.symbols import symbols_of

@@ -7,13 +7,13 @@ from functools import lru_cache
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.enclose import tails
-from derivata.verify.judge.enclose.asymptotic_forms import large_variable
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance, goal_bits
-from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.expansions import tails
+from derivata.verify.judge.enclose.expansions.elementary import large_variable
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.monomials import EARLIEST, trend
 from derivata.verify.judge.enclose.extended import is_plain
 from derivata.verify.judge.enclose.functions import call
-from derivata.verify.judge.enclose.monomials import EARLIEST, trend
 from derivata.verify.judge.enclose.values import (
     EXACT_BITS,
     ONE,
@@ -150,12 +150,11 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                 if error_log2(tail) <= max(size, log2(tail)) - goal + 8 and tail.is_finite():
                     return Bound(best)
                 if (
-                    length > 8
-                    and not expansion.terms
-                    and head.end - head.first > _FEW_TERMS
+                    head.end - head.first > _FEW_TERMS
                     and best.is_finite()
+                    and _is_irregular(curve, expansion)
                 ):
-                    break  # Irregular terms have only a majorant, which more of them improve too slowly.
+                    break  # More terms would improve a mere majorant too slowly.
                 start, length = max(head.end, start + 3 * (start - head.first)), min(goal // 8 + 3, 28)
             else:
                 start, length = start + (start - head.first), min(length + 1, 8)
@@ -164,6 +163,11 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
     if not best.is_finite():
         raise Unsupported("no bound on the tail of the series was found")
     return Bound(best, False)
+
+
+def _is_irregular(curve: Curve, near: Expansion) -> bool:
+    far = None if near.terms else _expansion(curve, 2**64, near.ray.length, False)
+    return far is not None and not far.terms and far.rest is not None
 
 
 def _is_beyond_estimates(curve: Curve) -> bool:

@@ -11,7 +11,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance
-from derivata.verify.judge.enclose.integrals import Limit, integral, oriented
+from derivata.verify.judge.enclose.integration.single import Limit, integral, oriented
 from derivata.verify.judge.enclose.operators import total_of
 from derivata.verify.judge.enclose.separation import bare
 from derivata.verify.judge.enclose.tree import CERTIFIED

@@ -11,7 +11,7 @@ from derivata.verify.judge.enclose.curve import Bound, Curve
 from derivata.verify.judge.enclose.definitions import whole
 from derivata.verify.judge.enclose.evaluator import Evaluator
 from derivata.verify.judge.enclose.extended import is_plain
-from derivata.verify.judge.enclose.multiple_integrals import is_multiple, is_nested
+from derivata.verify.judge.enclose.integration.multiple import is_multiple, is_nested
 from derivata.verify.judge.enclose.operators import (
     bounded_integral,
     bounded_product,

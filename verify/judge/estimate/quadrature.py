@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from flint import acb, arb, ctx
 
 from derivata.verify.judge.enclose.evaluator import joined
-from derivata.verify.judge.enclose.quadrature import legendre_rule
+from derivata.verify.judge.enclose.integration.quadrature import legendre_rule
 from derivata.verify.judge.enclose.values import (
     Divergent,
     NoValue,

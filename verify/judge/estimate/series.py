@@ -7,7 +7,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.curve import Bound, Curve
-from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
 from derivata.verify.judge.enclose.functions import call
 from derivata.verify.judge.enclose.rational_functions import zeros_and_turns
 from derivata.verify.judge.enclose.separation import bare

@@ -6,8 +6,9 @@ import pytest
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.enclose import Divergent, NoValue, compile_tree, tails
-from derivata.verify.judge.enclose.asymptotic_forms import large_variable
+from derivata.verify.judge.enclose import Divergent, NoValue, compile_tree
+from derivata.verify.judge.enclose.expansions import tails
+from derivata.verify.judge.enclose.expansions.elementary import large_variable
 from derivata.verify.judge.enclose.extended import bounds_of
 from derivata.verify.judge.enclose.intervals import Interval
 from derivata.verify.judge.enclose.limits import limit_of

@@ -13,13 +13,13 @@ from typing import Protocol
 
 from flint import acb, arb, ctx, fmpq
 
-from derivata.verify.judge.enclose import tails
-from derivata.verify.judge.enclose.asymptotic_forms import large_variable
 from derivata.verify.judge.enclose.continuation import Continuation
 from derivata.verify.judge.enclose.costs import spend_on_elementary
 from derivata.verify.judge.enclose.curve import Bound
 from derivata.verify.judge.enclose.evaluator import joined
-from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.expansions import tails
+from derivata.verify.judge.enclose.expansions.elementary import large_variable
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
 from derivata.verify.judge.enclose.extended import bounds_of, is_plain
 from derivata.verify.judge.enclose.intervals import Interval
 from derivata.verify.judge.enclose.values import (
@@ -203,12 +203,10 @@ class End:
         return self.arm.values(between(0, 1 / self.start).real.nonnegative_part()) / self.start
 
     def _expanded(self, goal: int) -> Expansion:
-        try:
-            return self._expansion_of(self.arm.integrand, goal)
-        except Unsupported:
-            if self.is_far or (other := self.arm.near_origin()) is None:
-                raise
-            return self._expansion_of(other, goal)
+        if not self.is_far and (shifted := self.arm.near_origin()) is not None:
+            with suppress(Unsupported):
+                return self._expansion_of(shifted, goal)
+        return self._expansion_of(self.arm.integrand, goal)
 
     def _expansion_of(self, f: Integrand, goal: int) -> Expansion:
         def expanded(length: int) -> Expansion:

@@ -18,10 +18,10 @@ from derivata.verify.judge.enclose.curve import Bound, Curve
 from derivata.verify.judge.enclose.evaluator import Evaluator
 from derivata.verify.judge.enclose.extended import bounds_of
 from derivata.verify.judge.enclose.functions import call
-from derivata.verify.judge.enclose.integrals import Limit, integral
+from derivata.verify.judge.enclose.integration.quadrature import Arm, Piece
+from derivata.verify.judge.enclose.integration.regions import Region, boxed_regions
+from derivata.verify.judge.enclose.integration.single import Limit, integral
 from derivata.verify.judge.enclose.intervals import INFINITY, Interval
-from derivata.verify.judge.enclose.quadrature import Arm, Piece
-from derivata.verify.judge.enclose.regions import Region, boxed_regions
 from derivata.verify.judge.enclose.separation import product_of
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import Jet

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.costs import spend_on_arithmetic, spend_on_special
-from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.monomials import LOG, LOG_LOG, Monomial, T, supremum, trend
 from derivata.verify.judge.enclose.functions import call
-from derivata.verify.judge.enclose.monomials import LOG, LOG_LOG, Monomial, T, supremum, trend
 from derivata.verify.judge.enclose.taylor import Jet
 from derivata.verify.judge.enclose.values import (
     ONE,

@@ -7,10 +7,10 @@ from flint import acb, arb, fmpq
 
 from derivata.verify.judge.enclose.definitions import cos, exp, gamma, log, power, rgamma, sin, sqrt, whole
 from derivata.verify.judge.enclose.elementary import I
-from derivata.verify.judge.enclose.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.expansion import Expansion
+from derivata.verify.judge.enclose.expansions.monomials import UNITY, T
 from derivata.verify.judge.enclose.extended import is_plain, sign_of
 from derivata.verify.judge.enclose.functions import call, pfq
-from derivata.verify.judge.enclose.monomials import UNITY, T
 from derivata.verify.judge.enclose.values import (
     HALF,
     ONE,

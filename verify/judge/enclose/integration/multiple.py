@@ -6,10 +6,10 @@ from functools import lru_cache
 import sympy as sp
 
 from derivata.verify.judge.enclose.continuation import Continuation
-from derivata.verify.judge.enclose.cubature import cubature
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance
 from derivata.verify.judge.enclose.extended import is_plain
-from derivata.verify.judge.enclose.integrals import Limit, integral
+from derivata.verify.judge.enclose.integration.cubature import cubature
+from derivata.verify.judge.enclose.integration.single import Limit, integral
 from derivata.verify.judge.enclose.symbols import symbols_of
 from derivata.verify.judge.enclose.taylor import centre_of
 from derivata.verify.judge.enclose.values import ZERO, NoValue, Number, Unsupported, between, disc

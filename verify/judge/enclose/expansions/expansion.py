@@ -1,6 +1,6 @@
 """Asymptotic expansions with a proved remainder, which hold for every t from a given start.
 
-    t = Ray(fmpq(64), length=4).variable()
+    t = large_variable(64, length=4)
     found = node(scope | {x: t})    # an Expansion, or a plain value if x plays no part
 
 The evaluator raises `Indeterminate` where a later start or more terms may help.
@@ -13,9 +13,7 @@ from functools import cmp_to_key
 from flint import acb, fmpq
 
 from derivata.verify.judge.enclose.costs import spend_on_arithmetic
-from derivata.verify.judge.enclose.extended import Extended, is_plain
-from derivata.verify.judge.enclose.functions import Function, call
-from derivata.verify.judge.enclose.monomials import (
+from derivata.verify.judge.enclose.expansions.monomials import (
     UNITY,
     Monomial,
     T,
@@ -24,6 +22,8 @@ from derivata.verify.judge.enclose.monomials import (
     trend,
     values_of,
 )
+from derivata.verify.judge.enclose.extended import Extended, is_plain
+from derivata.verify.judge.enclose.functions import Function, call
 from derivata.verify.judge.enclose.taylor import Jet
 from derivata.verify.judge.enclose.values import (
     ONE,
@@ -234,7 +234,9 @@ class Expansion(Extended):
     def composed(self, function: Callable[[Number], Number]) -> "Expansion":
         """f of an expansion that tends to a constant, by Taylor's formula with its remainder."""
         centre = self.terms.get(UNITY, ZERO)
-        step = self - centre
+        step = self.ray.sum(
+            [term for term in self.terms.items() if term[0] is not UNITY], self.rests, self.real
+        )
         if step.constant() is not None:
             return self.ray.lifted(function(centre))
         if not all(trend(m) == -1 for m, _ in [*step.terms.items(), *step.rests]):

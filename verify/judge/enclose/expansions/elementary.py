@@ -5,13 +5,10 @@ from contextlib import suppress
 
 from flint import acb, arb, fmpq
 
-from derivata.verify.judge.enclose.asymptotic_series import AT_INFINITY, AT_SINGULARITY
 from derivata.verify.judge.enclose.definitions import DEFINITIONS, exp, log, power, whole
 from derivata.verify.judge.enclose.elementary import I
-from derivata.verify.judge.enclose.expansion import Expansion, Ray
-from derivata.verify.judge.enclose.extended import bounds_of, is_plain
-from derivata.verify.judge.enclose.functions import Function, call
-from derivata.verify.judge.enclose.monomials import (
+from derivata.verify.judge.enclose.expansions.expansion import Expansion, Ray
+from derivata.verify.judge.enclose.expansions.monomials import (
     EARLIEST,
     PI,
     UNITY,
@@ -25,6 +22,9 @@ from derivata.verify.judge.enclose.monomials import (
     unit_value,
     values_of,
 )
+from derivata.verify.judge.enclose.expansions.special import AT_INFINITY, AT_SINGULARITY
+from derivata.verify.judge.enclose.extended import bounds_of, is_plain
+from derivata.verify.judge.enclose.functions import Function, call
 from derivata.verify.judge.enclose.polynomials import by_recurrence
 from derivata.verify.judge.enclose.values import (
     HALF,

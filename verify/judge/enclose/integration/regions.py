@@ -9,7 +9,7 @@ from flint import acb, arb
 
 from derivata.verify.judge.enclose.curve import Curve
 from derivata.verify.judge.enclose.evaluator import Evaluator
-from derivata.verify.judge.enclose.integrals import Limit, limit_at
+from derivata.verify.judge.enclose.integration.single import Limit, limit_at
 from derivata.verify.judge.enclose.intervals import INFINITY, Interval
 from derivata.verify.judge.enclose.separation import bare, factors_of, unnested
 from derivata.verify.judge.enclose.switches import minus

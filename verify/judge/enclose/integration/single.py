@@ -9,9 +9,9 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance, goal_bits
+from derivata.verify.judge.enclose.expansions.monomials import EARLIEST
 from derivata.verify.judge.enclose.extended import is_plain
-from derivata.verify.judge.enclose.monomials import EARLIEST
-from derivata.verify.judge.enclose.quadrature import Arm, End, Integrand, Part, Piece, refine
+from derivata.verify.judge.enclose.integration.quadrature import Arm, End, Integrand, Part, Piece, refine
 from derivata.verify.judge.enclose.rational_functions import zeros_and_turns
 from derivata.verify.judge.enclose.switches import switches
 from derivata.verify.judge.enclose.values import (

@@ -1,0 +1,1 @@
+"""Asymptotic expansions with proved remainders, and the sums and integrals of their tails."""
