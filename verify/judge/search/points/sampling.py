@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, count, islice, product, zip_longest
 
@@ -57,8 +58,13 @@ def remote_points(domains: Domains) -> Iterator[Point]:
 
 
 def in_turn(*sources: Iterable[Point]) -> Iterator[Point]:
-    """One point from each source, round and round."""
-    return (point for points in zip_longest(*sources) for point in points if point is not None)
+    """One point from each source, round and round. A source does no work before its turn."""
+    waiting = deque(map(iter, sources))
+    while waiting:
+        source = waiting.popleft()
+        if (point := next(source, None)) is not None:
+            waiting.append(source)
+            yield point
 
 
 def distinct(points: Iterable[Point]) -> Iterator[Point]:

@@ -80,8 +80,8 @@ def _landmarks(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain, scope: Scope)
         spend(100 + 5 * price(switch, _BITS))
         found = algebraic_landmarks(switch, symbol, scope, turning=True)
         if found is None:
-            spend(60 * price(switch, _BITS))
             found = crossings(switch, symbol, scope, _scan(domain), 6 if breaks else 2)
+            spend((40 + 100 * len(found)) * price(switch, _BITS))
         yield from (value for value in found if -2000 < log2(value) < 2000 or value == 0)
 
 
