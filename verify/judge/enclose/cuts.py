@@ -62,8 +62,24 @@ def _each(cut: Cut, names: str) -> dict[str, Cut]:
     return dict.fromkeys(names.split(), cut)
 
 
+def _hurwitz(s: Value, a: Value = ONE) -> bool:
+    return negative_axis(a)
+
+
+def _bernoulli(n: Value, x: Value = ONE) -> bool:
+    return (integer(n) is None or ball(n).real < 0) and negative_axis(x)
+
+
+def _harmonic(n: Value, order: Value = ONE) -> bool:
+    return integer(order) != 1 and negative_axis(n + 1)
+
+
+def _power(base: Value, exponent: Value) -> bool:
+    return integer(exponent) is None and negative_axis(base)
+
+
 CUTS: dict[str, Cut] = {
-    "Pow": lambda base, exponent: integer(exponent) is None and negative_axis(base),
+    "Pow": _power,
     "log": lambda *values: any(map(negative_axis, values)),
     **_each(_real_outside, "asin acos atanh"),
     **_each(_imaginary_outside, "atan asinh"),
@@ -75,11 +91,9 @@ CUTS: dict[str, Cut] = {
     **_each(negative_axis, "loggamma uppergamma lowergamma Ei expint Ci Chi bessely besselk"),
     **_each(negative_axis, "hankel1 hankel2"),
     **_each(_unless_whole(negative_axis), "besselj besseli jn yn hn1 hn2"),
-    "zeta": lambda s, a=ONE: negative_axis(a),
-    "bernoulli": lambda n, x=ONE: (
-        (integer(n) is None and negative_axis(x)) or (ball(n).real < 0 and negative_axis(x))
-    ),
-    "harmonic": lambda n, order=ONE: integer(order) != 1 and negative_axis(n + 1),
+    "zeta": _hurwitz,
+    "bernoulli": _bernoulli,
+    "harmonic": _harmonic,
     **_each(beyond_one, "polylog elliptic_k"),
     **_each(_elliptic, "elliptic_e elliptic_f"),
     **_each(_incomplete_beta, "betainc betainc_regularized"),

@@ -29,13 +29,17 @@ def require_modest(name: str, values: Sequence[Value]) -> None:
             raise Unsupported(f"an argument of {name} is too large")
 
 
+def _is_elementary(expr: sp.Expr) -> bool:
+    calls = expr.atoms(sp.Function)
+    return not expr.has(sp.nan, sp.Float, sp.CRootOf) and all(isinstance(call, _ELEMENTARY) for call in calls)
+
+
 def exactly(evaluator: Evaluator, name: str, build: Callable[..., sp.Expr], values: Sequence[Value]) -> Value:
     require_modest(name, values)
     if all(rational(value) is not None for value in values):
         found = guarded(SECOND // 2, build, *map(to_sympy, values))
         if found in (sp.zoo, sp.oo, -sp.oo):
             raise Undefined(f"{name} is taken at a singularity")
-        is_exact = found is not None and not found.has(sp.nan, sp.Float, sp.CRootOf)
-        if is_exact and all(isinstance(call, _ELEMENTARY) for call in found.atoms(sp.Function)):
+        if found is not None and _is_elementary(found):
             return evaluator.compile(found)({})
     raise Unsupported(f"no bound on {name} is known here")

@@ -1,6 +1,6 @@
 """Compile integrals, sums, products and derivatives, one variable at a time from the outside in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
 
@@ -105,7 +105,7 @@ def kept(
     known: dict[tuple, tuple[Bound | NoValue, float]] = {}
 
     def compute(scope: Scope) -> Bound:
-        values = [scope.get(symbol) for symbol in symbols]
+        values: list[Number] = [scope.get(symbol) for symbol in symbols]
         if not all(type(value) is fmpq for value in values):
             return method(expr, evaluator, scope)
         key = (ctx.prec, *((int(value.p), int(value.q)) for value in values))
@@ -186,7 +186,7 @@ def summed(infinite: Infinite, expr: sp.Sum, evaluator: Evaluator, scope: Scope)
     return total_of([partial(infinite, *half) for half in _halves(curve, first, last)])
 
 
-def total_of(parts: list[Callable[[], Bound]]) -> Bound:
+def total_of(parts: Iterable[Callable[[], Bound]]) -> Bound:
     """The sum of the parts, which diverges if any does, and has a sign only if they agree on it."""
     found, divergences = [], []
     for part in parts:

@@ -9,7 +9,7 @@ from flint import ctx, fmpq
 
 from derivata.verify.judge.enclose.curve import Bound, Curve
 from derivata.verify.judge.enclose.definitions import whole
-from derivata.verify.judge.enclose.evaluator import Evaluator
+from derivata.verify.judge.enclose.evaluator import Evaluator, Operator
 from derivata.verify.judge.enclose.extended import is_plain
 from derivata.verify.judge.enclose.integration.multiple import is_multiple, is_nested
 from derivata.verify.judge.enclose.operators import (
@@ -147,7 +147,7 @@ def _derivative(certified: Evaluator, expr: sp.Derivative, evaluator: Evaluator)
 def estimating(certified: Evaluator) -> Evaluator:
     """The evaluator that estimates what this one cannot bound sharply."""
     behind = partial(_behind, certified)
-    operators = {
+    operators: dict[type, Operator] = {
         sp.Subs: compile_subs,
         sp.Derivative: partial(_derivative, certified),
         sp.Integral: compiled_with(behind(bounded_integral, _integral)),

@@ -12,6 +12,7 @@ from derivata.verify.judge.enclose.integration.quadrature import legendre_rule
 from derivata.verify.judge.enclose.values import (
     Divergent,
     NoValue,
+    Number,
     Undefined,
     Value,
     ball,
@@ -101,7 +102,8 @@ class DoubleExponential:
         if None in tails:
             return None
         (start, cut_low), (end, cut_high) = tails  # type: ignore[misc]
-        total, errors = sum((self._term(t) for t in range(int(start), int(end) + 1)), acb(0)), []
+        total: acb = sum((self._term(t) for t in range(int(start), int(end) + 1)), acb(0))
+        errors = []
         for level in range(1, _MOST_LEVELS + 1 + (ctx.prec > 300) + (ctx.prec > 600)):
             step = 2.0**-level
             fresh = [self._term(start + step * odd) for odd in range(1, round((end - start) / step), 2)]
@@ -148,7 +150,8 @@ class DoubleExponential:
                 raise Divergent("the integral diverges", 1 if terms[-1].real > 0 else -1)
         return None
 
-    def _term(self, t: float) -> acb | None:
+    def _term(self, t: float) -> Number:
+        """None where the integrand has no usable value."""
         if t not in self._terms:
             self._terms[t] = term = self._computed(t)
             self._size = max(self._size, -math.inf if term is None else log2(term))

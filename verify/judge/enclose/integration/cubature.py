@@ -191,7 +191,7 @@ class _Boxes:
             return INFINITY, {}
         sizes, degrees = zip(*map(self._growth, parts), strict=True)
         combined = {x: (sum if multiplies else max)(d.get(x, 0) for d in degrees) for x in self._variables}
-        size = math.prod(sizes) if multiplies else sum(sizes)
+        size = arb(math.prod(sizes) if multiplies else sum(sizes))
         return size.max(arb(1)) if expr.is_Pow and size.is_finite() else size, combined
 
     def halves(self, box: tuple[_Side, ...]) -> list[tuple[_Side, ...]]:
