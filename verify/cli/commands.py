@@ -9,10 +9,9 @@ from typing import Annotated, Literal
 import loky
 import typer
 
+from derivata.verify.cli.suffixes import DOCUMENT_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.report.streams import say
-
-DOCUMENT_SUFFIXES = (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 

@@ -5,10 +5,13 @@ import os
 import signal
 import sys
 
+from derivata.verify.cli.suffixes import DOCUMENT_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.report.streams import warn
 from derivata.verify.run.worker import start_early
 
+_FOR_CLAIMS = ("derivata.verify.judge.dispatch", "derivata.verify.user.judging")
+_FOR_DOCUMENTS = ("derivata.verify.document.examination",)
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Imports make about as many, and no garbage.
 
 
@@ -22,7 +25,8 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         if sys.argv[1:2] == ["check"]:
-            start_early()
+            has_document = any(word.lower().endswith(DOCUMENT_SUFFIXES) for word in sys.argv[2:])
+            start_early(_FOR_DOCUMENTS if has_document else _FOR_CLAIMS)
         from derivata.verify.cli.commands import run
 
         status = run()

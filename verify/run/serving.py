@@ -11,8 +11,9 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 BEGUN = b""
@@ -64,11 +65,12 @@ def serve(connection: Any, modules: Sequence[str]) -> None:
         for module in modules:
             with suppress(Exception):  # The job that needs the module will report it.
                 importlib.import_module(module)
-    while True:
+    for done in count():
         request = requests.get()
         try:
             request.adopt_surroundings()
-            job = pickle.loads(request.job)
+            with without_collection() if not done else nullcontext():  # The first job brings imports.
+                job = pickle.loads(request.job)
         except Exception as error:
             connection.send_bytes(dumps(Stopped(raised(error), began=False)))
             continue

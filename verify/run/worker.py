@@ -17,8 +17,6 @@ from loky.backend.process import LokyProcess
 
 from derivata.verify.run.serving import serve
 
-JUDGE = ("derivata.verify.judge.dispatch", "derivata.verify.user.judging")
-
 _ENVIRONMENT = {
     # How much work SymPy does depends on the order of its sets, and so a verdict would.
     "PYTHONHASHSEED": "0",
@@ -86,7 +84,7 @@ def give_back(purpose: str, worker: Worker) -> None:
         _idle[purpose].append(worker)
 
 
-def start_early(modules: Sequence[str] = JUDGE, purpose: str = "judge") -> None:
+def start_early(modules: Sequence[str], purpose: str = "judge") -> None:
     """Have a worker import `modules` while this process gets its jobs ready."""
     give_back(purpose, Worker(modules))
 
