@@ -102,7 +102,7 @@ def _product(factors: tuple[Node, ...]) -> str:
 
 def _base(node: Node) -> str:
     text = show_latex(node)
-    if node.kind in ("symbol", "constant", "number", "index") and "^" not in text:
+    if node.kind in ("symbol", "name", "constant", "number", "index") and "^" not in text:
         return text
     return (
         text

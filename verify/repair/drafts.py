@@ -14,7 +14,7 @@ from derivata.verify.language.tree import Node, chain, number, operation
 from derivata.verify.reading import plain
 from derivata.verify.reading.claims import Source, latex_trees
 from derivata.verify.reading.setting import Setting
-from derivata.verify.repair.edits import Edit, Kind, Path, node_at
+from derivata.verify.repair.edits import Edit, Kind, Path, node_at, with_node
 from derivata.verify.repair.fitting import Ratio
 from derivata.verify.repair.splicing import Splice
 
@@ -81,9 +81,11 @@ class Draft:
 
     def relations(self) -> Iterator[Variant]:
         """An inequality the other way round, or with equality allowed."""
-        if self.tree.kind != "chain" or self.tree.value not in _OPPOSITES:
+        path = (1,) if self.tree.is_call("Implies", "Equivalent") else ()
+        relation = node_at(self.tree, path)
+        if relation.kind != "chain" or relation.value not in _OPPOSITES:
             return
-        (left, right), sign = self.tree.args, self.tree.value
+        (left, right), sign = relation.args, relation.value
         found = _SIGN.search(self.text, left.end, right.start or len(self.text))
         others = {sign + "=": "equality can occur"} if sign in "<>" else {}
         for other, change in (others | {_OPPOSITES[sign]: "the direction of the inequality"}).items():
@@ -91,7 +93,11 @@ class Draft:
                 word = f"{RELATION_LATEX[other]} " if self.is_latex else other
                 rest = self.text[found.end() :]
                 text = self.text[: found.start()] + word + (rest.lstrip() if self.is_latex else rest)
-                yield Variant(chain([left, right], [other], 0), change, lambda text=text: [text])  # type: ignore[misc]
+                yield Variant(
+                    with_node(self.tree, path, chain([left, right], [other], 0)),
+                    change,
+                    lambda text=text: [text],
+                )  # type: ignore[misc]
 
     def renamings(self, place: int, declared: Iterable[str]) -> Iterator[Variant]:
         """Throughout one side: two names exchanged, one for another, or each one squared."""

@@ -5,6 +5,7 @@ Nothing here decides anything: it only chooses the variants that the judge is as
 
 import math
 import random
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from itertools import cycle, islice
@@ -16,6 +17,7 @@ import sympy as sp
 from flint import acb
 
 from derivata.derivations.domain import Domain
+from derivata.verify.judge.asymptotics.statements import with_operators
 from derivata.verify.judge.enclose import Enclosure, NoValue
 from derivata.verify.judge.forms.optimum import Optimum
 from derivata.verify.judge.instances import numbers
@@ -24,6 +26,7 @@ from derivata.verify.judge.instances.problem import Problem
 from derivata.verify.judge.instances.search import Search
 from derivata.verify.judge.probability.finite import finite_instances, is_unspecified
 from derivata.verify.judge.probability.reduction import OPERATORS, Reduction
+from derivata.verify.judge.probability.vectors import without_vectors
 from derivata.verify.judge.search.feasible.region import Region
 from derivata.verify.judge.search.hypotheses import satisfies
 from derivata.verify.judge.search.screening import feasible_points
@@ -37,6 +40,7 @@ from derivata.verify.language.statement import BigO, LittleO, Statement
 BITS = 96
 COUNT = 7
 _NEARNESS = (6, 12)  # Powers of two: how closely the two probes of an order term approach its limit.
+_EXTREME = 16  # Further probes of an inequality, many of whose variants hold at points of modest size.
 _DENOMINATOR = 97  # At simpler points, unrelated formulas often agree.
 _PER_VALUE = SECOND // 4
 
@@ -122,15 +126,14 @@ class Probes:
                 *self.generic,
                 *self.special,
             ):
-                gaps(probe, left, right)
-                reached.append(probe)
+                reached += [probe] if gaps(probe, left, right) is not None or probe in self.special else []
         self.generic, self.special = (
             [x for x in each if x in reached] for each in (self.generic, self.special)
         )
 
     def lowered(self, expr: sp.Basic) -> sp.Basic:
-        """With means in closed form, and extrema left to a search."""
-        if not (self._statement.random or expr.has(Extremum)):
+        """With means in closed form, and limits and extrema as operators that have values."""
+        if not (self._statement.random or expr.has(Extremum, sp.Limit)):
             return expr
         if isinstance(expr, tuple(OPERATORS)):
             if expr not in self._means:
@@ -138,10 +141,15 @@ class Probes:
             return self._means[expr]
         args = [self.lowered(arg) for arg in expr.args]
         found = expr if all(map(lambda new, old: new is old, args, expr.args)) else with_arguments(expr, args)
+        if isinstance(found, sp.Limit) and not is_structured(self._statement):
+            with suppress(NoValue):
+                return with_operators(Statement(found, "==", sp.S.Zero, self._statement.domains)).left
         return Optimum.of(found) if isinstance(found, Extremum) else found
 
     def _mean(self, expr: sp.Expr) -> sp.Expr:
-        reduction = Reduction(replace(self._statement, left=expr, right=sp.S.Zero, hypotheses=()))
+        reduction = Reduction(
+            without_vectors(replace(self._statement, left=expr, right=sp.S.Zero, hypotheses=()))
+        )
         return reduction.plain(reduction.statement.left)
 
     def _draw_instances(self, statement: Statement, seed: int) -> None:
@@ -156,6 +164,9 @@ class Probes:
                 self.generic.append(Probe({}, instance))
         search.glance(SECOND // 20)
         self.special += [Probe({}, search.failure.instance)] if search.failure else []
+        for place, each in enumerate(islice(cycle(search.sizes), _EXTREME * (statement.relation != "=="))):
+            instance = search.generator.draw(each, "wild" if place % 2 else "small", place % 4 > 1)
+            self.special += [Probe({}, instance)] if instance else []
 
     def _draw_points(self, statement: Statement, witness: Point, seed: int) -> None:
         generator = random.Random(seed)
@@ -175,6 +186,11 @@ class Probes:
         ]
         self.special = [Probe(each) for each in known if satisfies(statement.hypotheses, each)]
         self.special += map(Probe, feasible_points(statement, COUNT, seed, SECOND // 10))
+        with Budget(SECOND // 10):
+            for _ in range(2 * _EXTREME * (statement.relation != "==") * bool(statement.domains)):
+                scale = sp.Integer(4) ** generator.randint(-4, 4)
+                point = {x: _extreme(domain, scale, generator) for x, domain in statement.domains.items()}
+                self.special += map(Probe, region.points_near(point)[:1])
 
 
 def _typical(domain: Domain, generator: random.Random) -> sp.Expr:
@@ -188,6 +204,16 @@ def _typical(domain: Domain, generator: random.Random) -> sp.Expr:
     if domain.kind == "integer":
         return sp.Integer(low + sp.ceiling(share * min(high - low, reach)))
     return low + share * (high - low)
+
+
+def _extreme(domain: Domain, scale: sp.Expr, generator: random.Random) -> sp.Expr:
+    """A point of about that size, or as near to an end of the domain."""
+    typical = _typical(domain, generator)
+    ends = [end for end in (domain.low, domain.high) if end.is_finite] or [sp.S.Zero]
+    end = generator.choice(ends)
+    if domain.kind == "integer":
+        return sp.Min(typical + scale, domain.high) if scale > 1 and scale < 100 else typical
+    return end + (typical - end) * (min(scale, 1 / scale) if len(ends) == 2 else scale)
 
 
 def _approaching(statement: Statement, point: Point) -> tuple[Probe, Probe]:

@@ -1,7 +1,6 @@
 """The variants of a refuted relation that hold at its probes, the likeliest first."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -15,23 +14,23 @@ from derivata.verify.judge.search.hypotheses import satisfies
 from derivata.verify.judge.trees import is_structured
 from derivata.verify.judge.work import SECOND, Budget, spend
 from derivata.verify.language.statement import Statement
-from derivata.verify.language.tree import Node, ReadingError, call, operation
-from derivata.verify.language.vocabulary import AVERAGES
+from derivata.verify.language.tree import Node, ReadingError, operation
 from derivata.verify.reading.claims import statement_of_tree
 from derivata.verify.reading.setting import Setting
 from derivata.verify.reading.sides import Side
 from derivata.verify.repair import fitting
 from derivata.verify.repair.drafts import Draft, Variant, ratio_tree, scaled, shifted
-from derivata.verify.repair.edits import Edit, Kind, Path, edits, with_node, with_number
+from derivata.verify.repair.edits import Edit, Kind, Path, with_node, with_number
 from derivata.verify.repair.hypotheses import likely_hypotheses
+from derivata.verify.repair.parts import COSTLY, Parts, is_costly
 from derivata.verify.repair.screening import Passed, Screen, plain_relations, slack_at
 from derivata.verify.repair.triviality import is_trivial
 
 _READING = 25  # Units of work for each node.
 _PER_STAGE = SECOND // 4
+_LOOSENESS = 6  # The cost of a bound that is nowhere near tight, in parts of a change.
 _UNSCREENED = 6  # How many edits the judge is shown where no probe could be made.
-_COSTLY = ("Integral", "Sum", "Product", "Limit", "Minimum", "Maximum", "ArgMin", "ArgMax", *AVERAGES)
-_OPERATORS = (*_COSTLY, "Derivative", "grad", "hessian")
+_OPERATORS = (*COSTLY, "Derivative", "grad", "hessian")
 
 
 @dataclass
@@ -55,6 +54,7 @@ class Proposer:
         self.setting = _Remembering(**vars(setting))
         self.setting.domains = {**setting.domains, fitting.UNKNOWN.name: REAL}
         self._names = [x.name for x in (*claim.domains, *claim.sorts) if x.name not in setting.laws]
+        self.parts = Parts(draft, self.setting, self._names)
         self._formulas: fitting.Formulas | None = None
 
     def read(self, tree: Node) -> Statement | None:
@@ -72,7 +72,7 @@ class Proposer:
             return
         if self.screen.is_blind:
             yield [(each, None) for each in draft.relations()]
-            blind = (each for each in self._edited(1, "sign", "factor") if self._is_sensible(each))
+            blind = (each for each in self.parts.edited(1, "sign", "factor") if self._is_sensible(each))
             yield [(each, None) for each, _ in zip(blind, range(_UNSCREENED), strict=False)]
             return
         yield self._passing(draft.relations())
@@ -99,17 +99,17 @@ class Proposer:
 
     def _ranked(self, side: int) -> list[tuple[Variant, Passed | None]]:
         stages = [
-            chain(self._edited(side, "sign", "exponent"), self._without_factors(side)),
+            chain(self.parts.edited(side, "sign", "exponent"), self.parts.without_factors(side)),
             self._fitted(side),
         ]
         stages += [
-            self._edited(side, "index", "function", "bracket", *self._matrix_kinds()),
-            self._symmetrised(side),
+            self.parts.edited(side, "index", "function", "bracket", *self._matrix_kinds()),
+            self.parts.symmetrised(side),
         ]
         stages += [
-            self._edited(side, "symbol"),
+            chain(self.parts.edited(side, "symbol"), self.parts.raised(side)),
             self.draft.renamings(side, self._names),
-            self._edited(side, "factor"),
+            self.parts.edited(side, "factor"),
         ]
         found: list[tuple[Variant, Passed | None]] = []
         for stage in stages:
@@ -120,59 +120,10 @@ class Proposer:
                 and min(variant.cost for variant, _ in found) <= 2
             ):
                 break
-        return sorted(found, key=lambda each: (round(each[1].slack if each[1] else 0, 3), each[0].cost))
+        return sorted(found, key=lambda each: each[0].cost + _LOOSENESS * (each[1].slack if each[1] else 0))
 
     def _matrix_kinds(self) -> tuple[Kind, ...]:
         return ("transpose", "order") if is_structured(self.claim) else ()
-
-    def _edited(self, side: int, *kinds: Kind) -> Iterator[Variant]:
-        """Those within an integral, a sum or a mean come last, since each costs a new evaluation."""
-        tree = self.draft.tree
-        extra = [Node("name", name) for name in self._names]
-        own = [each for each in edits(tree, extra, kinds) if each.path[:1] == (side,)]
-        for edit in sorted(own, key=lambda each: _is_costly(tree, each.path)):
-            old, new = edit.old, edit.new
-            if old.kind == "number" and new.kind == "mul" and old.value == "1":
-                yield self.draft.replacing(edit.path, new.args[0])
-            elif new.is_call("transpose") and old.kind in ("add", "mul", "pow") and edit.kind == "transpose":
-                with suppress(ReadingError):
-                    yield self.draft.replacing(edit.path, self._transposed(old), "a missing transpose")
-                yield self.draft.variant(edit, doubt=2)
-            elif old.kind != "number" or new.kind != "pow":
-                yield self.draft.variant(edit)
-
-    def _transposed(self, node: Node) -> Node:
-        """With the transpose carried down to the names."""
-        if node.is_call("eye", "diag") or not self.setting.shape(node):
-            return node
-        if node.is_call("transpose"):
-            return node.args[0]
-        if node.kind not in ("add", "neg", "mul", "div", "pow"):
-            return call("transpose", node, at=0)
-        parts = list(map(self._transposed, node.args))
-        if node.kind == "mul":
-            numbers = [arg for arg in node.args if not self.setting.shape(arg)]
-            parts = numbers + [part for part in reversed(parts) if part not in numbers]
-        return Node(node.kind, "", tuple(parts))
-
-    def _symmetrised(self, side: int) -> Iterator[Variant]:
-        """A + A.T for 2*A, as in the gradient of a quadratic form."""
-        for path, node in _parts(self.draft.tree.args[side], (side,)):
-            factors = node.args[1:] if node.kind == "mul" and node.args[0].integer() == 2 else ()
-            for place, factor in enumerate(factors):
-                if not factor.args and factor.value in self.setting.sorts:
-                    both = operation("add", factor, call("transpose", factor, at=0))
-                    new = operation("mul", *factors[:place], both, *factors[place + 1 :])
-                    yield self.draft.replacing(path, new)
-
-    def _without_factors(self, side: int) -> Iterator[Variant]:
-        for path, node in _parts(self.draft.tree.args[side], (side,)):
-            for place, factor in enumerate(node.args if node.kind in ("mul", "div") else ()):
-                if node.kind == "mul" or place:
-                    rest = operation("mul", *node.args[:place], *node.args[place + 1 :])
-                    noun = "factor" if node.kind == "mul" else "divisor"
-                    change = f"a {noun} too many, {self.draft.shown(factor)}"
-                    yield replace(self.draft.replacing(path, rest, change), change=change, cost=1)
 
     def _is_sensible(self, variant: Variant) -> bool:
         return not is_trivial(variant.tree, self.draft.tree, not is_structured(self.claim))
@@ -190,7 +141,7 @@ class Proposer:
         if self.claim.relation not in ("==", "proportional", "up to a constant", "implies", "iff"):
             return
         tree, unknown = self.draft.tree, Node("symbol", fitting.UNKNOWN.name)
-        places = sorted(_fittable(tree.args[side], tree, (side,)), key=lambda each: _is_costly(tree, each[0]))
+        places = sorted(_fittable(tree.args[side], tree, (side,)), key=lambda each: is_costly(tree, each[0]))
         for path, node, is_factor in places:
             template = operation("mul", unknown, node) if is_factor else operation("add", node, unknown)
             statement = self.read(with_node(tree, path, template))
@@ -253,7 +204,13 @@ class Proposer:
                     under = plain_relations(statement)[0]
                     is_about_sorts = statement.left.has(*claim.sorts, *claim.random)
                     screening = is_about_sorts and screen_instances(under, SECOND // 30)
-                    passing += [variant] if screening and not screening.fails else []
+                    passing += (
+                        [variant]
+                        if screening
+                        and not screening.fails
+                        and (screening.held or (claim.random and not claim.sorts))
+                        else []
+                    )
                     continue
                 pairs = zip(probes, slacks, strict=True)
                 admitted = [
@@ -262,16 +219,6 @@ class Proposer:
                 is_selective = any(x is None or x < 0 for x in slacks) and len(admitted) < len(probes)
                 passing += [variant] if is_selective and len(admitted) > 1 and min(admitted) >= 0 else []
         return passing
-
-
-def _parts(node: Node, path: Path) -> Iterator[tuple[Path, Node]]:
-    yield path, node
-    for place, arg in enumerate(node.args):
-        yield from _parts(arg, (*path, place))
-
-
-def _is_costly(tree: Node, path: Path) -> bool:
-    return bool(path) and (tree.is_call(*_COSTLY) or _is_costly(tree.args[path[0]], path[1:]))
 
 
 def _fittable(node: Node, parent: Node, path: Path) -> Iterator[tuple[Path, Node, bool]]:

@@ -22,8 +22,9 @@ from derivata.verify.results import Repair
 
 MOST_REPAIRS = 3
 _FOR_MORE = SECOND // 2  # Past this much work, one repair is enough.
-_FOR_ANY = 3 * SECOND  # Past this, no further variant is judged.
+_FOR_ANY = 5 * SECOND  # Past this, no further variant is judged.
 _PER_JUDGEMENT = 8 * SECOND
+_LOOSE, _LARGE = 0.5, 3  # The slack and the cost past which a further repair is only noise.
 _LARGEST = 400  # Parts of a relation.
 _MOST_TEXTS = 12
 
@@ -57,10 +58,12 @@ def _confirmed(
     started: float,
 ) -> Iterator[Repair]:
     seen: set[object] = set()
-    deadline = started + _FOR_ANY
+    deadline, found = started + _FOR_ANY, False
     while spent() < deadline and (variants := next(rounds, None)) is not None:
         for variant, passed in variants:
             if spent() > deadline or (passed and passed.fingerprint in seen):
+                continue
+            if found and passed and (passed.slack > _LOOSE or variant.cost > _LARGE):
                 continue
             if written := _written(variant, passed, proposer):
                 seen.add(passed and passed.fingerprint)
@@ -68,7 +71,7 @@ def _confirmed(
                 with Budget(_PER_JUDGEMENT):
                     verdict = decide(list(judge(written[1], context))).verdict
                 if verdict in ("proved", "supported"):
-                    deadline = started + _FOR_MORE
+                    deadline, found = started + _FOR_MORE, True
                     yield Repair(written[0], variant.change, verdict)
 
 

@@ -30,6 +30,8 @@ class Splice:
         template = self.latex if is_latex else self.plain
         before, after = text[: node.start], text[node.end :]
         pieces = [self._text(part, text, is_latex) for part in self.parts]
+        if is_latex and template.startswith("#0^") and re.match(r"\\[dt]?frac", pieces[0]):
+            pieces[0] = rf"\left({pieces[0]}\right)"
         if template[0] in "+-" and (
             sign := re.search(r"\+\s*((?:(?:\\left|\\[bB]igg?l?)?[(\[]\s*)*)$", before)
         ):

@@ -1,0 +1,113 @@
+"""Changes to one part of a relation: the single edits as people would write them, and a few more."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from derivata.verify.language.tree import Node, ReadingError, call, operation
+from derivata.verify.language.vocabulary import AVERAGES
+from derivata.verify.reading.setting import Setting
+from derivata.verify.repair.drafts import Draft, Variant
+from derivata.verify.repair.edits import Edit, Kind, Path, edits, node_at
+
+COSTLY = ("Integral", "Sum", "Product", "Limit", "Minimum", "Maximum", "ArgMin", "ArgMax", *AVERAGES)
+_WEAKENS = 4  # The cost of changing the order of a remainder, which hides a slip in the terms before it.
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Each method changes one side, 0 or 1. `names` are the symbols that may be put in."""
+
+    draft: Draft
+    setting: Setting
+    names: Sequence[str]
+
+    def edited(self, side: int, *kinds: Kind) -> Iterator[Variant]:
+        """Those within an integral, a sum or a mean come last, since each costs a new evaluation."""
+        tree = self.draft.tree
+        extra = [Node("name", name) for name in self.names]
+        own = [each for each in edits(tree, extra, kinds) if each.path[:1] == (side,)]
+        for edit in sorted(own, key=lambda each: is_costly(tree, each.path)):
+            around = [node_at(tree, edit.path[:k]) for k in range(1, len(edit.path) + 1)]
+            doubt = _WEAKENS * any(node.is_call("O", "o") for node in around)
+            doubt += 2 * any(node.is_call(*AVERAGES, "Std") for node in around[:-1])
+            for variant in self._tidied(edit):
+                yield replace(variant, cost=variant.cost + doubt)
+
+    def _tidied(self, edit: Edit) -> Iterator[Variant]:
+        draft, old, new = self.draft, edit.old, edit.new
+        parent = node_at(draft.tree, edit.path[:-1])
+        if old.integer() == 1 and new.kind == "mul":
+            yield draft.replacing(edit.path, new.args[0])
+        elif edit.change == "a missing inverse" and old.kind == "div":
+            yield draft.replacing(edit.path, operation("div", *old.args[::-1]))
+        elif edit.change == "a missing transpose" and old.kind in ("add", "mul", "pow"):
+            with suppress(ReadingError):
+                yield draft.replacing(edit.path, self._transposed(old), edit.change)
+            yield draft.variant(edit, doubt=2)
+        elif (
+            new.integer() == 1
+            and parent.kind in ("pow", "mul", "div")
+            and edit.path[-1] + (parent.kind == "mul")
+        ):
+            return  # Another edit leaves it out altogether.
+        elif edit.change.endswith(("one higher", "one lower")):
+            yield replace(draft.variant(edit), cost=1)
+        elif old.kind != "number" or new.kind != "pow":
+            near = (old.kind, parent.kind, node_at(draft.tree, edit.path[:-2]).kind)
+            is_clumsy = ("div" in near) if new.kind == "div" else (old.kind == "div" or old.is_call("exp"))
+            yield draft.variant(edit, doubt=int(is_clumsy and new.kind in ("div", "pow")))
+
+    def raised(self, side: int) -> Iterator[Variant]:
+        """A factor to the power of an integer symbol, as in det(c*A) == c**n*det(A)."""
+        domains = self.setting.domains
+        counts = [
+            Node("name", name) for name in self.names if name in domains and domains[name].kind == "integer"
+        ]
+        for path, node in _parts(self.draft.tree.args[side], (side,)):
+            for place, factor in enumerate(node.args if node.kind in ("mul", "div") else ()):
+                for count in counts if factor.kind != "pow" and factor.integer() != 1 else ():
+                    yield self.draft.replacing((*path, place), operation("pow", factor, count))
+
+    def _transposed(self, node: Node) -> Node:
+        """With the transpose carried down to the names."""
+        if node.is_call("eye", "diag") or not self.setting.shape(node):
+            return node
+        if node.is_call("transpose"):
+            return node.args[0]
+        if node.kind not in ("add", "neg", "mul", "div", "pow"):
+            return call("transpose", node, at=0)
+        parts = list(map(self._transposed, node.args))
+        if node.kind == "mul":
+            numbers = [arg for arg in node.args if not self.setting.shape(arg)]
+            parts = numbers + [part for part in reversed(parts) if part not in numbers]
+        return Node(node.kind, "", tuple(parts))
+
+    def symmetrised(self, side: int) -> Iterator[Variant]:
+        """A + A.T for 2*A, as in the gradient of a quadratic form."""
+        for path, node in _parts(self.draft.tree.args[side], (side,)):
+            factors = node.args[1:] if node.kind == "mul" and node.args[0].integer() == 2 else ()
+            for place, factor in enumerate(factors):
+                if not factor.args and factor.value in self.setting.sorts:
+                    both = operation("add", factor, call("transpose", factor, at=0))
+                    new = operation("mul", *factors[:place], both, *factors[place + 1 :])
+                    yield self.draft.replacing(path, new)
+
+    def without_factors(self, side: int) -> Iterator[Variant]:
+        for path, node in _parts(self.draft.tree.args[side], (side,)):
+            for place, factor in enumerate(node.args if node.kind in ("mul", "div") else ()):
+                if node.kind == "mul" or place:
+                    rest = operation("mul", *node.args[:place], *node.args[place + 1 :])
+                    noun = "factor" if node.kind == "mul" else "divisor"
+                    change = f"a {noun} too many, {self.draft.shown(factor)}"
+                    yield replace(self.draft.replacing(path, rest, change), change=change, cost=1)
+
+
+def _parts(node: Node, path: Path) -> Iterator[tuple[Path, Node]]:
+    yield path, node
+    for place, arg in enumerate(node.args):
+        yield from _parts(arg, (*path, place))
+
+
+def is_costly(tree: Node, path: Path) -> bool:
+    return bool(path) and (tree.is_call(*COSTLY) or is_costly(tree.args[path[0]], path[1:]))
