@@ -53,8 +53,8 @@ def read(key, text):
 
 
 @pytest.mark.parametrize("key", CLAIM)
-def test_garbled_input(key, count=60):
-    generator, readable = random.Random(0), 0
+def test_garbled_input(key):
+    generator, readable, count = random.Random(0), 0, 60
     for _ in range(count):
         try:
             readable += bool(read(key, garbled(generator.choice(CLAIM[key]), generator)))
