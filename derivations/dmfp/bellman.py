@@ -1,4 +1,4 @@
-"""The discounted sum 2.1 and the Bellman equation 3.1, on any two-state chain."""
+"""The discounted sum 2.1 and the Bellman equation 3.1, written out for a two-state chain."""
 
 import sympy as sp
 
@@ -8,11 +8,11 @@ from derivata.derivations.formula import Formula, Step
 
 p, q, r_1, r_2, t = sp.symbols("p q r_1 r_2 t")
 
-_TRANSITIONS = sp.ImmutableMatrix([[1 - p, p], [q, 1 - q]])
-_REWARDS = sp.ImmutableMatrix([r_1, r_2])
+TRANSITIONS = sp.ImmutableMatrix([[1 - p, p], [q, 1 - q]])
+REWARDS = sp.ImmutableMatrix([r_1, r_2])
 _DOMAINS = {beta: DISCOUNT, p: interval(0, 1, "(]"), q: interval(0, 1, "[]"), r_1: REAL, r_2: REAL}
 
-_memory = _TRANSITIONS.trace() - 1
+_memory = TRANSITIONS.trace() - 1
 _long_run = (q * r_1 + p * r_2) / (p + q)
 _transient = sp.factor(r_1 - _long_run)
 
@@ -37,9 +37,3 @@ Q_VALUE = Formula(
 Q_VALUE_PRINTED = Formula(
     "Q_1", _discounted_sum(1), _DOMAINS, (_EXPECTED_REWARD, Step("2.1 sums from t = 1.", _discounted_sum(1)))
 )
-
-
-def bellman_fixed_point() -> sp.Expr:
-    """The first entry of the solution of Q = r + beta P Q, by Cramer's rule."""
-    system = sp.eye(2) - beta * _TRANSITIONS
-    return _REWARDS.row_join(system[:, 1]).det(method="laplace") / system.det(method="laplace")

@@ -44,6 +44,14 @@ def names(expr: sp.Basic) -> frozenset[sp.Symbol]:
     return frozenset([expr]) if expr.is_Symbol else frozenset().union(*map(names, expr.args))
 
 
+def free_names(expr: sp.Basic) -> frozenset[sp.Symbol]:
+    """Its `names`, but for those that a sum, a product or an integral in it binds."""
+    binders = (
+        part for part in parts(expr) if isinstance(part, sp.Sum | sp.Product | sp.Integral | op.Binder)
+    )
+    return names(expr) - {span[0] for binder in binders for span in binder.args[1:]}
+
+
 def name_of(term: sp.Indexed) -> sp.Symbol:
     return sp.Symbol(term.base.name)
 

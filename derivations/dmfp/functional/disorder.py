@@ -108,16 +108,16 @@ GAUSSIAN_ERROR = Formula(
 )
 
 # Three states with any weights.
-_WEIGHTS, _U = sp.symbols("alpha_1:4"), sp.symbols("u_1:4")
-_total = sum(_WEIGHTS)
-_THREE_STATES = {**dict.fromkeys(_WEIGHTS, POSITIVE), **dict.fromkeys(_U, REAL)}
-_means = [dirichlet.MEAN.expr.subs({alpha_i: weight, alpha_0: _total}) for weight in _WEIGHTS]
+WEIGHTS, COUPLINGS = sp.symbols("alpha_1:4"), sp.symbols("u_1:4")
+_total = sum(WEIGHTS)
+_THREE_STATES = {**dict.fromkeys(WEIGHTS, POSITIVE), **dict.fromkeys(COUPLINGS, REAL)}
+_means = [dirichlet.MEAN.expr.subs({alpha_i: weight, alpha_0: _total}) for weight in WEIGHTS]
 
 
 def _covariance(first: int, second: int) -> sp.Expr:
     entry = {
-        alpha_i: _WEIGHTS[first],
-        alpha_j: _WEIGHTS[second],
+        alpha_i: WEIGHTS[first],
+        alpha_j: WEIGHTS[second],
         alpha_0: _total,
         delta: int(first == second),
     }
@@ -126,13 +126,16 @@ def _covariance(first: int, second: int) -> sp.Expr:
 
 # Each row of the covariance sums to 0, so its quadratic form is a sum over differences.
 _coupling_variance = sp.factor_terms(
-    sum(-_covariance(one, other) * (_U[one] - _U[other]) ** 2 for one, other in combinations(range(3), 2))
+    sum(
+        -_covariance(one, other) * (COUPLINGS[one] - COUPLINGS[other]) ** 2
+        for one, other in combinations(range(3), 2)
+    )
 )
 COUPLING_MOMENTS = Formula(
     r"\begin{pmatrix} \bar S \\ \sigma_S^2 \end{pmatrix}",
     sp.ImmutableMatrix(
         [
-            sp.factor(sp.Matrix(_means).dot(_U)),
+            sp.factor(sp.Matrix(_means).dot(COUPLINGS)),
             _coupling_variance,
         ]
     ),
@@ -148,20 +151,6 @@ COUPLING_MOMENTS = Formula(
         ),
     ),
 )
-
-
-def coupling_moments_from_powers() -> sp.ImmutableMatrix:
-    """The mean and variance of S, by expanding its powers into product moments."""
-    probabilities = sp.symbols("P_1:4")
-
-    def moment(order: int) -> sp.Expr:
-        terms = sp.Poly(sp.Matrix(probabilities).dot(_U) ** order, *probabilities).terms()
-        return sum(
-            coefficient * dirichlet.product_moment(*zip(_WEIGHTS, powers, strict=True)).subs(alpha_0, _total)
-            for powers, coefficient in terms
-        )
-
-    return sp.ImmutableMatrix([moment(1), moment(2) - moment(1) ** 2])
 
 
 # Any number of states under the flat prior, in the sums U_1 of u and U_2 of its squares.
@@ -221,27 +210,22 @@ AVERAGED = Formula(
 )
 
 
-def averaged_as_one_normal() -> sp.Expr:
-    """The exponent is itself one normal variable, whose mean and variance add up."""
-    return log_average(-S, S, mu_rho * (x_1 + x_2) + S_mean, nu_rho * (x_1 + x_2) ** 2 + nu_S)
-
-
 # One pair, two states and two iterations; V_sn is the discounted value of state s at iteration n.
-_X = sp.Matrix([x_1, x_2])
-_V = sp.Matrix(2, 2, sp.symbols("V_11 V_12 V_21 V_22"))
-_REGROUPED_DOMAINS = dict.fromkeys([*_X, *_V], REAL)
-_same_state = _V.T * _V
-_any_states = _V.T * sp.ones(2) * _V
+RESPONSES = sp.Matrix([x_1, x_2])
+VALUES = sp.Matrix(2, 2, sp.symbols("V_11 V_12 V_21 V_22"))
+_REGROUPED_DOMAINS = dict.fromkeys([*RESPONSES, *VALUES], REAL)
+_same_state = VALUES.T * VALUES
+_any_states = VALUES.T * sp.ones(2) * VALUES
 
 REGROUPED_PRINTED = Formula(
     r"\sigma_S^2",
-    (_V * _X).dot(_V * _X) / 4 - sp.factor(sum(_any_states - _same_state)) / 8,
+    (VALUES * RESPONSES).dot(VALUES * RESPONSES) / 4 - sp.factor(sum(_any_states - _same_state)) / 8,
     _REGROUPED_DOMAINS,
 )
 _field = (_same_state / 4 - _any_states / 8).applyfunc(sp.factor)
 REGROUPED = Formula(
     r"\sigma_S^2",
-    sum(_X[n] * _X[m] * _field[n, m] for n in range(2) for m in range(2)),
+    sum(RESPONSES[n] * RESPONSES[m] * _field[n, m] for n in range(2) for m in range(2)),
     _REGROUPED_DOMAINS,
     (
         Step(
@@ -251,9 +235,3 @@ REGROUPED = Formula(
         Step("On two states that field is", sp.ImmutableMatrix(_field)),
     ),
 )
-
-
-def variance_before_regrouping() -> sp.Expr:
-    """The first line of B.13, which is the corrected B.11."""
-    u = _V * _X
-    return FLAT_VARIANCE.expr.subs({N: 2, U_1: sum(u), U_2: u.dot(u)})

@@ -70,23 +70,24 @@ def action_from_constraints() -> sp.Expr:
 
 
 # One pair's share of the exponent of B.18, over two iterations.
-_X = sp.Matrix([x_1, x_2])
-_MEANS = sp.Matrix(sp.symbols("m_1 m_2"))
+_X = disorder.RESPONSES
+MEANS = sp.Matrix(sp.symbols("m_1 m_2"))
 C_11, C_12, C_22 = sp.symbols("C_11 C_12 C_22")
-_quadratic = _X.dot(sp.Matrix([[C_11, C_12], [C_12, C_22]]) * _X)
+COVARIANCES = sp.Matrix([[C_11, C_12], [C_12, C_22]])
+_quadratic = _X.dot(COVARIANCES * _X)
 _SITE = r"\ln \mathbb{E}\, e^{-\rho (x_1 + x_2) - S}"
-_SITE_DOMAINS = {**dict.fromkeys([*_X, *_MEANS, C_12, mu_rho], REAL), beta: DISCOUNT} | dict.fromkeys(
+_SITE_DOMAINS = {**dict.fromkeys([*_X, *MEANS, C_12, mu_rho], REAL), beta: DISCOUNT} | dict.fromkeys(
     (C_11, C_22, nu_rho), POSITIVE
 )
 _SITE_STEP = Step(
     "Write x for the response fields, and the auxiliary fields as",
     r"m_n = \Theta_3(n), \qquad C_{nm} = \Theta_1(n, m)",
 )
-_coupling = {S_mean: beta * _X.dot(_MEANS), nu_S: beta**2 * _quadratic}
+_coupling = {S_mean: beta * _X.dot(MEANS), nu_S: beta**2 * _quadratic}
 
 SITE_PRINTED = Formula(
     _SITE,
-    sum(-mu_rho * x + nu_rho * x**2 / 2 for x in _X) - beta * _X.dot(_MEANS) + beta**2 * _quadratic,
+    sum(-mu_rho * x + nu_rho * x**2 / 2 for x in _X) - beta * _X.dot(MEANS) + beta**2 * _quadratic,
     _SITE_DOMAINS,
     (_SITE_STEP,),
 )
@@ -102,12 +103,8 @@ SITE = Formula(
 )
 
 
-def site_as_one_normal() -> sp.Expr:
-    return disorder.averaged_as_one_normal().subs(_coupling)
-
-
 # The law of one iterate at fixed fields: the response integral of the corrected B.18.
-_one_iteration = SITE.expr.subs({x_2: 0, _MEANS[0]: Theta_3, C_11: Theta_1})
+_one_iteration = SITE.expr.subs({x_2: 0, MEANS[0]: Theta_3, C_11: Theta_1})
 _density = over_response(x_1 * q + _one_iteration, x_1)
 _log_generating = sp.expand(sp.cancel(over_reals(sp.exp(j * q) * _density, q).as_independent(j)[1].exp))
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import sympy as sp
 
 from derivata.verify.judge.algebra.building import difference, minus, plus, times
+from derivata.verify.judge.algebra.components import goal_in_entries
 from derivata.verify.judge.algebra.goal import Goal
 from derivata.verify.judge.algebra.matrix_rules import InverseIfAny
 from derivata.verify.judge.algebra.reduction import holds
@@ -23,7 +24,8 @@ def by_blocks(goal: Goal) -> bool:
     for last_first in (False, True):
         blocks = _Blocks(goal, last_first)
         gaps = blocks.grid(difference(goal.left, goal.right))
-        if all(holds(replace(goal, left=gap, right=sp.S.Zero)) for row in gaps for gap in row):
+        each = (replace(goal, left=gap, right=sp.S.Zero) for row in gaps for gap in row)
+        if all(holds(block) or holds(goal_in_entries(block)) for block in each):
             return True
     return False
 

@@ -11,11 +11,12 @@ import sympy as sp
 from derivata.derivations.domain import REAL, Domain
 from derivata.verify.judge.algebra.invariants import norm, squared_norm
 from derivata.verify.judge.algebra.norm_facts import inner, vectors
+from derivata.verify.judge.algebra.normal_form import unconditional
 from derivata.verify.judge.algebra.ring import Ring
 from derivata.verify.judge.algebra.scalars import is_real
 from derivata.verify.judge.algebra.smoothness import Jet
 from derivata.verify.judge.algebra.words import Polynomial
-from derivata.verify.judge.trees import names, parts
+from derivata.verify.judge.trees import free_names, names, parts
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import FunctionSort, MatrixSort
 
@@ -80,7 +81,7 @@ def _calls(ring: Ring, function: Function, atoms: list[sp.Symbol]) -> list[sp.Ba
         call
         for call in found
         if not any(
-            x.is_Dummy and x not in ring.goal.domains and x not in ring.goal.sorts for x in names(call)
+            x.is_Dummy and x not in ring.goal.domains and x not in ring.goal.sorts for x in free_names(call)
         )
     ]
 
@@ -91,7 +92,7 @@ def points(ring: Ring, function: Function, atoms: list[sp.Symbol]) -> list[Polyn
     if not function.is_everywhere:
         written = [
             x.args[-1]
-            for x in parts(*ring.goal.given)
+            for x in unconditional(*ring.goal.given)
             if isinstance(x, op.Apply) and x.args[0] == function.name
         ]
         inside = {ring.source(ring.form(x)) for x in written if not any(y.is_Dummy for y in names(x))}

@@ -54,7 +54,10 @@ def explicit(goal: Goal) -> dict[sp.Basic, sp.Basic]:
             general = isinstance(term, sp.Indexed) and sorted(term.args[1:], key=str) == sorted(
                 indices, key=str
             )
-            if general and name_of(term) not in names(formula) and not formula.has(op.Entry):
+            partial = any(
+                requirement(x) is not None and names(x) <= set(indices) for x in parts(formula) if names(x)
+            )
+            if general and not partial and name_of(term) not in names(formula) and not formula.has(op.Entry):
                 found.setdefault(term.base, sp.Tuple(sp.Tuple(*term.args[1:]), formula))
     return found
 

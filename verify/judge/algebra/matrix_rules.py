@@ -206,7 +206,7 @@ def _power(ring: Ring, expr: op.MatrixPower) -> Polynomial:
     if exponent.is_Integer and abs(exponent) <= _HIGHEST_POWER:
         return ring.product(one, *[base if exponent > 0 else inverse(ring, base)] * abs(int(exponent)))
     if not exponent.is_integer:
-        if not (exponent.is_positive and ring.definiteness(base)) and ring.definiteness(base) < 2:
+        if not is_real(exponent) or ring.definiteness(base) < (1 if exponent.is_positive else 2):
             raise Stuck("a power is not known to have a value")
         return _function_of(ring, op.MatrixPower, base, exponent)
     if not ring.least(exponent).is_nonnegative:

@@ -52,11 +52,11 @@ def prove_in_general(statement: Statement, context: Context) -> Evidence | None:
     """A proof that the relation holds wherever the hypotheses do and both sides have values, or None."""
     if statement.random or statement.limit:
         return None
-    effort = context.size(2, 4, 20) * SECOND
+    effort = context.size(1.5, 2.5, 20) * SECOND
     with Budget(effort):
         for notation, goal in _goals(statement):
             for method, prover in PROVERS.items():
-                with Budget(effort / 2):
+                with Budget(effort * 0.6):
                     try:
                         if prover(goal):
                             return Evidence(

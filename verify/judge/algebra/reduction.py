@@ -188,7 +188,7 @@ class Reduction:
         written = [ring.matrix(x) for x in operands if names(x) <= {*self.goal.domains, *self.goal.sorts}]
         first = [*function_facts.tangents(ring, atoms), *sum_facts.bounds_on_terms(ring, atoms)]
         for family in sum_facts.families(ring, atoms):
-            first += [*sum_facts.cauchy_schwarz(family, atoms), *sum_facts.jensen(family, gap, atoms)]
+            first += [*sum_facts.cauchy_schwarz(family), *sum_facts.jensen(family, gap, atoms)]
         first += norm_facts.determinants_and_ranks(ring, atoms, gap.has(sp.log))
         first += norm_facts.norms(ring, atoms)
         first += norm_facts.spectra(ring, self.atoms(gap, *self.conditions, *first), written)

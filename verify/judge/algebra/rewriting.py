@@ -8,9 +8,11 @@ from itertools import combinations
 
 import sympy as sp
 
+from derivata.verify.judge.algebra.geometric import geometric_sums
 from derivata.verify.judge.algebra.matrix_rules import inverse
 from derivata.verify.judge.algebra.ring import Ring
 from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order
+from derivata.verify.judge.trees import names
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
 
@@ -127,7 +129,9 @@ def _find(part: Word, word: Word) -> int | None:
 
 def _natural(rewriting: Rewriting) -> Iterator[Polynomial]:
     ring = rewriting.ring
-    letters, word = list(ring.letters.values()), Polynomial.word
+    yield from list(geometric_sums(ring))
+    letters = [letter for letter in ring.letters.values() if names(letter.source).isdisjoint(ring.bound)]
+    word = Polynomial.word
     for letter in letters:
         matrix, one = word(letter), Polynomial.identity(letter.columns)
         if isinstance(letter.source, op.Inverse):

@@ -48,6 +48,8 @@ def requirement(part: sp.Basic) -> sp.Basic | None:
     if isinstance(part, op.IndexedMax | op.IndexedMin):
         _, low, high = part.args[1]
         return Nonnegative(make(sp.Add, high, make(sp.Mul, sp.S.NegativeOne, low)), sp.S.Zero)
+    if isinstance(part, op.SmallestEigenvalue | op.LargestEigenvalue):
+        return sp.nan
     if isinstance(part, sp.Function) and not isinstance(part, _ENTIRE + _TOTAL):
         return (
             Nonnegative(part.args[0], sp.S.Zero) if isinstance(part, sp.factorial | sp.binomial) else sp.nan

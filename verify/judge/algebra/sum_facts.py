@@ -52,12 +52,12 @@ def families(ring: Ring, atoms: list[sp.Symbol]) -> list[Family]:
     return list(found.values())
 
 
-def cauchy_schwarz(family: Family, atoms: list[sp.Symbol]) -> Iterator[sp.Expr]:
-    sums = {**family.summands, family.high - family.low + 1: sp.S.One}
+def cauchy_schwarz(family: Family) -> Iterator[sp.Expr]:
+    sums = {summand: atom for atom, summand in family.summands.items()}
+    sums |= {weight: total for weight in family.weights() if not (total := family.total(weight)).is_Dummy}
     for one, other in combinations(sums, 2):
-        if sums[one].is_nonnegative and sums[other].is_nonnegative:
-            product = sums[one] * sums[other]
-            yield from (one * other - third**2 for third, root in sums.items() if root**2 == product)
+        if one.is_nonnegative and other.is_nonnegative:
+            yield from (sums[one] * sums[other] - sums[root] ** 2 for root in sums if root**2 == one * other)
     for one, summand in family.summands.items():
         for other, size in family.summands.items():
             if one != other and sp.Abs(summand) == size:

@@ -126,6 +126,12 @@ def _shifted(kind: type, source: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.E
         for index in part.args[1:]
         if k in names(index) and names(index).isdisjoint(_HEIGHTS)
     ]
+    if not indices:
+        powers = [part for part in parts(source) if isinstance(part, sp.Pow | op.MatrixPower)]
+        exponents = [
+            part.args[1] for part in powers if k in names(part.args[1]) and k not in names(part.args[0])
+        ]
+        indices = [("", sp.expand(_evaluated(x))) for x in exponents if names(x).isdisjoint(_HEIGHTS)]
     simple = [
         (name, index)
         for name, index in indices

@@ -22,6 +22,7 @@ from derivata.verify.judge.instances.numbers import (
     from_sympy,
     is_exact,
     is_open,
+    is_zero,
     outermost,
     primal,
     reciprocal,
@@ -86,6 +87,8 @@ class Arithmetic:
     def power(self, base: Number, exponent: Number) -> Number:
         if type(exponent) is fmpq and exponent.q == 1 and abs(exponent) <= 64:
             return self._integer_power(base, int(exponent.p))
+        if is_zero(base) and type(exponent) is Term and exponent.expr.is_positive:
+            return ZERO
         if type(base) is Dual and type(exponent) is not Dual:
             slope = exponent * self.power(base.value, exponent - 1)
             return base.chained(self.power(base.value, exponent), slope)

@@ -63,7 +63,9 @@ def _series(scope: Scope, expr: sp.Sum | sp.Product) -> Quantity:
         return reduce(combine, terms) if terms else _zeros_like(scope, body, index, first) if is_sum else ONE
 
     def left_over(first: sp.Expr, last: sp.Expr) -> Quantity:
-        k = sp.Dummy(index.name, integer=True)
+        k = sp.Dummy(
+            index.name, integer=True, **({"positive": True} if first.is_positive and last is sp.oo else {})
+        )
         scope.starts[k] = first if last is sp.oo else last if first is -sp.oo else sp.nan
 
         def whole_series(term: Number) -> Number:

@@ -15,6 +15,7 @@ from flint import fmpq
 from derivata.verify.judge.enclose import Undefined, Unsupported
 from derivata.verify.judge.instances import linear_algebra as la
 from derivata.verify.judge.instances.arithmetic import Arithmetic, template
+from derivata.verify.judge.instances.matrix_functions import exponential, power
 from derivata.verify.judge.instances.numbers import (
     ONE,
     ZERO,
@@ -241,10 +242,10 @@ ALGEBRA: dict[type, Rule] = {
     sp.im: _entrywise(Arithmetic.imag),
     op.Apply: lambda scope, expr: scope.values.apply(expr.args[0], [*map(scope.value, expr.args[1:])]),
     op.MatrixProduct: _on_matrices(lambda *factors: reduce(la.product, factors)),
-    op.MatrixPower: lambda s, expr: la.power(s.matrix(expr.args[0]), s.value(expr.args[1]), s.arithmetic),
+    op.MatrixPower: lambda s, expr: power(s.matrix(expr.args[0]), s.value(expr.args[1]), s.arithmetic),
     op.Inverse: _on_matrices(la.inverse),
     op.Transpose: _on_matrices(np.transpose),
-    op.MatrixExp: lambda scope, expr: la.exponential(scope.matrix(expr.args[0]), scope.arithmetic),
+    op.MatrixExp: lambda scope, expr: exponential(scope.matrix(expr.args[0]), scope.arithmetic),
     op.Identity: lambda scope, expr: la.identity(*sizes(scope, *expr.args)),
     op.Zeros: lambda scope, expr: la.filled(*sizes(scope, *expr.args)),
     op.Ones: lambda scope, expr: la.filled(*sizes(scope, *expr.args)) + ONE,

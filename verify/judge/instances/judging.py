@@ -22,7 +22,7 @@ def evidence_on(statement: Statement, context: Context, judge: Judge) -> Iterato
         if found.outcome == "agrees" and (proof := prove_in_general(statement, context)):
             yield proof
         return
-    effort = context.size(0.5, 1, 8) * SECOND * (3 if problem.is_symbolic else 1)
+    effort = context.size(0.4, 0.8, 8) * SECOND * (2 if problem.is_symbolic else 1)
     search = Search(problem, context.seed)
     search.glance(effort / 2)
     proof = None

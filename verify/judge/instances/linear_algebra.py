@@ -1,11 +1,10 @@
-"""Inverses, determinants, eigenvalues, norms and exponentials of arrays of numbers."""
+"""Inverses, determinants, eigenvalues, ranks and norms of arrays of numbers."""
 
 from collections.abc import Callable, Hashable
 from functools import cache, reduce
 from operator import add, mul
 
 import numpy as np
-import sympy as sp
 from flint import acb, acb_mat, arb, fmpq, fmpq_mat, fmpq_poly
 
 from derivata.verify.judge.enclose import Undefined, Unsupported
@@ -24,19 +23,15 @@ from derivata.verify.judge.instances.numbers import (
     array,
     as_ball,
     each_entry,
-    from_sympy,
     gaussian,
     is_exact,
-    is_open,
     is_zero,
     outermost,
     primal,
     reciprocal,
-    sign,
     split,
-    to_sympy,
 )
-from derivata.verify.judge.work import SECOND, guarded, spend
+from derivata.verify.judge.work import spend
 
 _LARGEST_EXPANSION = 8  # The size up to which a determinant is expanded by minors.
 _NUMERIC = Arithmetic(symbolic=False)
@@ -68,7 +63,7 @@ def product(one: Array, other: Array) -> Array:
     return array([[reduce(add, map(mul, row, column)) for column in columns] for row in one.tolist()])
 
 
-def _is_rational(matrix: Array) -> bool:
+def is_rational(matrix: Array) -> bool:
     return all(type(entry) is fmpq for entry in matrix.flat)
 
 
@@ -78,11 +73,11 @@ def _is_numeric(matrix: Array) -> bool:
     return acb in kinds and not kinds & {Term, Dual}
 
 
-def _balls(matrix: Array) -> acb_mat:
+def as_balls(matrix: Array) -> acb_mat:
     return acb_mat(each_entry(as_ball, matrix).tolist())
 
 
-def _varied(matrix: Array, variation: Variation, value: Callable, slope: Callable) -> Array:
+def varied(matrix: Array, variation: Variation, value: Callable, slope: Callable) -> Array:
     """A function of a matrix of duals, from `value(A)` and its differential `slope(A, f(A), dA)`."""
     if variation.linear:
         raise NotLinear
@@ -103,10 +98,10 @@ def _varied(matrix: Array, variation: Variation, value: Callable, slope: Callabl
 def determinant(matrix: Array) -> Number:
     size = len(matrix)
     spend(5 + size**3)
-    if _is_rational(matrix):
+    if is_rational(matrix):
         return fmpq_mat(matrix.tolist()).det()
     if _is_numeric(matrix):
-        return _balls(matrix).det()
+        return as_balls(matrix).det()
     if size > _LARGEST_EXPANSION:
         raise Unsupported("a determinant of variables is too large to expand")
 
@@ -127,14 +122,14 @@ def inverse(matrix: Array) -> Array:
     size = len(matrix)
     spend(10 + 2 * size**3)
     if (variation := outermost(matrix.flat)) is not None:
-        return _varied(matrix, variation, inverse, lambda _, v, change: -product(product(v, change), v))
-    if _is_rational(matrix) or _is_numeric(matrix):
+        return varied(matrix, variation, inverse, lambda _, v, change: -product(product(v, change), v))
+    if is_rational(matrix) or _is_numeric(matrix):
         try:
             return array(
-                (fmpq_mat(matrix.tolist()) if _is_rational(matrix) else _balls(matrix)).inv().tolist()
+                (fmpq_mat(matrix.tolist()) if is_rational(matrix) else as_balls(matrix)).inv().tolist()
             )
         except ZeroDivisionError:
-            raise (Undefined if _is_rational(matrix) else Unsupported)("a matrix is singular") from None
+            raise (Undefined if is_rational(matrix) else Unsupported)("a matrix is singular") from None
 
     def cofactor(row: int, column: int) -> Number:
         rest = np.delete(np.delete(matrix, row, 0), column, 1)
@@ -145,7 +140,7 @@ def inverse(matrix: Array) -> Array:
 
 
 def rank(matrix: Array) -> Number:
-    if _is_rational(matrix):
+    if is_rational(matrix):
         return fmpq(fmpq_mat(matrix.tolist()).rank())
     if all(map(is_exact, matrix.flat)):
         real, imag = each_entry(_NUMERIC.real, matrix), each_entry(_NUMERIC.imag, matrix)
@@ -158,7 +153,7 @@ def rank(matrix: Array) -> Number:
 
 def characteristic(matrix: Array) -> list[Number]:
     """The coefficients of the characteristic polynomial, lowest first, by Faddeev and LeVerrier."""
-    if _is_rational(matrix):
+    if is_rational(matrix):
         return fmpq_mat(matrix.tolist()).charpoly().coeffs()
     coefficients, step = [ONE], identity(len(matrix))
     for count in range(1, len(matrix) + 1):
@@ -173,13 +168,16 @@ def eigenvalues(matrix: Array) -> list[Number]:
     spend(150 + 30 * matrix.size)
     if not (matrix == adjoint(matrix)).all():
         raise Undefined("a matrix that is not symmetric has no extreme eigenvalues")
-    roots: list[Number] = []
-    for factor, _ in fmpq_poly(characteristic(matrix)).factor()[1]:
-        if factor.degree() == 1:
-            roots.append(-factor[0] / factor[1])
-        else:
-            roots += [acb(root.real) for root, _ in factor.complex_roots()]
-    return sorted(roots, key=lambda root: root if type(root) is fmpq else midpoint(root.real))
+    found = [x if type(x) is fmpq else acb(x.real) for x in roots(fmpq_poly(characteristic(matrix)))]
+    return sorted(found, key=lambda root: root if type(root) is fmpq else midpoint(root.real))
+
+
+def roots(polynomial: fmpq_poly) -> list[Number]:
+    """The distinct ones, exact where they are rational."""
+    found: list[Number] = []
+    for factor, _ in polynomial.factor()[1]:
+        found += [-factor[0] / factor[1]] if factor.degree() == 1 else [x for x, _ in factor.complex_roots()]
+    return found
 
 
 def extreme_eigenvalue(matrix: Array, way: int) -> Number:
@@ -226,63 +224,3 @@ def operator_norm(matrix: Array, order: Number | None, arithmetic: Arithmetic) -
         return arithmetic.sqrt(extreme_eigenvalue(product(adjoint(matrix), matrix), 1))
     lines = matrix if order is None else matrix.T
     return arithmetic.extreme([sum(map(arithmetic.modulus, line), ZERO) for line in lines], 1)
-
-
-def exponential(matrix: Array, arithmetic: Arithmetic) -> Array:
-    size = len(matrix)
-    spend(100 + 25 * size**3)
-    if size == 1:
-        return each_entry(arithmetic.exp, matrix)
-    if (variation := outermost(matrix.flat)) is not None:
-
-        def slope(base: Array, _: Array, change: Array) -> Array:
-            return exponential(np.block([[base, change], [filled(size, size), base]]), arithmetic)[
-                :size, size:
-            ]
-
-        return _varied(matrix, variation, lambda base: exponential(base, arithmetic), slope)
-    if all(map(is_zero, matrix.flat)):
-        return identity(size)
-    if any(map(is_open, matrix.flat)):
-        return _closed_form(sp.Matrix.exp, matrix)
-    return array(_balls(matrix).exp().tolist())
-
-
-def power(matrix: Array, exponent: Number, arithmetic: Arithmetic) -> Array:
-    if type(exponent) is fmpq and exponent.q == 1:
-        if abs(exponent) > 4096:
-            raise Unsupported("the power of a matrix is too high")
-        base, result = matrix if exponent >= 0 else inverse(matrix), identity(len(matrix))
-        for digit in bin(abs(int(exponent.p)))[2:]:
-            result = product(result, result)
-            result = product(result, base) if digit == "1" else result
-        return result
-    counted = is_open(exponent) and to_sympy(primal(exponent)).is_integer
-    if len(matrix) == 1 and (counted or sign(matrix[0, 0]) >= 0):
-        return each_entry(lambda entry: arithmetic.power(entry, exponent), matrix)
-    if not all(map(is_exact, matrix.flat)):
-        raise Unsupported("such a power needs a matrix of rationals")
-    if counted:
-        if is_zero(determinant(matrix)):
-            raise Unsupported("the powers of a singular matrix have no single closed form")
-        return _closed_form(lambda base: base ** to_sympy(exponent), matrix)
-    roots = eigenvalues(matrix)
-    if sign(roots[0]) < 0:
-        raise Undefined("a matrix that is not semidefinite has a power that is not an integer")
-    result = filled(*matrix.shape)
-    for root in roots:
-        projection = identity(len(matrix))
-        for other in roots:
-            if other is not root:
-                projection = product(projection, matrix - identity(len(matrix)) * other) / (root - other)
-        result = result + projection * arithmetic.power(root, exponent)
-    return result
-
-
-def _closed_form(function: Callable[[sp.Matrix], sp.Matrix], matrix: Array) -> Array:
-    symbolic = sp.Matrix(each_entry(to_sympy, matrix).tolist())
-    small = len(matrix) <= 2 and len(symbolic.free_symbols) <= 1
-    found = guarded(SECOND // 2, function, symbolic) if small else None
-    if not isinstance(found, sp.MatrixBase):
-        raise Unsupported("a function of a matrix has no closed form in the variable")
-    return each_entry(from_sympy, array(found.tolist()))

@@ -1,6 +1,6 @@
 """What the search needs to know of a statement before any instance of it is made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import sympy as sp
@@ -111,19 +111,33 @@ class Problem:
 
     @cached_property
     def leaves_the_point(self) -> bool:
-        """Whether the claim looks at a function away from where its differential equation is imposed."""
+        """Whether a hypothesis on a function holds at one point, and was probably meant of every point."""
+        sides = (self.statement.left, self.statement.right)
+        integrated = {span[0] for x in parts(*sides) if isinstance(x, sp.Integral) for span in x.args[1:]}
+        if any(
+            isinstance(x, op.Apply) and x.free_symbols & integrated
+            for x in _outside_integrals(self.hypotheses)
+        ):
+            return True
         equations = [equation for equation, _ in self.differential_equations]
         governed = {part for part in parts(*equations) if isinstance(part, op.Apply)}
         functions = {call.args[0] for call in governed}
         return any(
             (isinstance(part, op.Apply) and part.args[0] in functions and part not in governed)
             or (isinstance(part, sp.Integral) and not functions.isdisjoint(names(part)))
-            for part in parts(self.statement.left, self.statement.right)
+            for part in parts(*sides)
             if not _is_composite(part)
         )
 
     def is_sequence(self, term: sp.Basic) -> bool:
         return isinstance(term, sp.Indexed) and name_of(term) in self.sorts
+
+
+def _outside_integrals(trees: Sequence[sp.Basic]) -> Iterator[sp.Basic]:
+    for tree in trees:
+        if not isinstance(tree, sp.Integral | sp.Subs):
+            yield tree
+            yield from _outside_integrals(tree.args)
 
 
 def _is_composite(part: sp.Basic) -> bool:

@@ -161,9 +161,7 @@ class Search:
             witness = with_entry(trial.finding.witness(), *sides(trial.instance), trial.place)
             witness = described(trial.instance, witness)
         if self.problem.leaves_the_point:
-            detail = (
-                f"a differential equation is imposed at one point only, and so read the claim fails {witness}"
-            )
+            detail = f"a hypothesis on a function is taken at one point only, and then it fails {witness}"
             return Evidence("precision", "inconclusive", detail)
         if trial.finding.rigorous:
             detail = "exact values or rigorous enclosures at an instance contradict the claim"

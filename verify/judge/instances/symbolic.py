@@ -1,5 +1,6 @@
 """A proof for fixed sizes: every entry becomes a symbol, and the scalar provers do the rest."""
 
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -16,7 +17,18 @@ from derivata.verify.judge.instances.calculus import condition
 from derivata.verify.judge.instances.instance import Choice, Instance
 from derivata.verify.judge.instances.interpreter import Slot, sizes
 from derivata.verify.judge.instances.membership import DEFINITE, DISTRIBUTIONS, is_hermitian
-from derivata.verify.judge.instances.numbers import BITS, ZERO, Array, Ball, Term, entries, to_sympy
+from derivata.verify.judge.instances.numbers import (
+    BITS,
+    ZERO,
+    Array,
+    Ball,
+    Term,
+    array,
+    each_entry,
+    entries,
+    from_sympy,
+    to_sympy,
+)
 from derivata.verify.judge.instances.problem import Problem
 from derivata.verify.judge.instances.trial import sides
 from derivata.verify.judge.prove.provers import prove
@@ -82,11 +94,21 @@ def _conditions(matrix: Array, sort: MatrixSort) -> list[tuple[type, Any]]:
     return found
 
 
+def written_out(statement: Statement, tree: sp.Expr, values: Mapping[sp.Symbol, sp.Basic]) -> list[sp.Expr]:
+    """The entries of one of a statement's trees, given its sizes, and expressions for all else."""
+    given = {
+        (name, ()): each_entry(from_sympy, array(x.tolist()) if isinstance(x, sp.MatrixBase) else x)
+        for name, x in values.items()
+    }
+    instance = Instance(Problem(statement), Choice(given, None), {}, symbolic=True)  # type: ignore[arg-type]
+    return [to_sympy(entry) for entry in entries(instance.scope.value(tree))]
+
+
 def prove_by_entries(problem: Problem, context: Context) -> Evidence | None:
     if problem.has_tails or problem.needs_judge or problem.dimensions or problem.functions:
         return None
     instance, relation = _Generic(problem), problem.statement.relation
-    with Budget(context.size(1, 3, 15) * SECOND):
+    with Budget(context.size(1, 2, 15) * SECOND):
         try:
             with ctx.workprec(BITS):
                 pairs = list(zip(*(map(to_sympy, entries(side)) for side in sides(instance)), strict=True))

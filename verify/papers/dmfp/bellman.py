@@ -6,12 +6,13 @@ from itertools import product
 from derivata.derivations.dmfp import bellman
 from derivata.derivations.formula import Formula
 from derivata.numerics.dmfp_evidence import bellman as evidence
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.checks import Reference, Simulation
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import sample_scalars
+from derivata.verify.papers.dmfp.general import InGeneral
 
 TITLE = "Q-values and the Bellman equation"
 
@@ -26,8 +27,16 @@ def _episodes(context: Context, **chain: float) -> Estimate:
     return sample_scalars(context, evidence.episode_return, **chain).estimate()
 
 
+def _solves_bellman(start: int) -> InGeneral:
+    return InGeneral(
+        "inv(eye(N) - beta*T)*r",
+        f"Sum(beta**t*T**t*r, (t, {start}, oo))",
+        {"N": "integer [1, oo)", "T": "stochastic matrix(N, N)", "r": "vector(N)", "beta": "[0, 1)"},
+        {"N": 2, "T": bellman.TRANSITIONS, "r": bellman.REWARDS, "beta": bellman.beta},
+    )
+
+
 _CHECKS = (
-    Equals(bellman.bellman_fixed_point),
     Reference("the limit of the iteration 3.1", evidence.iterated_value, _CHAINS),
     Simulation("returns of episodes that end with chance 1 - beta at each step", _episodes, _CHAINS[:1]),
 )
@@ -56,11 +65,11 @@ def _against_every_policy(formula: Formula, context: Context) -> Iterator[Eviden
 CLAIMS = (
     Claim(
         "dmfp.q-value.printed",
-        "The sum from t = 1 solves the Bellman equation of a two-state chain",
+        "The sum from t = 1 solves the Bellman equation of any chain, shown on two states",
         "dmfp",
         ("2.1",),
         "printed",
-        _CHECKS,
+        (_solves_bellman(1), *_CHECKS),
         bellman.Q_VALUE_PRINTED,
         erratum=Erratum(
             "slip",
@@ -72,11 +81,11 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.q-value.corrected",
-        "The sum from t = 0 solves the Bellman equation of a two-state chain",
+        "The sum from t = 0 solves the Bellman equation of any chain, shown on two states",
         "dmfp",
         ("2.1", "3.1"),
         "corrected",
-        _CHECKS,
+        (_solves_bellman(0), *_CHECKS),
         bellman.Q_VALUE,
     ),
     Claim(

@@ -14,6 +14,7 @@ from derivata.verify.claim import Claim, Erratum
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import mean
+from derivata.verify.papers.dmfp.functional import statements
 from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks, simulated
 
 TITLE = "The generating functional: the average over disorder"
@@ -76,7 +77,6 @@ _GAUSSIAN_CHECKS = (
 )
 _FLAT_VARIANCE_CHECKS = (Equals(disorder.flat_variance), *flat_prior_checks(covariance, crossed=False))
 _AVERAGED_CHECKS = (
-    Equals(disorder.averaged_as_one_normal),
     Reference("quadrature over the reward and over S", references.log_disorder_average, _AVERAGED),
     Simulation(
         "one reward kept for both iterations",
@@ -84,10 +84,7 @@ _AVERAGED_CHECKS = (
         _AVERAGED[:1],
     ),
 )
-_REGROUPED_CHECKS = (
-    Equals(disorder.variance_before_regrouping),
-    Exact("all pairs of draws from a Polya urn", _enumerated_variance, _FIELDS),
-)
+_REGROUPED_CHECKS = (Exact("all pairs of draws from a Polya urn", _enumerated_variance, _FIELDS),)
 
 _claim = partial(Claim, paper="dmfp")
 
@@ -168,12 +165,12 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.coupling-moments",
-        title="The mean and variance of the coupling term, on three states with any weights",
+        title="The mean and variance of the coupling term for any weights, shown on three states",
         equations=("B.8", "B.9", "B.24", "B.25"),
         form="printed",
         formula=disorder.COUPLING_MOMENTS,
         checks=(
-            Equals(disorder.coupling_moments_from_powers),
+            statements.COUPLING_MOMENTS,
             Exact("all pairs of draws from a Polya urn", _enumerated_moments, _WEIGHTED),
             Simulation("Dirichlet vectors", _sampled_moments, _WEIGHTED[:1]),
         ),
@@ -211,11 +208,11 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.averaged-functional.printed",
-        title="The averaged exponent, for one pair over two iterations",
+        title="The averaged exponent, for one pair, shown over two iterations",
         equations=("5.7", "B.12"),
         form="printed",
         formula=disorder.AVERAGED_PRINTED,
-        checks=_AVERAGED_CHECKS,
+        checks=(statements.AVERAGED_PRINTED, *_AVERAGED_CHECKS),
         erratum=Erratum(
             "result",
             "A reward is the same at every iteration, so its variance multiplies the square of the summed "
@@ -232,15 +229,15 @@ CLAIMS = (
         equations=("5.7", "B.12"),
         form="corrected",
         formula=disorder.AVERAGED,
-        checks=_AVERAGED_CHECKS,
+        checks=(statements.AVERAGED, *_AVERAGED_CHECKS),
     ),
     _claim(
         id="dmfp.regrouped-variance.printed",
-        title="The variance regrouped by iterations, on two states and two iterations",
+        title="The variance regrouped by iterations, shown on two states and two iterations",
         equations=("B.13",),
         form="printed",
         formula=disorder.REGROUPED_PRINTED,
-        checks=_REGROUPED_CHECKS,
+        checks=(statements.REGROUPED_PRINTED, *_REGROUPED_CHECKS),
         erratum=Erratum(
             "slip",
             "In the last line a bracket closes early, so the second term loses its response fields, and its "
@@ -255,6 +252,6 @@ CLAIMS = (
         equations=("B.13",),
         form="corrected",
         formula=disorder.REGROUPED,
-        checks=_REGROUPED_CHECKS,
+        checks=(statements.REGROUPED, *_REGROUPED_CHECKS),
     ),
 )

@@ -12,6 +12,7 @@ from derivata.verify.checks import Equals, Holds, Reference
 from derivata.verify.claim import Claim, Erratum
 from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.sampling import mean
+from derivata.verify.papers.dmfp.functional import statements
 from derivata.verify.papers.dmfp.functional.instances import covariance, flat_prior_checks
 
 TITLE = "The generating functional: the saddle point"
@@ -45,7 +46,6 @@ _SITE_POINT = {
     "C_22": "0.4",
 }
 _SITE_CHECKS = (
-    Equals(saddle.site_as_one_normal),
     Reference(
         "quadrature over the reward and a normal field",
         _site_average,
@@ -84,11 +84,11 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.single-site.printed",
-        title="One pair's exponent at fixed fields, over two iterations",
+        title="One pair's exponent at fixed fields, shown over two iterations",
         equations=("B.18",),
         form="printed",
         formula=saddle.SITE_PRINTED,
-        checks=_SITE_CHECKS,
+        checks=(statements.SITE_PRINTED, *_SITE_CHECKS),
         note="Shown with the discount restored.",
         erratum=Erratum(
             "result",
@@ -105,7 +105,7 @@ CLAIMS = (
         equations=("B.18",),
         form="corrected",
         formula=saddle.SITE,
-        checks=_SITE_CHECKS,
+        checks=(statements.SITE, *_SITE_CHECKS),
     ),
     _claim(
         id="dmfp.varied-action.printed",

@@ -1,0 +1,112 @@
+"""Exponentials and powers of arrays of numbers."""
+
+from collections.abc import Callable
+
+import numpy as np
+import sympy as sp
+from flint import fmpq, fmpq_mat
+
+from derivata.verify.judge.enclose import Undefined, Unsupported
+from derivata.verify.judge.instances.arithmetic import Arithmetic
+from derivata.verify.judge.instances.linear_algebra import (
+    as_balls,
+    eigenvalues,
+    filled,
+    identity,
+    inverse,
+    is_rational,
+    product,
+    roots,
+    varied,
+)
+from derivata.verify.judge.instances.numbers import (
+    Array,
+    Number,
+    array,
+    each_entry,
+    from_sympy,
+    is_exact,
+    is_open,
+    is_zero,
+    outermost,
+    primal,
+    sign,
+    to_sympy,
+)
+from derivata.verify.judge.work import SECOND, guarded, spend
+
+_HIGHEST_POWER = 4096
+
+
+def exponential(matrix: Array, arithmetic: Arithmetic) -> Array:
+    size = len(matrix)
+    spend(100 + 25 * size**3)
+    if size == 1:
+        return each_entry(arithmetic.exp, matrix)
+    if (variation := outermost(matrix.flat)) is not None:
+
+        def slope(base: Array, _: Array, change: Array) -> Array:
+            return exponential(np.block([[base, change], [filled(size, size), base]]), arithmetic)[
+                :size, size:
+            ]
+
+        return varied(matrix, variation, lambda base: exponential(base, arithmetic), slope)
+    if all(map(is_zero, matrix.flat)):
+        return identity(size)
+    if any(map(is_open, matrix.flat)):
+        return _exponential_of_variables(matrix, arithmetic)
+    return array(as_balls(matrix).exp().tolist())
+
+
+def _exponential_of_variables(matrix: Array, arithmetic: Arithmetic) -> Array:
+    """In closed form and exactly, since a limit or an integral is to be taken of it."""
+    scale = next(entry for entry in matrix.flat if is_open(entry))
+    unit = matrix / scale
+    if is_rational(unit):
+        factors = fmpq_mat(unit.tolist()).minpoly().factor()[1]
+        if all(factor.degree() == count == 1 for factor, count in factors):
+            return _spectral(
+                unit, [-f[0] / f[1] for f, _ in factors], lambda root: arithmetic.exp(root * scale)
+            )
+    symbolic = sp.Matrix(each_entry(to_sympy, matrix).tolist())
+    small = len(matrix) <= 2 and len(symbolic.free_symbols) <= 1
+    found = guarded(SECOND // 2, symbolic.exp) if small else None
+    if found is None:
+        raise Unsupported("the exponential of a matrix has no closed form in the variable")
+    return each_entry(from_sympy, array(found.tolist()))
+
+
+def _spectral(matrix: Array, spectrum: list[Number], function: Callable[[Number], Number]) -> Array:
+    """Sylvester's formula, for a matrix that can be diagonalised, and its distinct eigenvalues."""
+    result, one = filled(*matrix.shape), identity(len(matrix))
+    for root in spectrum:
+        projection = one
+        for other in spectrum:
+            if other is not root:
+                projection = product(projection, matrix - one * other) / (root - other)
+        spend(80 * matrix.size)
+        result = result + projection * function(root)
+    return result
+
+
+def power(matrix: Array, exponent: Number, arithmetic: Arithmetic) -> Array:
+    if type(exponent) is fmpq and exponent.q == 1:
+        if abs(exponent) > _HIGHEST_POWER:
+            raise Unsupported("the power of a matrix is too high")
+        base, result = matrix if exponent >= 0 else inverse(matrix), identity(len(matrix))
+        for digit in bin(abs(int(exponent.p)))[2:]:
+            result = product(result, result)
+            result = product(result, base) if digit == "1" else result
+        return result
+    counted = is_open(exponent) and to_sympy(primal(exponent)).is_integer
+    if len(matrix) == 1 and (counted or sign(matrix[0, 0]) >= 0):
+        return each_entry(lambda entry: arithmetic.power(entry, exponent), matrix)
+    if not (is_rational(matrix) if counted else all(map(is_exact, matrix.flat))):
+        raise Unsupported("such a power needs a matrix of rationals")
+    if counted:
+        minimal = fmpq_mat(matrix.tolist()).minpoly()
+        if len(spectrum := roots(minimal)) < minimal.degree():
+            raise Unsupported("the powers of a matrix that cannot be diagonalised are not worked out")
+    elif sign((spectrum := eigenvalues(matrix))[0]) < 0:
+        raise Undefined("a matrix that is not semidefinite has a power that is not an integer")
+    return _spectral(matrix, spectrum, lambda root: arithmetic.power(root, exponent))
