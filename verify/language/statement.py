@@ -118,4 +118,4 @@ class Statement:
     unit: sp.Rational | None = None
     # Where notation has several readings, the claim is refuted only if it fails in all of them.
     alternatives: tuple["Statement", ...] = ()
-    read_as: str = ""  # Which of them this is.
+    read_as: str = ""  # Which of them this is, or how else it differs from what was written.

@@ -128,6 +128,8 @@ def _statement(link: Link, setting: Setting) -> Statement:
         left, sign, right = _almost_surely(left, sign, right, link.right.written.at)
     used = link.left.used | link.right.used | link.left.approached | link.right.approached
     statement = setting.statement(left.expr, sign, right.expr, used | set(link.variables), link.limited)
+    if link.left.random or link.right.random:
+        return replace(statement, read_as="the relation as almost sure, so that its mean violation is 0")
     if link.variables or link.unit:
         return replace(statement, variables=tuple(map(sp.Symbol, link.variables)), unit=cast(Any, link.unit))
     return statement

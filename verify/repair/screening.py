@@ -29,7 +29,7 @@ class Passed:
 
 def plain_relations(statement: Statement) -> list[Statement]:
     """The relations that a statement of any form comes to."""
-    statement = replace(statement, alternatives=())
+    statement = replace(statement, alternatives=(), read_as="")
     if statement.relation == "~":
         right = sp.Add(statement.right, LittleO(statement.right, evaluate=False), evaluate=False)
         return [replace(statement, relation="==", right=right)]

@@ -25,7 +25,7 @@ from derivata.verify.judge.prove.provers import prove
 from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.trees import conjuncts, is_structured, shape
 from derivata.verify.judge.verdict import decide
-from derivata.verify.language.operators import Norm
+from derivata.verify.language.operators import Norm, Operator
 from derivata.verify.language.statement import Statement
 
 _MOST_CLAUSES = 16
@@ -138,7 +138,7 @@ def judge_difference(statement: Statement, context: Context, judge: Judge) -> Fi
 
 def _equal_sides(statement: Statement, evidence: Findings) -> Findings:
     point = dict(getattr(decide(evidence).witness, "values", {}))
-    value = None if is_structured(statement) or statement.random else side_at(statement.left, point, 80)
-    is_zero = sp.S.Zero in (statement.left, statement.right)
-    text = "0" if is_zero else show(value.value) if isinstance(value, Enclosure) else "the same"
+    sides = [side for side in (statement.left, statement.right) if not side.has(Operator, *statement.sorts)]
+    values = [side_at(side, point, 80) for side in sides if not statement.random]
+    text = next((show(each.value) for each in values if isinstance(each, Enclosure)), "the other side")
     return retold(evidence, diagnosis="the sides are equal here", left=text, right=text)

@@ -25,7 +25,7 @@ _BY_RELATION: dict[str, JudgingMethod] = {
 
 
 def judge_form(statement: Statement, context: Context, judge: Judge) -> Iterable[Evidence]:
-    if statement.alternatives:
+    if statement.read_as:
         return _in_any_reading(statement, context, judge)
     if statement.relation in _BY_RELATION:
         return _BY_RELATION[statement.relation](statement, context, judge)
@@ -42,4 +42,5 @@ def _in_any_reading(statement: Statement, context: Context, judge: Judge) -> Fin
     open_readings = [evidence for evidence in tried if verdict_of(evidence) != "refuted"]
     if open_readings:
         return open_readings[0]
-    return retold(tried[0], diagnosis=f"this reads {statement.read_as}, and the other readings fail too")
+    others = ", and the other readings fail too" * bool(statement.alternatives)
+    return retold(tried[0], diagnosis=f"this reads {statement.read_as}{others}")
