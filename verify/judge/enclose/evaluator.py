@@ -109,7 +109,7 @@ class Evaluator:
             return raising(Unsupported, f"{type(expr).__name__} cannot be evaluated")
         if any(part in (sp.oo, -sp.oo) for part in expr.args):
             return self._at_infinity(expr)
-        return self._power(*expr.args) if expr.is_Pow else self._function(expr)
+        return self._power(*expr.args) if expr.is_Pow else self.function(expr)
 
     def operand(self, expr: sp.Basic) -> Node:
         """An argument of a function. What the function makes of an infinite one is not worked out."""
@@ -136,7 +136,7 @@ class Evaluator:
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> Node:
         if base is sp.E:
-            return self._function(sp.exp(exponent, evaluate=False))
+            return self.function(sp.exp(exponent, evaluate=False))
         if exponent.is_Integer and exponent < 0 and base.has(sp.gamma, sp.factorial):
             # 1/gamma is entire, and sums rely on its zeros.
             if base.is_Mul:
@@ -154,7 +154,7 @@ class Evaluator:
         high, power = self.operand(exponent), FUNCTIONS["Pow"]
         return lambda scope: power(low(scope), high(scope))
 
-    def _function(self, expr: sp.Expr) -> Node:
+    def function(self, expr: sp.Expr) -> Node:
         name = type(expr).__name__
         if isinstance(expr, sp.core.function.AppliedUndef):
             return raising(Unsupported, f"the function {name} has no definition")

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 import sympy as sp
 from flint import ctx, fmpq
 
+from derivata.verify.judge.enclose.appell import compile_appell
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance, term_by_term
 from derivata.verify.judge.enclose.definitions import whole
 from derivata.verify.judge.enclose.evaluator import Evaluator, Operator, joined
@@ -237,6 +238,7 @@ def _endless_product(curve: Curve, first: int) -> Bound:
 bounded_sum, bounded_product = partial(summed, _series), partial(multiplied, _endless_product)
 
 OPERATORS: dict[type, Operator] = {
+    sp.appellf1: compile_appell,
     sp.Subs: compile_subs,
     sp.Derivative: compile_derivative,
     sp.Integral: compiled_with(bounded_integral),

@@ -13,10 +13,10 @@ from derivata.verify.judge.enclose.evaluator import Evaluator, Operator
 from derivata.verify.judge.enclose.extended import is_plain
 from derivata.verify.judge.enclose.integration.multiple import is_multiple, is_nested
 from derivata.verify.judge.enclose.operators import (
+    OPERATORS,
     bounded_integral,
     bounded_product,
     bounded_sum,
-    compile_subs,
     compiled_with,
     curve_of,
     kept,
@@ -148,10 +148,9 @@ def estimating(certified: Evaluator) -> Evaluator:
     """The evaluator that estimates what this one cannot bound sharply."""
     behind = partial(_behind, certified)
     operators: dict[type, Operator] = {
-        sp.Subs: compile_subs,
         sp.Derivative: partial(_derivative, certified),
         sp.Integral: compiled_with(behind(bounded_integral, _integral)),
         sp.Sum: compiled_with(behind(bounded_sum, partial(summed, estimated_sum))),
         sp.Product: compiled_with(behind(bounded_product, partial(multiplied, estimated_product))),
     }
-    return Evaluator(operators, borrowed, certified=False)
+    return Evaluator({**OPERATORS, **operators}, borrowed, certified=False)

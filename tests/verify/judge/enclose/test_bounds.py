@@ -23,6 +23,11 @@ Integral(sin(x**2), (x, 0, oo)) == sqrt(pi/8)
 Integral(sin(1/x), (x, 0, 1)) == sin(1) - Ci(1)
 Integral(besselj(0, x), (x, 0, oo)) == 1
 Integral(1/x, (x, 1, I)) == I*pi/2
+appellf1(1/2, 1, 0, 3/2, -4, 1/5) == atan(2)/2
+Integral(chebyshevt(3, x)**2/sqrt(1 - x**2), (x, -1, 1)) == pi/2
+Integral(sqrt(1 - cos(x)), (x, 0, 2*pi)) == 4*sqrt(2)
+Integral(airyai(x), (x, 0, oo)) == 1/3
+Integral(hermite(4, x)**2*exp(-x**2), (x, -oo, oo)) == 384*sqrt(pi)
 Integral(x, (x, 3, 1)) == -4
 Integral(1/(1 + x**(10**6)), (x, 0, oo)) == pi/(10**6*sin(pi/10**6))
 Integral(x**(10**6)*exp(-x), (x, 0, oo)) == gamma(10**6 + 1)
@@ -66,6 +71,8 @@ Sum(1/fibonacci(2**n), (n, 0, oo)) == (7 - sqrt(5))/2
 Sum(atan(1/(n**2 + n + 1)), (n, 0, oo)) == pi/2
 Sum((-n)**(n - 1)/factorial(n)/5**n, (n, 1, oo)) == LambertW(1/5)
 Sum(RisingFactorial(I, k)/RisingFactorial(3/2, k)*2**k/factorial(k), (k, 0, oo)) == hyper([I], [3/2], 2)
+Sum(bernoulli(2*n)/factorial(2*n), (n, 0, oo)) == coth(1/2)/2
+Sum(factorial2(2*n - 1)/factorial2(2*n)/3**n, (n, 0, oo)) == sqrt(3/2)
 Sum(zeta(n) - 1, (n, 2, oo)) == 1
 Sum(n*0.9999**n, (n, 1, oo)) == 0.9999*10**8
 Sum(0.99999**n/n, (n, 1, oo)) == 5*log(10)

@@ -46,6 +46,7 @@ FORMS += [
 ]
 FORMS += ["1/(#)", "(#)**2", "(#)**(-2/3)", "(#)**pi", "2**(#)", "(-1/2)**(#)", "cos(pi*(#))", "Max(#, 1)"]
 FORMS += ["1/gamma(#)", "polygamma(2, #)", "binomial(1/3, #)", "Piecewise((t, re(#) > 1/2), (2, True))"]
+FORMS += ["airyai(#)", "hermite(3, #)"]
 LEAVES = [
     "t",
     "1/t",

@@ -79,6 +79,8 @@ OF_Z += [
     "hyperu(1/3, 1/2, z)",
 ]
 OF_Z += ["LambertW(z, -1)", "elliptic_e(1/2, z)", "elliprf(z, 1, 2)", "agm(1, z)", "coulombf(1, 2, z)"]
+OF_Z += [f"{name}(4, z)" for name in ("legendre", "chebyshevt", "chebyshevu", "hermite", "laguerre")]
+OF_Z += ["assoc_laguerre(4, 1/3, z)", "gegenbauer(4, 1/3, z)", "jacobi(4, 1/3, 2, z)"]
 
 
 @pytest.mark.parametrize("text", OF_Z)

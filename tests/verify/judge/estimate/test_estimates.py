@@ -29,9 +29,11 @@ Integral(exp(-x**2 - y**2 + x*y), (x, -oo, 0), (y, -oo, 0)) == 2*pi/sqrt(27)
 Integral(DiracDelta(x - 1)*exp(x), (x, 0, 2)) == E
 Sum(legendre(n, 1/3)/2**n, (n, 0, oo)) == sqrt(12/11)
 Sum(Sum(1/k, (k, 1, n))/n**2, (n, 1, oo)) == 2*zeta(3)
+Product((1 + 1/n)**pi/(1 + pi/n), (n, 1, oo)) == gamma(1 + pi)
+Sum(Integral(x**n, (x, 0, 1/2)), (n, 0, oo)) == log(2)
 Sum(1/m**n, (m, 2, oo), (n, 2, oo)) == 1
 Subs(Derivative(x + x*Abs(x), x), x, 0) == 1
-appellf1(1/2, 1, 0, 3/2, -1/4, 1/5) == 2*atan(1/2)
+meijerg([], [], [0], [], 1/2) + appellf1(-1/2, 1, 0, 1, 3/4, 1/5) == exp(-1/2) + 1/2
 """
 
 

@@ -14,7 +14,7 @@ from typing import Protocol
 from flint import acb, arb, ctx, fmpq
 
 from derivata.verify.judge.enclose.continuation import Continuation
-from derivata.verify.judge.enclose.costs import spend_on_elementary
+from derivata.verify.judge.enclose.costs import spend_on_elementary, spend_on_special
 from derivata.verify.judge.enclose.curve import Bound
 from derivata.verify.judge.enclose.evaluator import joined
 from derivata.verify.judge.enclose.expansions import tails
@@ -172,6 +172,7 @@ class Piece:
 
     def _rule(self, order: int) -> acb:
         spend_on_elementary(6 * order)
+        spend_on_special(order * order / 20 if ctx.prec > 600 else 0)  # Such rules are seldom in the cache.
         f, centre, radius = self.arm.integrand, (self.low + self.high) / 2, (self.high - self.low) / 2
         return ball(sum(f(centre + radius * x) * w for x, w in legendre_rule(order, ctx.prec)) * radius)
 
