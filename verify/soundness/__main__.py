@@ -4,17 +4,19 @@ import argparse
 import os
 import sys
 from functools import partial
+from itertools import count, islice
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from derivata.verify.judge.context import Context
+from derivata.verify.judge.work import SECOND
 from derivata.verify.report.progress import progress
 from derivata.verify.run.pool import Stopped, run_jobs
 from derivata.verify.soundness.cases import Case
 from derivata.verify.soundness.fuzzing import reader_fault
-from derivata.verify.soundness.generation import KINDS, Outcome, generate, outcome
+from derivata.verify.soundness.generation import KINDS, Outcome, generate, kind_of, outcome
 
 _SECONDS = 30
 _TEXTS_IN_A_JOB = 50
@@ -30,6 +32,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=10_000, help="claims, and as many damaged texts")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--profile", choices=("quick", "standard", "deep"), default="quick")
+    parser.add_argument("--work", type=float, default=1, help="counted seconds for a claim; inf for no limit")
     parser.add_argument("--workers", type=int, default=os.cpu_count() or 1)
     parser.add_argument(
         "--misses", action="store_true", help="also list the claims that ended without the right verdict"
@@ -73,11 +76,8 @@ def _table(results: list[tuple[Case, Outcome]]) -> Table:
 
 def main() -> int:
     arguments = _arguments()
-    seed, places = (
-        arguments.seed,
-        [place for place, kind in enumerate(KINDS) if kind in (arguments.kinds or KINDS)],
-    )
-    numbers = [n // len(places) * len(KINDS) + places[n % len(places)] for n in range(arguments.count)]
+    seed, kinds = arguments.seed, arguments.kinds or KINDS
+    numbers = list(islice((number for number in count() if kind_of(number) in kinds), arguments.count))
     cases = [generate(seed, number) for number in numbers]
     context = Context(arguments.profile, seed, seconds=_SECONDS).share(len(cases))
     batches = [numbers[start : start + _TEXTS_IN_A_JOB] for start in range(0, len(numbers), _TEXTS_IN_A_JOB)]
@@ -85,7 +85,7 @@ def main() -> int:
         on_start(len(cases) + len(batches))
         run = partial(run_jobs, workers=arguments.workers, seconds=2 * _SECONDS, on_done=on_done)
         read = run([partial(_faults, seed, batch) for batch in batches])
-        ended = run([partial(outcome, case, context) for case in cases])
+        ended = run([partial(outcome, case, context, arguments.work * SECOND) for case in cases])
     faults = [fault for each in read for fault in ([each.reason] if isinstance(each, Stopped) else each)]
     for fault in faults:
         print(f"READER: {fault}")

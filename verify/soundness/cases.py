@@ -26,6 +26,7 @@ class Case:
     limit: str | None = None
     truth: bool = True
     kind: str = ""
+    has_defect: bool = False  # It is false at points where both sides have values.
 
     def __str__(self) -> str:
         keys = ("symbols", "random", "assume", "define", "limit")
@@ -114,7 +115,7 @@ def with_defect(case: Case, rng: Random) -> Case | None:
         right = f"({right})*(1 + {defect})"
     else:
         right = f"{right} + {defect}" + rng.choice(("", "", "/10**9", "/10**30"))
-    return replace(case, statement=f"{left} {relation} {right}", truth=False)
+    return replace(case, statement=f"{left} {relation} {right}", truth=False, has_defect=True)
 
 
 def _sides(statement: str) -> tuple[str, str, str] | None:

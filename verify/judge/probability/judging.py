@@ -105,7 +105,7 @@ class _Judging:
         if isinstance(reduction, Reduction) and (reason := invalid_law(reduction)):
             raise OutOfReach(reason)
         # A claim that fails on two points at a glance is not worth the provers' time.
-        glance = replace(self, brief=True)._by_finite_laws(statement, 3 if self.brief else 2)
+        glance = replace(self, brief=True)._by_finite_laws(statement, 2)
         if self.brief or decide(glance).verdict == "refuted":
             return glance
         proof = (
@@ -115,8 +115,6 @@ class _Judging:
         )
         if proof and decide(glance).verdict == "supported":
             return [proof, *glance]
-        if _has_vectors(statement):
-            return [*filter(None, [proof]), *glance]
         return [*filter(None, [proof]), *self._by_finite_laws(statement, 4)]
 
     def _by_finite_laws(self, statement: Statement, most: int) -> list[Evidence]:
