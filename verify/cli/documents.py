@@ -11,7 +11,7 @@ from derivata.verify.errors import InputError
 from derivata.verify.reading.sources import read_text, within
 from derivata.verify.report.document.annotations import github_annotations, sarif
 from derivata.verify.report.document.json_file import documents_json
-from derivata.verify.report.document.latex import MARKED_PAPER, write_document_report
+from derivata.verify.report.document.marks import MARKED_PAPER
 from derivata.verify.report.document.terminal import print_documents
 from derivata.verify.report.progress import progress
 from derivata.verify.report.streams import say, warn
@@ -57,7 +57,10 @@ def check(
         else:
             say({"github": github_annotations, "sarif": sarif}[output_format](documents))
         outputs.write_json(partial(documents_json, documents))
-        outputs.write_report(partial(write_document_report, documents[0]))
+        if report:
+            from derivata.verify.report.document.latex import write_document_report  # Slow to import.
+
+            outputs.write_report(partial(write_document_report, documents[0]))
     return max(document.exit_status for document in documents)
 
 

@@ -51,10 +51,17 @@ def run_jobs(
                 else:
                     running[index] = _Run(purpose, request, memory)
             ready = wait([run.worker.connection for run in running.values()], _WATCH_INTERVAL)
+            freed = 0
             for index, run in list(running.items()):
                 if run.receive() if run.worker.connection in ready else run.enforce_limits():
                     outcomes[index] = running.pop(index).outcome
                     on_done(index)
+                    freed += run.worker.is_alive()
+            # A last job does not wait for a new interpreter to load while another stands idle.
+            loading = [index for index, run in running.items() if run.worker.first_size is None]
+            for index in loading[: max(freed - len(waiting), 0)]:
+                running.pop(index).worker.stop()
+                waiting.append((index, jobs[index]))
     finally:
         for run in running.values():
             run.worker.stop()

@@ -57,3 +57,8 @@ def test_a_busy_worker_ends_when_its_caller_is_killed(tmp_path):
         while psutil.Process(int(signs[0].name)).status() != psutil.STATUS_ZOMBIE:
             assert time.time() < signs[0].stat().st_mtime + 60
             time.sleep(0.05)
+
+
+def test_a_last_job_does_not_wait_for_a_new_worker():
+    (warm,) = run_jobs([os.getpid], workers=1, seconds=60, purpose="brief")
+    assert run_jobs([os.getpid] * 3, workers=3, seconds=60, purpose="brief") == [warm] * 3

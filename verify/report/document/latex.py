@@ -10,13 +10,11 @@ from derivata.verify.report import pdflatex
 from derivata.verify.report.document import wording
 from derivata.verify.report.document.formulas import formula
 from derivata.verify.report.document.marked_paper import compile_marked
-from derivata.verify.report.document.marks import marks_of
+from derivata.verify.report.document.marks import MARKED_PAPER, marks_of
 from derivata.verify.report.latex import compile_report
 from derivata.verify.report.pdflatex import CompileError
 from derivata.verify.report.streams import warn
 from derivata.verify.report.templating import render
-
-MARKED_PAPER = "marked-paper"  # Its name among the report's figures.
 
 
 def write_document_report(document: CheckedDocument, folder: Path) -> bool:

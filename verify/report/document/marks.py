@@ -8,6 +8,8 @@ from itertools import accumulate
 
 from derivata.verify.document.results import CheckedDocument, Display, Place, Step
 
+MARKED_PAPER = "marked-paper"  # The copy's name among the report's figures.
+
 # A mark can follow these, since they take no argument.
 _RELATION = re.compile(
     r"[=<>]|\\(?:[lg]eq?(?:q|slant)?|neq?|[lg]t|equiv|approx|sim(?:eq)?|propto|doteq|triangleq|coloneqq"
