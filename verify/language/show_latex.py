@@ -203,7 +203,8 @@ def _operator(node: Node) -> str:
         elif node.value == "Integral":
             text = rf"\int_{{{ends[0]}}}^{{{ends[1]}}} {text} \, \mathrm{{d}}{name}"
         elif node.value in _EXTREMA:
-            text = rf"{_EXTREMA[node.value]}_{{{ends[0]} \le {name} \le {ends[1]}}} {text}"
+            low, high = ("<" if end.endswith(r"\infty") else r"\le" for end in ends)
+            text = rf"{_EXTREMA[node.value]}_{{{ends[0]} {low} {name} {high} {ends[1]}}} {text}"
         else:
             sign = r"\sum" if node.value == "Sum" else r"\prod"
             text = rf"{sign}_{{{name} = {ends[0]}}}^{{{ends[1]}}} {text}"

@@ -1,5 +1,6 @@
 """Read one claim, in any of its three forms, into the statements that the judge is asked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -10,9 +11,11 @@ import sympy as sp
 
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
+from derivata.verify.language.names import NAME
 from derivata.verify.language.operators import Antiderivative
 from derivata.verify.language.show_latex import RELATION_LATEX, show_latex
 from derivata.verify.language.show_text import show_text
+from derivata.verify.language.sorts import SequenceSort
 from derivata.verify.language.statement import Statement
 from derivata.verify.language.tree import Node, ReadingError, call, chain
 from derivata.verify.language.vocabulary import FORMS, RELATIONS
@@ -94,8 +97,16 @@ def latex_trees(text: str, setting: Setting) -> list[Node]:
 
 def parse_entry(text: str, setting: Setting) -> Node:
     """A definition or a hypothesis in either notation."""
-    is_latex = "\\" in text or "{" in text
-    return _latex().parse_entry(text, setting.scope(), setting.domains) if is_latex else plain.parse(text)
+    scope = setting.scope()
+    # Without a command or a brace, LaTeX shows only in a term of a sequence, such as x_0.
+    names = [
+        name for name in re.findall(NAME, text) if name not in scope and "[" not in text and "*" not in text
+    ]
+    terms = [
+        name for name in names if name[-2:-1] == "_" and isinstance(scope.sorts.get(name[:-2]), SequenceSort)
+    ]
+    is_latex = "\\" in text or "{" in text or bool(terms)
+    return _latex().parse_entry(text, scope, setting.domains) if is_latex else plain.parse(text)
 
 
 def _latex() -> ModuleType:

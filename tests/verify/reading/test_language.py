@@ -8,9 +8,9 @@ from derivata.verify.language import operators as op
 from derivata.verify.language.show_sorts import sort_text
 from derivata.verify.language.sorts import SequenceSort
 from derivata.verify.reading import plain
-from derivata.verify.reading.claims import read_plain, read_statements
+from derivata.verify.reading.claims import parse_entry, read_latex, read_plain, read_statements
 from derivata.verify.reading.file import read_file
-from derivata.verify.reading.setting import Setting
+from derivata.verify.reading.setting import Setting, read_symbols
 
 SYMBOLS = {
     "m, n": "integer [1, oo)",
@@ -281,3 +281,17 @@ def test_each_part_knows_its_text():
 def test_a_real_root_is_principal_off_the_real_axis(point, value):
     (found,) = read_statements("real_root(w, 3) == 0", {"w": "complex"})
     assert complex(found.left.subs("w", point).doit()) == pytest.approx(complex(value))
+
+
+@pytest.mark.parametrize(
+    ("keys", "latex", "meant"),
+    [
+        ({"define": [r"h(v) = \frac{v}{2}"]}, "h(t) = 1", "h(v) = v/2"),
+        ({"define": ["S_k = a_k + 1"]}, "S_n = 1", "S[k] = a[k] + 1"),
+        ({"assume": ["a_0 = 1"]}, "a_n = 1", "a[0] == 1"),
+        ({"assume": [r"a_{k+1} \le 2 a_k"]}, "a_n = 1", "a[k + 1] <= 2*a[k] for every k"),
+    ],
+)
+def test_definitions_and_hypotheses_in_latex(keys, latex, meant):
+    setting = Setting.read(read_symbols(SYMBOLS), {}, **keys, parse=parse_entry)
+    assert read_latex(latex, setting).domain[-1].text == meant
