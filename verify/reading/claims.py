@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import pairwise
 from types import ModuleType
+from typing import cast
 
 import sympy as sp
 
@@ -22,6 +24,7 @@ from derivata.verify.language.vocabulary import FORMS, RELATIONS
 from derivata.verify.reading import plain, resolve
 from derivata.verify.reading.links import Link, form_link, relation_link, statement_of
 from derivata.verify.reading.setting import Setting
+from derivata.verify.reading.shown import shown_setting
 from derivata.verify.reading.sides import Side as Side
 from derivata.verify.reading.sources import reading, reading_tree
 from derivata.verify.results import Shown
@@ -95,7 +98,7 @@ def latex_trees(text: str, setting: Setting) -> list[Node]:
     return list(_latex().parse(text, setting.scope(), setting.domains))
 
 
-def parse_entry(text: str, setting: Setting) -> Node:
+def parse_entry(text: str, setting: Setting, is_definition: bool) -> Node:
     """A definition or a hypothesis in either notation."""
     scope = setting.scope()
     # Without a command or a brace, LaTeX shows only in a term of a sequence, such as x_0.
@@ -105,8 +108,13 @@ def parse_entry(text: str, setting: Setting) -> Node:
     terms = [
         name for name in names if name[-2:-1] == "_" and isinstance(scope.sorts.get(name[:-2]), SequenceSort)
     ]
-    is_latex = "\\" in text or "{" in text or bool(terms)
-    return _latex().parse_entry(text, scope, setting.domains) if is_latex else plain.parse(text)
+    if not ("\\" in text or "{" in text or terms):
+        return plain.parse(text)
+    if not is_definition:
+        with suppress(ReadingError):  # A relation reads as a claim does; conditions joined by words do not.
+            if len(trees := latex_trees(text, setting)) == 1:
+                return trees[0]
+    return cast(Node, _latex().parse_entry(text, scope, setting.domains))
 
 
 def _latex() -> ModuleType:
@@ -184,7 +192,7 @@ def _reading(
     free = setting.needed(used, limited=True)
     domains = {name: setting.domains[name] for name in free if name in setting.domains}
     approached = [name for side in sides for name in side.approached]
-    domain = setting.shown([*used, *approached], {name for side in sides for name in side.defined})
+    domain = shown_setting(setting, [*used, *approached], {name for side in sides for name in side.defined})
     warnings = [*[text for side in sides for text in side.notes.warnings], *setting.warnings]
     return Reading(
         tuple(statement_of(each, setting) for each in links),

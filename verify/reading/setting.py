@@ -10,17 +10,14 @@ import sympy as sp
 from derivata.derivations.domain import Domain
 from derivata.verify.errors import InputError
 from derivata.verify.language.laws import Law, within
-from derivata.verify.language.names import NAME, canonical, name_latex, quoted
+from derivata.verify.language.names import NAME, canonical, quoted
 from derivata.verify.language.operators import Zeros
-from derivata.verify.language.show_latex import show_latex
-from derivata.verify.language.show_sorts import declaration_latex, sort_text
-from derivata.verify.language.show_text import show_text
 from derivata.verify.language.sorts import MatrixSort, SequenceSort, Sort, parameters
 from derivata.verify.language.statement import Approach, Statement
-from derivata.verify.language.tree import Node, ReadingError, chain
+from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading import plain
 from derivata.verify.reading.declarations import read_domain, read_limit, sides_within, small_constant
-from derivata.verify.reading.definitions import Expansion, head_of, read_definition, resolved_body
+from derivata.verify.reading.definitions import Expansion, head_of, read_definition
 from derivata.verify.reading.formulas import Names
 from derivata.verify.reading.from_sympy import Converter
 from derivata.verify.reading.hypotheses import Hypothesis, read_hypothesis
@@ -28,13 +25,13 @@ from derivata.verify.reading.laws import DeclaredLaw, in_order, read_law
 from derivata.verify.reading.sizes import described_shape
 from derivata.verify.reading.sorts import SortReader, is_sort
 from derivata.verify.reading.sources import reading, reading_tree
-from derivata.verify.results import Shown
 
 MAX_ENTRIES = 1_000  # Of define, and of assume.
 _CHECKED_AT_ONCE = 500  # Parts of a definition. The shapes of a longer one are checked where it is used.
 
 Declared = Domain | Sort | str  # A sort stays text until the symbols of its sizes are known.
 Written = str | Node  # A definition or a hypothesis: text, or an unresolved tree.
+Parse = Callable[[str, "Setting", bool], Node]  # Reads such a text, told whether it is a definition.
 
 
 @dataclass(frozen=True)
@@ -106,9 +103,9 @@ class Setting(Names):
         define: Sequence[Written] = (),
         assume: Sequence[Written] = (),
         shared: Shared | None = None,
-        parse: Callable[[str, "Setting"], Node] = lambda text, _: plain.parse(text),
+        parse: Parse = lambda text, *_: plain.parse(text),
     ) -> "Setting":
-        """Likewise, from what `read_symbols` gives. `parse` reads an entry of `define` or `assume`."""
+        """Likewise, from what `read_symbols` gives."""
         shared, laws = shared or Shared(), dict(named(random, "random"))
         if both := [name for name in laws if name in domains]:
             raise InputError(f"{both[0]} is declared both as a symbol and as a random variable")
@@ -128,7 +125,7 @@ class Setting(Names):
         for entries, required in ((shared.assume, False), (assume, True), (ranges, False)):
             for label, text, entry in _labelled(entries, "assume"):
                 with reading_tree(label, text):
-                    tree = entry if isinstance(entry, Node) else parse(entry, setting)
+                    tree = entry if isinstance(entry, Node) else parse(entry, setting, False)
                     setting.hypotheses.append(read_hypothesis(tree, setting, required))
         return setting
 
@@ -142,14 +139,14 @@ class Setting(Names):
     def _define(
         self,
         entries: Sequence[Written],
-        parse: Callable[[str, "Setting"], Node],
+        parse: Parse,
         unless: Collection[str] = (),
     ) -> list[tuple[str, str, str]]:
         """Each name that the entries define, with the label and the text of its entry."""
         found: dict[str, tuple[str, str, str]] = {}
         for label, text, entry in _labelled(entries, "define"):
             with reading_tree(label, text):
-                tree = entry if isinstance(entry, Node) else parse(entry, self)
+                tree = entry if isinstance(entry, Node) else parse(entry, self, True)
                 name, definition = read_definition(tree, text)
                 if name in found or (name in self.laws and name not in unless):
                     raise ReadingError(f"{name} is already {'defined' if name in found else 'random'}", 0)
@@ -234,14 +231,12 @@ class Setting(Names):
         if self.limit and limited:
             names |= {self.limit[0], *self.side(self.limit[1]).used}
         while True:
-            more = [self.needs.get(name, ()) for name in names] + [
-                each.names for each in self._binding(names)
-            ]
+            more = [self.needs.get(name, ()) for name in names] + [each.names for each in self.binding(names)]
             if (wider := names.union(*more)) == names:
                 return [name for name in {**self.domains, **self.sorts, **self.laws} if name in names]
             names = wider
 
-    def _binding(self, names: Collection[str]) -> list[Hypothesis]:
+    def binding(self, names: Collection[str]) -> list[Hypothesis]:
         return [
             each for each in self.hypotheses if each.required or not each.names or each.names & set(names)
         ]
@@ -262,35 +257,10 @@ class Setting(Names):
         if self.limit and limited:
             name, point, side = self.limit
             approach = Approach(sp.Symbol(name), self.number(point), cast(Any, side))
-        hypotheses = tuple(condition for each in self._binding(names) for condition in each.conditions)
+        hypotheses = tuple(condition for each in self.binding(names) for condition in each.conditions)
         sorts = {sp.Symbol(name): self.sorts[name] for name in names if name in self.sorts}
         sorts = _with_indices(sorts, (left, right, *hypotheses))
         return Statement(left, cast(Any, relation), right, domains, random, approach, hypotheses, sorts)
-
-    def shown(self, used: Iterable[str], defined: Iterable[str] = ()) -> tuple[Shown, ...]:
-        """One entry for each symbol, random variable, definition and hypothesis in use, and for the limit."""
-        entries, names = [], self.needed(used, limited=True)
-        for name in names:
-            if law := self.laws.get(name):
-                entries.append(Shown(f"{name} ~ {law.text()}", rf"{name_latex(name)} \sim {law.latex()}"))
-            else:
-                sort = self.sorts.get(name) or self.domains[name]
-                joint = " in " if isinstance(sort, Domain) and str(sort)[-1] in ")]" else " "
-                entries.append(Shown(name + joint + sort_text(sort), declaration_latex(name, sort)))
-        hypotheses = self._binding(names)
-        defined = set(defined).union(*[each.side.defined for each in hypotheses])
-        for name in filter(defined.__contains__, self.definitions):
-            head, body = head_of(name, self.definitions[name]), resolved_body(name, self.scope())
-            entries.append(
-                Shown(f"{show_text(head)} = {show_text(body)}", show_latex(chain([head, body], ["=="], 0)))
-            )
-        entries += [each.shown for each in hypotheses]
-        if self.limit:
-            name, point, side = self.limit
-            mark = "" if side == "+-" else side
-            latex = rf"{name_latex(name)} \to {show_latex(point)}" + (f"{{}}^{{{mark}}}" if mark else "")
-            entries.append(Shown(f"{name} -> {show_text(point)}{mark}", latex))
-        return tuple(entries)
 
 
 def _labelled(entries: Sequence[Written], key: str) -> Iterator[tuple[str, str, Written]]:

@@ -289,7 +289,8 @@ def test_a_real_root_is_principal_off_the_real_axis(point, value):
         ({"define": [r"h(v) = \frac{v}{2}"]}, "h(t) = 1", "h(v) = v/2"),
         ({"define": ["S_k = a_k + 1"]}, "S_n = 1", "S[k] = a[k] + 1"),
         ({"assume": ["a_0 = 1"]}, "a_n = 1", "a[0] == 1"),
-        ({"assume": [r"a_{k+1} \le 2 a_k"]}, "a_n = 1", "a[k + 1] <= 2*a[k] for every k"),
+        ({"assume": [r"a_{k+1} = 2 a_k"]}, "a_n = 1", "a[k + 1] == 2*a[k] for every k"),
+        ({"assume": [r"s < 0 \lor s > 1"]}, "s = 1", "Or(s < 0, s > 1)"),
     ],
 )
 def test_definitions_and_hypotheses_in_latex(keys, latex, meant):
