@@ -1,5 +1,7 @@
 """The entropy just below the optimal return, for the box: the laws 19 and 35 with their prefactors."""
 
+from functools import cache
+
 import sympy as sp
 
 from derivata.derivations.formula import Formula, Step
@@ -12,6 +14,8 @@ d, alpha = sp.symbols("d alphatilde", positive=True)
 # The integral in (44) less its left side, at v = v* - d.
 _SURPLUS = sp.collect(sp.expand(in_root(SURPLUS.subs(v, OPTIMUM_IN_ROOT - d))), d, sp.factor)
 _rate = _SURPLUS.coeff(d, 1)
+# The surplus is _rate * d * (1 + CURVATURE * d), so this sets how far the laws are from exact.
+CURVATURE = sp.factor(_SURPLUS.coeff(d, 2) / _rate).subs(u, ROOT)
 _CORRECTION = SOMMERFELD_CORRECTION.expr.subs(rho, BOX_DENSITY)
 
 _multiplier = sp.sqrt(-_CORRECTION.subs(phi, 1) / _rate)
@@ -75,18 +79,29 @@ def _minimum() -> tuple[sp.Expr, sp.Expr]:
     return best.subs(surplus, _SURPLUS), bracket.subs(positive_phi, best).subs(surplus, _SURPLUS)
 
 
+@cache
+def ratios() -> dict[str, sp.Expr]:
+    """At each loss d, the quantities whose limits the three laws give."""
+    best, entropy = _minimum()
+    return {
+        "multiplier": best * sp.sqrt(d),
+        "entropy": entropy / sp.sqrt(d),
+        "learning": sp.factor(d * sp.diff(entropy**2, d) ** 2 / (4 * entropy**2)),
+    }
+
+
 def _at_optimum(expr: sp.Expr) -> sp.Expr:
     """The limit as d -> 0 of a positive quantity whose square is rational in d."""
     return sp.sqrt(sp.cancel(expr**2).subs(d, 0)).subs(u, ROOT)
 
 
 def multiplier_limit() -> sp.Expr:
-    return _at_optimum(_minimum()[0] * sp.sqrt(d))
+    return _at_optimum(ratios()["multiplier"])
 
 
 def entropy_limit() -> sp.Expr:
-    return _at_optimum(_minimum()[1] / sp.sqrt(d))
+    return _at_optimum(ratios()["entropy"])
 
 
 def learning_limit() -> sp.Expr:
-    return _at_optimum(d * sp.diff(_minimum()[1], d) ** 2)
+    return _at_optimum(ratios()["learning"])

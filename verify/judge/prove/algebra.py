@@ -23,14 +23,24 @@ def by_algebra(goal: Goal, prove: Prove) -> str | None:
     return "the functions' own identities and exact algebra reduce the difference of the sides to 0"
 
 
+def by_equality(goal: Goal, prove: Prove) -> str | None:
+    """A weak inequality whose slack looks like zero."""
+    values = (
+        [sample.value(goal.term) for sample in goal.region.samples()[:2]]
+        if goal.relation == "Nonnegative"
+        else []
+    )
+    looks_zero = values and all(value is not None and value.contains(0) for value in values)
+    return prove(goal.about(goal.term, "Zero")) if looks_zero else None
+
+
 def by_expansion(goal: Goal, prove: Prove) -> str | None:
     """An inequality may be plain once its functions are written in basic ones."""
-    if goal.is_identity or "expansion" in goal.steps:
+    if goal.is_identity or not set(goal.steps) <= {"cases", "closed forms"}:
         return None
-    if goal.relation == "Nonnegative" and by_algebra(goal.about(goal.term, "Zero"), prove):
-        return "the sides are equal"
     term = expanded(goal.term, goal.region)
-    return None if term == simplified(goal.term, goal.region) else prove(goal.about(term))
+    changed = term != simplified(goal.term, goal.region) and "erfc" not in heads(goal.term)
+    return prove(goal.about(term)) if changed else None
 
 
 def by_closed_forms(goal: Goal, prove: Prove) -> str | None:

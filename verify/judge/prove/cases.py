@@ -8,7 +8,15 @@ from derivata.verify.judge.prove.goal import Goal, Prove
 from derivata.verify.judge.prove.regions.region import Region
 from derivata.verify.judge.prove.regions.traits import is_defined
 from derivata.verify.judge.prove.terms.calls import head, heads, ordered_symbols, replaced, size, symbols_of
-from derivata.verify.judge.prove.terms.conditions import ORDERS, Condition, Zero, negation, relations
+from derivata.verify.judge.prove.terms.conditions import (
+    ORDERS,
+    Condition,
+    Nonnegative,
+    Positive,
+    Zero,
+    negation,
+    relations,
+)
 
 _MOST_SPLITS = 6
 _FEW = 8
@@ -66,4 +74,10 @@ def _has_truth_value(relation: Condition, region: Region) -> bool:
 def _residues(goal: Goal, x: sp.Symbol, modulus: sp.Integer) -> list[Goal]:
     quotient, wider = goal.region.with_variable("integer")
     values = [modulus * quotient + rest for rest in range(modulus)]
+    if not goal.region.integer(x):
+        rest, wider = wider.with_variable("real")
+        values, wider = (
+            [modulus * quotient + rest],
+            wider.assuming(Nonnegative(rest), Positive(modulus - rest)),
+        )
     return [goal.about(replaced(goal.term, {x: value}), region=wider.without(x, value)) for value in values]

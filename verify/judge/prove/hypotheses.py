@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 
 import sympy as sp
 
@@ -20,6 +21,7 @@ from derivata.verify.judge.prove.terms.calls import (
     ordered_symbols,
     power,
     replaced,
+    subterms,
 )
 from derivata.verify.judge.prove.terms.conditions import FALSE, ORDERS, Condition, Zero, every, some
 from derivata.verify.judge.prove.terms.rational import atoms, cancelled, coefficients, factors, linear
@@ -39,6 +41,23 @@ def settled(goal: Goal) -> Goal:
         goal = replace(
             goal, region=region, term=goal.term if region.is_empty else replaced(goal.term, {x: value})
         )
+
+
+def in_complex_symbols(goal: Goal) -> Goal:
+    """Where two real symbols occur only as x + i y, one complex symbol takes their place."""
+    region = goal.region
+    reals = (
+        [x for x in ordered_symbols(goal.term) if region.kinds[x] == "real"] if goal.term.has(sp.I) else []
+    )
+    for x, y in permutations(reals, 2):
+        if not any(part.is_Add and {x, sp.I * y} <= set(part.args) for part in subterms(goal.term)):
+            continue
+        z, wider = region.with_variable("complex")
+        if not depends(term := replaced(goal.term, {x: z - sp.I * y}), y):
+            return in_complex_symbols(
+                replace(goal, term=term, region=wider.without(x, F.re(z)).without(y, F.im(z)))
+            )
+    return goal
 
 
 def _tidied(region: Region) -> Region:

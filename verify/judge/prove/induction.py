@@ -31,7 +31,11 @@ _FURTHEST = 6
 
 
 def by_induction(goal: Goal, prove: Prove) -> str | None:
-    if goal.relation == "Nonzero" or goal.steps.count("induction") > 1 or not heads(goal.term):
+    if (
+        goal.relation == "Nonzero"
+        or goal.steps.count("induction") > int(goal.is_identity)
+        or not heads(goal.term)
+    ):
         return None
     for n in filter(goal.region.integer, ordered_symbols(goal.term)):
         with suppress(OutOfScope):
@@ -84,7 +88,9 @@ def _fails_early(step: Goal, n: sp.Symbol, first: Term) -> bool:
 def _steps(goal: Goal, n: sp.Symbol, region: Region) -> Iterator[tuple[Term, str, list[Term]]]:
     """Goals, with further hypotheses, that carry the statement from n to n + 1."""
     both = _aligned(simplified(F.List(goal.term, replaced(goal.term, {n: n + 1})), region), n, region)
-    now, after = expanded(both, region).args if not calls(both, "Sum", "Product") else both.args
+    now, after = (
+        expanded(both, region).args if goal.is_identity or "fibonacci" not in heads(both) else both.args
+    )
     multiples = []
     for atom in sorted(dict.fromkeys(atoms(now)), key=lambda atom: head(atom) not in ("Sum", "Product")):
         lines = [linear(each, atom) for each in (now, after)] if head(atom) and depends(atom, n) else [None]
@@ -94,8 +100,8 @@ def _steps(goal: Goal, n: sp.Symbol, region: Region) -> Iterator[tuple[Term, str
         if goal.is_identity or region.nonnegative(multiple):
             weak = goal.relation == "Positive" and region.positive(multiple)
             yield cancelled(after - multiple * now), "Nonnegative" if weak else goal.relation, []
-    if goal.is_order:
-        yield after, goal.relation, [goal.about(now).condition]
+    if goal.is_order and "induction" not in goal.steps:
+        yield both.args[1], goal.relation, [goal.about(both.args[0]).condition]
 
 
 def _aligned(both: Term, n: sp.Symbol, region: Region) -> Term:

@@ -20,6 +20,7 @@ from derivata.verify.judge.prove.terms.calls import (
     ZERO,
     OutOfScope,
     Term,
+    calls,
     depends,
     heads,
     ordered_symbols,
@@ -29,19 +30,24 @@ from derivata.verify.judge.prove.terms.calls import (
 )
 from derivata.verify.judge.prove.terms.conditions import Nonnegative, Positive
 from derivata.verify.judge.prove.terms.derivatives import derivative
-from derivata.verify.judge.prove.terms.rational import cancelled, factors, is_rational_in
+from derivata.verify.judge.prove.terms.rational import cancelled, is_rational_in
+from derivata.verify.judge.prove.zero.real_factors import real_factors
 
 _DEEPEST = 7
 _LARGEST = 250
+_DISCRETE = {"Sum", "Product", "binomial", "totient", "gcd", "lcm", "fibonacci"}
 
 
 def by_monotonicity(goal: Goal, prove: Prove) -> str | None:
     if not goal.is_order or goal.steps.count("monotonicity") >= _DEEPEST or size(goal.term) > _LARGEST:
         return None
     term = simplified(goal.term, goal.region)
-    if not heads(term) or not heads(term).isdisjoint(STEPS | KINKS):
+    if not heads(term) or not heads(term).isdisjoint(STEPS | KINKS | _DISCRETE):
         return None
-    symbols = [x for x in ordered_symbols(term) if goal.region.kinds[x] != "complex"]
+    counts = {
+        x for call in calls(term, "gamma", "rgamma") for x in symbols_of(call) if goal.region.integer(x)
+    }
+    symbols = [x for x in ordered_symbols(term) if goal.region.kinds[x] != "complex" and x not in counts]
     for x in sorted(
         symbols, key=lambda x: (goal.region.integer(x), is_rational_in(term, x), _occurrences(term, x))
     ):
@@ -63,6 +69,7 @@ class _Line:
         self._others = goal.region.without(x)
         self._lows, self._highs = goal.region.limits(x)
         self._slope = derivative(goal.term, x)
+        self._factors = real_factors(self._slope, goal.region)[1]
 
     def argument(self) -> str | None:
         name = self._x.name
@@ -78,7 +85,7 @@ class _Line:
         """Places where the slack may be least."""
         x, goal = self._x, self._goal
         yield from (end for end, _ in self._lows + self._highs)
-        for base, k in factors(self._slope)[1]:
+        for base, k in self._factors:
             if k > 0 and depends(base, x) and (root := solution(base, x, goal.region)) is not None:
                 yield simplified(root, self._others)
         yield from (ZERO, ONE, *(y for y in ordered_symbols(goal.term) if y != x))

@@ -52,6 +52,8 @@ _REMOVABLE = {
     "incomplete_e",
     "rgamma",
     "appellf1",
+    "hyper",
+    "sinc",
 }
 
 
@@ -134,6 +136,11 @@ class Setting:
 
     def _examine(self, body: Term, x: sp.Symbol, region: Region, may_exclude: bool) -> None:
         quick = Region(region.kinds, region.box, region.hypotheses, effort=0)
+        # The logarithm of |u| has no value at its kinks, and for real u the derivative of log(u).
+        sizes = [each for each in calls(body, "log") if head(each.args[0]) == "Abs" and depends(each, x)]
+        if not all(region.kinds[x] == "real" and region.real(*each.args[0].args) for each in sizes):
+            raise OutOfScope("a derivative may not exist")
+        body = replaced(body, {each: F.exp(*each.args[0].args) for each in sizes})
         for call in (part for part in subterms(body) if head(part) and depends(part, x)):
             name = head(call)
             if name in _NOT_DIFFERENTIABLE or (name in BINDERS and not _has_derivative(call, x, region)):

@@ -10,13 +10,19 @@ import sympy as sp
 from derivata.derivations.domain import Domains
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.prove.algebra import by_algebra, by_closed_forms, by_expansion, by_ideal
+from derivata.verify.judge.prove.algebra import (
+    by_algebra,
+    by_closed_forms,
+    by_equality,
+    by_expansion,
+    by_ideal,
+)
 from derivata.verify.judge.prove.arithmetic import by_signs, by_solver
 from derivata.verify.judge.prove.cases import by_cases
 from derivata.verify.judge.prove.closed_forms.operators import with_closed_forms
 from derivata.verify.judge.prove.differentiation import by_differentiation, by_repeated_derivatives
 from derivata.verify.judge.prove.goal import Goal, Hints, Prover
-from derivata.verify.judge.prove.hypotheses import settled
+from derivata.verify.judge.prove.hypotheses import in_complex_symbols, settled
 from derivata.verify.judge.prove.induction import by_induction
 from derivata.verify.judge.prove.monotonicity import by_monotonicity
 from derivata.verify.judge.prove.polynomials import by_polynomials
@@ -38,7 +44,7 @@ __all__ = ["PROVERS", "Entry", "Hints", "holds", "prove"]
 
 Stage = Literal["cheap", "costly", "all"]
 
-_WORK = 2 * SECOND  # For one statement, in the standard profile.
+_WORK = 2.5 * SECOND  # For one statement, in the standard profile.
 _SIDE_CONDITION = SECOND // 4
 _DEEPEST = 14
 
@@ -53,23 +59,24 @@ class Entry:
 
 PROVERS: tuple[Entry, ...] = (
     Entry("signs", by_signs, 0.2, cheap=True),
-    Entry("algebra", by_algebra, 0.6, cheap=True),
+    Entry("algebra", by_algebra, 0.7, cheap=True),
     Entry("polynomials", by_polynomials, 0.1, cheap=True),
     Entry("ideal", by_ideal, 0.2, cheap=True),
-    Entry("closed forms", by_closed_forms, 0.6),
+    Entry("equality", by_equality, 0.5),
+    Entry("closed forms", by_closed_forms, 0.7),
     Entry("repeated derivatives", by_repeated_derivatives, 0.6),
     Entry("valuations", by_valuations, 0.6),
-    Entry("factors", by_factors, 0.6),
     Entry("solver", by_solver, 0.1),
+    Entry("factors", by_factors, 0.6),
     Entry("terms", by_terms, 0.3),
     Entry("recurrence", by_zeilberger, 0.5),
-    Entry("rearrangement", by_rearrangement, 0.4),
+    Entry("rearrangement", by_rearrangement, 0.5),
     Entry("monotonicity", by_monotonicity, 0.6),
-    Entry("expansion", by_expansion, 0.4),
     Entry("differentiation", by_differentiation, 0.4),
-    Entry("induction", by_induction, 0.5),
+    Entry("induction", by_induction, 0.6),
+    Entry("expansion", by_expansion, 0.5),
     Entry("cases", by_cases, 0.8),
-    Entry("subdivision", by_subdivision, 0.6),
+    Entry("subdivision", by_subdivision, 0.5),
 )
 
 
@@ -91,7 +98,7 @@ def prove(
         goal = Goal(condition.args[0], head(condition), setting.region, hints=own)
         if goal.is_order and not all(_is_real(side, goal) for side in sides):
             return None
-        goal = settled(goal)
+        goal = in_complex_symbols(settled(goal))
         reason = None if goal.region.is_empty else _by_any(goal, entries)
         keys = {new: old for old, new in setting.names.items()}
         hints.suspects += [{keys[x]: value for x, value in point.items()} for point in own.suspects]

@@ -31,7 +31,7 @@ def by_subdivision(goal: Goal, prove: Prove) -> str | None:
         ]
         for x in symbols
     }
-    most = _MOST_BOXES // (8 if goal.steps else 1)
+    most = _MOST_BOXES // (1 if set(goal.steps) <= {"cases", "closed forms"} else 100)
     result = cover(goal.term, {x: box[x] for x in symbols}, goal.relation == "Positive", cuts, most)
     if result.suspect is not None:
         goal.hints.suspects.append({x: sp.Rational(value) for x, value in result.suspect.items()})

@@ -1,18 +1,21 @@
 """Claims on the power laws near the optimal return, equations 19 and 35, with their prefactors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import mpmath as mp
 import sympy as sp
 
+from derivata.derivations.domain import POSITIVE, REAL
 from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh import edge as derived
+from derivata.derivations.saul_singh.symbols import DISCOUNT, ROOT, gamma, logistic, u
 from derivata.numerics.saul_singh_evidence import box
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.checks import Equals, Holds, Reference, Simulation
 from derivata.verify.claim import Check, Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
+from derivata.verify.language.statement import Relation, Statement
 from derivata.verify.papers.common.comparisons import Rate, evaluator
 from derivata.verify.papers.common.sampling import scaled
 from derivata.verify.papers.saul_singh import estimates
@@ -21,6 +24,13 @@ TITLE = "Power laws near the optimum"
 
 # The laws' relative error is of the order of the loss d, so at this one it is below 50 digits.
 _POINTS = [{"gamma": gamma, "d": "1e-55"} for gamma in ("3/4", "19/20", "1/100")]
+
+
+_WHAT_IS_PROVED = (
+    "The limit and a bound on the relative error are proved for the saddle point without its "
+    "exponentially small terms, and so are the bounds on those terms. That they do not move the limit "
+    "is argued and not machine-checked; the quadrature, which keeps them, agrees."
+)
 
 
 def _multiplier(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
@@ -53,6 +63,29 @@ def _counted_prefactor(context: Context, gamma: float) -> Estimate:
     return extrapolate(inverse_losses, [at(each) for each in inverse_losses])
 
 
+def _relative_error(ratio: sp.Expr, law: sp.Expr) -> Statement:
+    error = sp.Abs(ratio.subs(u, ROOT) / law - 1, evaluate=False)
+    return Statement(error, "<=", 4 * derived.CURVATURE * derived.d, {gamma: DISCOUNT, derived.d: POSITIVE})
+
+
+def _dropped_terms() -> Iterator[Holds]:
+    """The ratios leave out the tails of the Fermi integral past the ends of the box. These bound them."""
+    x, y, phi = sp.symbols("x y phi")
+    domains = {x: REAL, y: POSITIVE, phi: POSITIVE}
+    statements: dict[str, tuple[sp.Expr, Relation, sp.Expr]] = {
+        "the fold": (x * logistic(phi * x) - sp.Max(x, 0), "==", -abs(x) * logistic(-phi * abs(x))),
+        "the whole integral": (sp.Integral(x * logistic(-x), (x, 0, sp.oo)), "==", sp.pi**2 / 12),
+        "the tail's integrand": (y * logistic(-y), "<", y * sp.exp(-y)),
+        "the tail": (sp.Integral(x * sp.exp(-x), (x, y, sp.oo)), "==", (1 + y) * sp.exp(-y)),
+    }
+    for part, sides in statements.items():
+        yield Holds(partial(_whatever_the_law, Statement(*sides, domains)), part=part)
+
+
+def _whatever_the_law(statement: Statement, law: sp.Expr) -> Statement:
+    return statement
+
+
 def _law(
     stem: str,
     title: str,
@@ -65,7 +98,8 @@ def _law(
 ) -> Claim:
     rate = Rate("the ratio less its limit", partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1, part="rate")
     reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
-    checks: tuple[Check, ...] = (Equals(derive), reference, *simulations, rate)
+    bound = Holds(lambda law: _relative_error(derived.ratios()[stem.removesuffix("-law")], law), part="rate")
+    checks: tuple[Check, ...] = (Equals(derive), reference, *simulations, bound, rate, *_dropped_terms())
     return Claim(
         f"saul-singh.{stem}",
         title,
@@ -75,7 +109,7 @@ def _law(
         checks,
         formula,
         section="" if equations else "appendix",
-        note=note,
+        note=f"{note} {_WHAT_IS_PROVED}",
     )
 
 

@@ -9,10 +9,11 @@ from sympy.integrals.manualintegrate import manualintegrate
 
 from derivata.verify.judge.prove.closed_forms.fractions import Pole, partial_fractions
 from derivata.verify.judge.prove.closed_forms.hypergeometric_terms import similar_parts
-from derivata.verify.judge.prove.closed_forms.products import Product, monomial, read_product
+from derivata.verify.judge.prove.closed_forms.products import Product, binomial, monomial, read_product
 from derivata.verify.judge.prove.closed_forms.series import in_exponentials
 from derivata.verify.judge.prove.regions.region import Region
 from derivata.verify.judge.prove.terms.calls import (
+    HALF,
     ZERO,
     F,
     OutOfScope,
@@ -67,6 +68,10 @@ class Antiderivatives:
             return constant * sp.Add(*(each.constant * self._of_product(each) for each in products))
         if head(term) in _PRIMITIVES and (line := linear(term.args[0], x)):
             return constant * _PRIMITIVES[head(term)](term.args[0]) / line[0]
+        if head(term) == "power" and term.args[1] in (HALF, -HALF):
+            found = coefficients(term.args[0], F.sin(x)) or ()
+            if len(found) == 3 and found[:2] == (1, 0) and not depends(found[2], x):
+                return constant * (F.incomplete_e if term.args[1] > 0 else F.elliptic_f)(x, -found[2])
         for guess in self._by_change(term, depth) if depth else ():
             return constant * guess
         raise OutOfScope("no antiderivative is known")
@@ -81,7 +86,7 @@ class Antiderivatives:
             found = manualintegrate(expression_of(term).xreplace(names), names[self._x])
             return found.replace(lambda part: isinstance(part, sp.Piecewise), lambda part: part.args[0].expr)
 
-        found = guarded(SECOND // 2, guess)
+        found = guarded(SECOND // 4, guess)
         if found is None:
             raise OutOfScope("no antiderivative is known")
         return term_of(found, {new: old for old, new in names.items()})
@@ -100,6 +105,13 @@ class Antiderivatives:
 
     def _of_product(self, product: Product) -> Term:
         x, n, exponent = self._x, product.degree, product.exponent
+        if (
+            len(product.others) == 1
+            and exponent == 0
+            and not product.logs
+            and (special := self._dilogarithm(product)) is not None
+        ):
+            return special
         if len(product.others) == 1 and exponent == 0 and not product.logs and n.is_Integer and n >= 0:
             ((base, count),) = product.others.items()
             if (line := linear(base, x)) is None:
@@ -118,6 +130,23 @@ class Antiderivatives:
             raise OutOfScope("an exponent is not known")
         a, c = found
         return -F.uppergamma((n + 1) / c, -exponent) * power(a, -(n + 1) / c) / c
+
+    def _dilogarithm(self, product: Product) -> Term | None:
+        ((base, count),) = product.others.items()
+        if (
+            head(base) == "atan"
+            and (count, product.degree) == (1, -1)
+            and (found := monomial(base.args[0], self._x, self._at))
+        ):
+            return sp.Add(*(way * F.polylog(2, way * sp.I * base.args[0]) for way in (1, -1))) / (
+                2 * sp.I * found[1]
+            )
+        parts = (
+            binomial(base.args[0], self._x, self._at)
+            if head(base) == "log" and (count, product.degree) == (1, -1)
+            else None
+        )
+        return -F.polylog(2, 1 - base.args[0]) / parts[2] if parts and parts[0] == 1 else None
 
     def _of_power(self, u: Term, count: Term, logs: int) -> Term:
         if self._is_zero(count + 1):

@@ -24,12 +24,14 @@ from derivata.verify.judge.prove.terms.calls import (
     head,
     heads,
     replaced,
+    whole_powers,
 )
 from derivata.verify.judge.prove.terms.conditions import Positive, relations
 from derivata.verify.judge.prove.terms.derivatives import derivative
 from derivata.verify.judge.prove.terms.rational import cancelled, linear, summands
 
 OO, PI = sp.oo, sp.pi
+_FOR_SYMPY = {"power", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asin"}
 Inner = Callable[[Term, Region], Term]  # Puts closed forms for the sums and integrals in an integrand.
 
 
@@ -88,9 +90,13 @@ class _Integral:
                 *(rule(part, x, self._at) for part in summands(in_exponentials(plain, x)))
             )
         yield lambda: self._by_antiderivative(body, guesses.by_rules(body), low, high, inside)
+        if (low, high) == (0, 1):
+            yield lambda: standard.euler_hypergeometric(plain, x, self._at)
+        if any(head(each) == "Zero" for each in self._at.undecided):
+            return  # Telling those cases apart is likelier to help, and each would pay for the rest again.
         for change in self._changes(plain, low, high) if depth else ():
             yield lambda change=change: sp.Add(*(self.over(*piece, depth - 1) for piece in change))
-        if depth == 2:
+        if depth == 2 and heads(body) <= _FOR_SYMPY:
             yield lambda: self._by_antiderivative(body, guesses.by_sympy(body), low, high, inside)
 
     def _kinks(self, inside: Region) -> Iterator[Term]:
@@ -117,10 +123,15 @@ class _Integral:
             return replaced(body, {x: position})
 
         if (low, high) == (-OO, OO):
-            if "exp" in heads(body):
+            body = replaced(body, {call: in_exponentials(call, x) for call in calls(body, "sinh", "cosh")})
+            if any(call.args[0].has(F.exp) for call in calls(body, "exp")) or any(
+                not base.is_Symbol and k < 0 and base.has(F.exp) for base, k in whole_powers(body)
+            ):
                 yield [(at_(F.log(x)) / x, ZERO, OO)]
             yield [(body, ZERO, OO), (at_(-x), ZERO, OO)]
         elif (low, high) == (0, OO):
+            if any(call.has(F.log(x)) for call in calls(body, "exp")):
+                yield [(at_(F.exp(x)) * F.exp(x), -OO, OO)]
             if self._is_even(body):
                 yield [(body / 2, -OO, OO)]
         elif (low, high) in ((0, 1), (1, OO)) and "log" in heads(body):
@@ -183,7 +194,7 @@ class _Integral:
 
 _STANDARD: dict[tuple[Term, Term], tuple[Callable[[Term, sp.Symbol, Region], Term], ...]] = {
     (ZERO, OO): (standard.mellin, standard.bose_fermi, standard.frullani),
-    (ZERO, ONE): (standard.euler_beta,),
+    (ZERO, ONE): (standard.euler_beta, standard.gauss_digamma),
     (ZERO, PI / 2): (standard.wallis,),
     (ZERO, 2 * PI): (standard.periodic,),
     (-OO, OO): (standard.gaussian, standard.fourier),

@@ -209,11 +209,11 @@ class _Expansion:
             return self._leading(_AS_EXPONENTIALS[name](u))
         elif name in ("sin", "cos") and at.real(u):
             return Leading(None)
-        elif end is not None and at.real(u):
+        elif end is not None and (at.real(u) or name in ("erf", "erfc")):
             if (value := _ENDS.get(name, (None, None))[int(end is sp.oo)]) is not None:
                 return Leading(value)
             if end is sp.oo and name == "erfc":
-                return self._leading(F.exp(-(u**2)) / (sqrt(PI) * u))
+                return self._leading(simplified(F.exp(-(u**2)), at) / (sqrt(PI) * u))
             if end is sp.oo and name == "uppergamma":
                 return self._leading(F.exp(-u) * power(u, call.args[0] - 1))
         raise OutOfScope(f"the limit of {name} is not known")

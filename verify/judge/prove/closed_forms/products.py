@@ -50,6 +50,8 @@ def read_product(term: Term, x: sp.Symbol, at: Region) -> Product:
 
     for factor, count in whole_powers(term):
         include(factor, sp.Integer(count))
+    logs = sp.Add(*(part for part in summands(found.exponent) if not depends(part / F.log(x), x)))
+    found.exponent, found.degree = found.exponent - logs, found.degree + logs / F.log(x)
     steady = sp.Add(*(part for part in summands(found.exponent) if not depends(part, x)))
     found.constant *= F.exp(steady) if steady != 0 else 1
     found.exponent, found.degree = cancelled(found.exponent - steady), cancelled(found.degree)

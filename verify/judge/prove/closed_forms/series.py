@@ -25,8 +25,8 @@ from derivata.verify.judge.prove.terms.calls import (
     replaced,
     whole_powers,
 )
-from derivata.verify.judge.prove.terms.conditions import Nonnegative
-from derivata.verify.judge.prove.terms.rational import cancelled, coefficients, factors, linear
+from derivata.verify.judge.prove.terms.conditions import Nonnegative, Zero
+from derivata.verify.judge.prove.terms.rational import cancelled, coefficients, factors, linear, whole_gap
 from derivata.verify.judge.prove.zero.field import AS_EXPONENTIALS
 from derivata.verify.judge.prove.zero.relations import is_zero
 
@@ -57,7 +57,31 @@ def series(body: Term, k: sp.Symbol, at: Region, inside: Region) -> Term:
     raise OutOfScope("the series is not known")
 
 
+def _of_zeta_values(zeta: Term, term: HypergeometricTerm, at: Region) -> Term:
+    """The Taylor series of the digamma function and of log(gamma) about a."""
+    (order, a), z, k = zeta.args, term.base, term.k
+    first = whole_gap(order, k)
+    inside = at.positive(simplified(a - F.Abs(z), at)) and at.decide(Zero(z)) is False
+    if (
+        first is None
+        or not 2 <= first <= _LEADING_TERMS + 2
+        or depends(a, k)
+        or term.upper
+        or term.lower
+        or not inside
+    ):
+        raise OutOfScope("the series is not known")
+    sums = (z * (F.digamma(a) - F.digamma(a - z)), F.loggamma(a - z) - F.loggamma(a) + z * F.digamma(a))
+    for divided, whole in enumerate(sums):
+        if not depends(weight := cancelled(term.rational * order**divided), k):
+            early = sp.Add(*(F.zeta(j, a) * z**j / j**divided for j in range(2, first)))
+            return weight * (whole - early) / z**first
+    raise OutOfScope("the series is not known")
+
+
 def _of_part(part: Term, k: sp.Symbol, at: Region) -> Term:
+    for zeta in (f for f, n in whole_powers(part) if head(f) == "zeta" and n == 1 and depends(f, k)):
+        return _of_zeta_values(zeta, HypergeometricTerm(k, at).include(part / zeta), at)
     powers = [(f, n) for f, n in whole_powers(part) if head(f) == "power" and depends(f.args[0], k)]
     term = HypergeometricTerm(k, at).include(part / sp.Mul(*(f**n for f, n in powers)))
     term.base = simplified(cancelled(term.base), at)

@@ -10,6 +10,7 @@ from derivata.verify.judge.prove.closed_forms.products import Product, binomial,
 from derivata.verify.judge.prove.closed_forms.series import in_exponentials
 from derivata.verify.judge.prove.regions.region import Region
 from derivata.verify.judge.prove.rules.gamma import rising
+from derivata.verify.judge.prove.rules.hypergeometric import hyper
 from derivata.verify.judge.prove.rules.rewriting import simplified
 from derivata.verify.judge.prove.terms.calls import (
     HALF,
@@ -85,6 +86,11 @@ def _kernel(product: Product, x: sp.Symbol, at: Region) -> tuple[Term, Term, Cal
     if not product.others and (found := monomial(-product.exponent, x, at)):
         _require(at.right_half(found[0]))
         return *found, lambda s: (gamma(s), [s])
+    pair = [monomial(-part, x, at) for part in summands(product.exponent)]
+    if not product.others and len(pair) == 2 and pair[0] and pair[1] and pair[0][1] + pair[1][1] == 0:
+        (a, c), (b, _) = pair[0], pair[1]
+        _require(at.positive(a), at.positive(b))
+        return ONE, c, lambda s: (2 * power(b / a, s / 2) * F.besselk(s, 2 * sqrt(a * b)), [])
     _require(len(product.others) == 1, product.exponent == 0)
     ((base, count),) = product.others.items()
     if head(base) in _MELLIN and count == 1 and (found := monomial(base.args[-1], x, at)):
@@ -126,6 +132,35 @@ def euler_beta(term: Term, x: sp.Symbol, at: Region) -> Term:
     return constant * _with_logarithms(value, {S: (first, product.logs), T: (second, logs)}, at)
 
 
+def euler_hypergeometric(term: Term, x: sp.Symbol, at: Region) -> Term:
+    """Over (0, 1): powers of x and 1 - x, times a power of 1 - z x or exp(z x)."""
+    product, second, extra = read_product(term, x, at), ONE, []
+    for base, count in product.others.items():
+        if (
+            (line := linear(base, x)) is None
+            or not (count.is_Integer or at.positive(line[1]))
+            or not at.nonzero(line[1])
+        ):
+            raise OutOfScope("this is no standard integral")
+        z = cancelled(-line[0] / line[1])
+        product.constant *= power(line[1], count)
+        second, extra = (second + count, extra) if z == 1 else (second, [*extra, ([-count], z)])
+    _require(*(at.off_cut(1 - z) for _, z in extra), (line := linear(product.exponent, x)) is not None)
+    extra += [([], line[0])] if line and line[0] != 0 else []
+    first = product.degree + 1
+    _require(len(extra) == 1, not product.logs, at.right_half(first), at.right_half(second))
+    ((upper, z),) = extra
+    return product.constant * F.beta(first, second) * hyper([*upper, first], [first + second], z)
+
+
+def gauss_digamma(term: Term, x: sp.Symbol, at: Region) -> Term:
+    """Over (0, 1): powers of x whose coefficients add up to 0, over 1 - x."""
+    pieces = [read_product(part, x, at) for part in summands(term * (1 - x))]
+    _require(*(each.is_monomial() and at.right_half(each.degree + 1) for each in pieces))
+    _require(is_zero(sp.Add(*(each.constant for each in pieces)), at))
+    return -sp.Add(*(each.constant * F.digamma(each.degree + 1) for each in pieces))
+
+
 def wallis(term: Term, x: sp.Symbol, at: Region) -> Term:
     """Over (0, pi/2): powers of the sine, the cosine and their logarithms."""
     product, waves = read_product(term, x, at), (F.sin(x), F.cos(x))
@@ -141,7 +176,7 @@ def wallis(term: Term, x: sp.Symbol, at: Region) -> Term:
 
 def _has_no_root(term: Term, x: sp.Symbol) -> bool:
     """Whether the product's reading, which is for x > 0, holds for all real x."""
-    return not any(depends(call.args[0], x) for call in calls(term, "power"))
+    return not any(depends(call.args[0], x) for call in calls(term, "power", "log"))
 
 
 def gaussian(term: Term, x: sp.Symbol, at: Region) -> Term:

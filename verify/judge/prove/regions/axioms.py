@@ -10,7 +10,7 @@ import sympy as sp
 
 from derivata.verify.judge.prove.regions.facts import Facts
 from derivata.verify.judge.prove.regions.spans import span
-from derivata.verify.judge.prove.terms.calls import F, Term, head, symbols_of
+from derivata.verify.judge.prove.terms.calls import F, Term, head, power, symbols_of
 from derivata.verify.judge.prove.terms.conditions import (
     Condition,
     Nonnegative,
@@ -116,13 +116,15 @@ _ALONE: dict[str, Callable[..., list[Condition]]] = {
         implies(every(Positive(s - 1), Positive(a)), Positive(y)),
         implies(every(Positive(s - 1), Zero(a - 1)), every(Positive(y - 1), Positive(s - y * (s - 1)))),
     ],
-    "binomial": lambda y, n, k: [implies(_between(0, k, n), Nonnegative(y - 1))],
+    "binomial": lambda y, n, k: [implies(_between(0, k, n), _between(1, y, power(2, n)))],
     "totient": lambda y, n: [implies(Nonnegative(n - 1), _between(1, y, n))],
     "gcd": lambda y, a, b: [
         Nonnegative(y),
         *(implies(Nonzero(n), every(Nonnegative(y - 1), Nonnegative(n**2 - y**2))) for n in (a, b)),
     ],
     "lcm": lambda y, a, b: [Nonnegative(y), Nonnegative(a**2 * b**2 - y**2)],
+    "legendre": lambda y, n, x: [implies(every(Nonnegative(n), _between(-1, x, 1)), _between(-1, y, 1))],
+    "fibonacci": lambda y, n: [implies(Nonnegative(n), Nonnegative(y))],
     "besselj": lambda y, n, x: [implies(every(Nonnegative(n), Nonnegative(x)), _between(-1, y, 1))],
 }
 
@@ -136,6 +138,8 @@ def axioms_of(atom: Term, at: Facts) -> Iterator[Condition]:
     if atom.is_Symbol:
         if at.integer(atom):
             yield some(Nonnegative(-atom), Nonnegative(atom - 1))
+    elif name in ("legendre", "fibonacci") and not at.integer(atom.args[0]):
+        return
     elif name in _ALONE and all(map(at.real, atom.args)):
         yield from _ALONE[name](atom, *(at.parts(arg)[0] for arg in atom.args))
     elif name:
@@ -176,6 +180,9 @@ def joint_axioms(atoms: list[Term], at: Facts) -> Iterator[Condition]:
     real = [atom for atom in atoms if head(atom) and all(at.parts(arg) == (arg, 0) for arg in _scalars(atom))]
     for one, other in combinations(real, 2):
         yield from _of_pair(one, other)
+        for low, high in ((one, other), (other, one)) if head(one) == head(other) == "fibonacci" else ():
+            if at.integer(low.args[0]) and whole_gap(high.args[0], low.args[0]) == 1:
+                yield implies(Positive(*low.args), _between(low, high, 2 * low))
         yield from _of_pair(other, one, first=False)
     for name, combine in (("exp", sp.Add), ("log", sp.Mul)):
         alike = [atom for atom in real if head(atom) == name][:6]

@@ -60,6 +60,9 @@ class Span(NamedTuple):
         return _tidy(Span(self.low + other.low, self.high + other.high, lows, highs))
 
     def times(self, other: "Span") -> "Span":
+        if self.low > 0 and other.low > 0:
+            lows, highs = self.low_open or other.low_open, self.high_open or other.high_open
+            return _tidy(Span(self.low * other.low, self.high * other.high, lows, highs))
         corners = [
             (
                 a * b if a and b else Fraction(0),
@@ -119,15 +122,19 @@ def span(term: Term, box: Box) -> Span | None:
     """A span that holds every value on the box, if all of them are shown to be defined and real."""
     with ctx.workprec(_BITS):
         try:
-            return _span(term, box)
-        except Unsure:
+            return _span(term, dict(box))
+        except (Unsure, OverflowError):  # A long fraction overflows beside an infinity.
             return None
 
 
-def _span(term: Term, box: Box) -> Span:
-    if term in box:
-        return box[term]
-    spend(18)
+def _span(term: Term, known: dict[Term, Span]) -> Span:
+    if term not in known:
+        known[term] = _computed(term, known)
+    return known[term]
+
+
+def _computed(term: Term, known: dict[Term, Span]) -> Span:
+    spend(20 * len(term.args) + 10)
     if term.is_Rational:
         return _point(Fraction(term.p, term.q))
     if term in _CONSTANTS:
@@ -135,10 +142,10 @@ def _span(term: Term, box: Box) -> Span:
     name = head(term)
     if not (term.is_Add or term.is_Mul or term.is_Pow or name in _KNOWN):
         raise Unsure
-    parts = [_span(part, box) for part in term.args]
+    parts = [_span(part, known) for part in term.args]
     if term.is_Add or term.is_Mul:
         return reduce(Span.plus if term.is_Add else Span.times, parts)
-    spend(40)
+    spend(90)
     if term.is_Pow or name == "power":
         return _power(*parts)
     if name == "Max":
@@ -155,6 +162,8 @@ def _span(term: Term, box: Box) -> Span:
         return _monotone(function, parts[0], limits)
     if name in _ON_POSITIVES and parts[-1].is_positive():
         return _on_positives(name, parts)
+    if name == "sinc" and (nearest := _absolute(parts[0]).low) > 8:
+        return Span(-1 / Fraction(nearest), 1 / Fraction(nearest))
     if name in _ENTIRE:
         return _around(_ENTIRE[name](_as_ball(parts[0])))
     raise Unsure
@@ -213,7 +222,7 @@ def _on_positives(name: str, parts: list[Span]) -> Span:
     try:
         if any(max(-part.low, part.high) > 1000 for part in parts):
             raise Unsure
-        spend(100)
+        spend(1000)
         found = _around(_ON_POSITIVES[name](*map(_as_ball, parts)))
     except Unsure:
         if not positive:

@@ -53,6 +53,7 @@ _HOLOMORPHIC: dict[str, Test] = {
     **dict.fromkeys(("chebyshevt", "chebyshevu"), lambda at, n, x: at.integer(n)),
     **dict.fromkeys(_POLYNOMIALS, _polynomial),
     "power": lambda at, b, e: at.off_cut(b) or (at.integer(e) and (at.nonnegative(e) or at.nonzero(b))),
+    **dict.fromkeys(("elliptic_f", "incomplete_e"), lambda at, x, m: at.real(x) and at.off_cut(1 - m)),
     "tanh": lambda at, z: at.real(z),
     "acot": lambda at, z: at.real(z) and at.nonzero(z),
     "acoth": lambda at, z: at.positive(z**2 - 1),
@@ -69,6 +70,7 @@ _HOLOMORPHIC: dict[str, Test] = {
     "zeta": lambda at, s, a: at.nonzero(s - 1) and at.off_cut(a),
     "dirichlet_eta": lambda at, s: True,
     "polylog": lambda at, s, z: at.off_cut(1 - z),
+    "betainc": lambda at, a, b, low, x: low == 0 and at.right_half(a) and at.off_cut(x) and at.off_cut(1 - x),
     "hyper": _hypergeometric,
 }
 
@@ -82,6 +84,9 @@ _UP_TO_ENDS: dict[str, Test] = {
     "elliptic_e": lambda at, m: at.nonnegative(1 - m),
     "lowergamma": lambda at, s, x: at.positive(s) and at.nonnegative(x),
     "uppergamma": lambda at, s, x: at.positive(s) and at.nonnegative(x),
+    "betainc": lambda at, a, b, low, x: (
+        low == 0 and at.positive(a) and at.positive(b) and at.nonnegative(x - x**2)
+    ),
     "Max": lambda at, a, b: True,
 }
 
@@ -185,7 +190,7 @@ def _is_proper(binder: Term, at: Facts, test: Callable[[Term, sp.Symbol, Facts],
         return False
     if head(binder) == "Integral" and not all(map(at.real, ends)):
         x, plane = at.with_variable("complex")
-        return is_smooth(body_at(binder, x), {x, *symbols_of(binder)}, plane)
+        return is_smooth(body_at(binder, x), {x}, plane) and test(body_at(binder, x), x, plane)
     return _throughout(binder, at, test)
 
 

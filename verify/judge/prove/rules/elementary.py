@@ -34,6 +34,12 @@ def _power(at: Facts, base: Term, exponent: Term) -> Term | None:
         parts = (part.as_coeff_Mul() for part in sp.Add.make_args(exponent))
         odd = sp.Add(*(rest for count, rest in parts if count % 2))
         return None if odd == exponent else power(-1, odd)
+    if at.integer(exponent) and base != -1 and base.is_Mul and base.as_coeff_Mul()[0] < 0:
+        return power(-1, exponent) * power(-base, exponent)
+    for wave in calls(base, "cos", "cosh") if base.is_Add else ():  # Euler's formula.
+        unit, odd = (I, F.sin(*wave.args)) if head(wave) == "cos" else (ONE, F.sinh(*wave.args))
+        if (way := cancelled((base - wave) / (unit * odd))) in (1, -1):
+            return power(F.exp(way * unit * wave.args[0]), exponent)
     if base.is_Rational and exponent.is_Rational:
         return _radical(base, exponent)
     if head(base) == "exp" and (at.real(base.args[0]) or at.integer(exponent)):
@@ -62,16 +68,32 @@ def _exp(at: Facts, z: Term) -> Term | None:
     count, rest = z.as_coeff_Mul()
     if z == 0 or (rest == I * PI and (2 * count).is_Integer):
         return I ** (2 * count)
+    if head(rest) == "loggamma" and count.is_Integer:
+        return F.gamma(*rest.args) ** count
     return power(rest.args[0], count) if head(rest) == "log" else None
 
 
 def _log(at: Facts, z: Term) -> Term | None:
     if z == 0:
         raise OutOfScope("the logarithm of zero")
+    if z.is_Pow and head(z.base) == "exp":
+        return F.log(F.exp(z.exp * z.base.args[0]))
     if head(z) == "exp":
         height = at.parts(z.args[0])[1]
         return z.args[0] if at.positive(height + PI) and at.nonnegative(PI - height) else None
+    if (angle := angle_of(z - 1, at)) is not None:
+        for turned in (angle, angle - 2 * PI):
+            if at.positive(PI - turned) and at.positive(PI + turned):
+                return F.log(2 * F.cos(turned / 2)) + I * turned / 2
     return ZERO if z == 1 else None
+
+
+def angle_of(z: Term, at: Facts) -> Term | None:
+    """A real t, if the term is written as exp(i t) or as -exp(i (t - pi))."""
+    sign, rest = z.as_coeff_Mul()
+    if abs(sign) != 1 or head(rest) != "exp" or not at.real(angle := cancelled(rest.args[0] / I)):
+        return None
+    return angle + PI * int(sign == -1)
 
 
 def _circular(quarter: int) -> Rule:

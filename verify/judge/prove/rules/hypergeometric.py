@@ -54,8 +54,8 @@ def _hyper(at: Facts, tops: Term, bottoms: Term, z: Term) -> Term | None:
             upper.remove(b)
             lower.remove(b)
             return hyper(upper, lower, z)
-    for order in permutations(upper) if len(upper) <= 3 else [upper]:
-        form = _CLOSED_FORMS.get((len(upper), len(lower)), _polylogarithm)
+    for order in permutations(upper) if len(upper) <= 3 else [sorted(upper, key=lambda a: a != 1)]:
+        form = _CLOSED_FORMS.get((len(upper), len(lower)), _lerch)
         if (found := form(at, z, order, lower)) is not None:
             return found
     call = hyper(upper, lower, z)
@@ -105,7 +105,7 @@ def _gauss(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term | N
     if _equal(b, a + HALF) and _equal(c, 2 * a) and at.off_cut(1 - z):
         return power((1 + sqrt(1 - z)) / 2, 1 - 2 * a) / sqrt(1 - z)
     form = _ELEMENTARY.get((a, b, c))
-    return form(z, any_root(z, 2)) if form and (c == 1 or at.may_divide(z)) and at.off_cut(1 - z) else None
+    return form(z, any_root(z, 2)) if form and (c == 1 or at.may_divide(z)) else None
 
 
 # Of the argument and either of its square roots.
@@ -127,13 +127,19 @@ def _three_two(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term
         return rf(c - a, -n) * rf(c - b, -n) / (rf(c, -n) * rf(c - a - b, -n))
     if all(x == 1 for x in upper) and {c, d} == {3 * HALF, 2} and at.may_divide(z) and at.off_cut(1 - z):
         return F.asin(any_root(z, 2)) ** 2 / z
-    return _polylogarithm(at, z, upper, lower)
+    return _lerch(at, z, upper, lower)
 
 
-def _polylogarithm(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term | None:
-    if len(upper) != len(lower) + 1 or any(a != 1 for a in upper) or any(b != 2 for b in lower):
+def _lerch(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term | None:
+    if len(upper) != len(lower) + 1 or len(lower) < 2 or upper[0] != 1:
         return None
-    return F.polylog(len(lower), z) / z if at.may_divide(z) else None
+    a = upper[1]
+    alike = all(each == a for each in upper[1:]) and all(_equal(b, a + 1) for b in lower)
+    return (
+        a ** len(lower) * F.lerchphi(z, len(lower), a)
+        if alike and at.right_half(a) and at.nonnegative(1 - F.Abs(z))
+        else None
+    )
 
 
 def _binomial_series(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term | None:

@@ -7,8 +7,8 @@ import sympy as sp
 
 from derivata.verify.judge.prove.regions.facts import Facts
 from derivata.verify.judge.prove.rules.tables import Rule
-from derivata.verify.judge.prove.terms.calls import ONE, ZERO, F, Term, power, size, sqrt
-from derivata.verify.judge.prove.terms.conditions import Zero
+from derivata.verify.judge.prove.terms.calls import ONE, ZERO, F, Term, head, power, size, sqrt
+from derivata.verify.judge.prove.terms.conditions import Positive
 from derivata.verify.judge.prove.terms.rational import cancelled, looks_negative, summands
 from derivata.verify.judge.prove.terms.translation import original
 
@@ -68,15 +68,19 @@ def _height(term: Term) -> tuple[int, ...]:
 def _lcm(at: Facts, a: Term, b: Term) -> Term | None:
     if not (at.integer(a) and at.integer(b)):
         return None
-    if 0 in (a, b):
-        return ZERO
-    return F.Abs(a * b) / F.gcd(a, b) if at.decide(Zero(a)) is False else None
+    if 0 in (a, b) or (a.is_Integer and b.is_Integer):
+        return ZERO if 0 in (a, b) else sp.Integer(math.lcm(a.p, b.p))
+    if 1 in (a, b) or cancelled(a - b) in (1, -1):
+        return F.Abs(a * b)
+    return F.lcm(*sorted((-x if looks_negative(x) else x for x in (a, b)), key=_IN_ORDER))
 
 
 def _totient(at: Facts, n: Term) -> Term | None:
     """phi(p m) is p phi(m) if the prime p divides m, and (p - 1) phi(m) if not."""
     if n.is_Integer:
-        return _at_integers("totient")(at, n)
+        return ZERO if n == 0 else _at_integers("totient")(at, n)
+    if head(n) == "power" and n.args[0].is_Integer and at.integer(n) and at.decide(Positive(n.args[1])):
+        return n * F.totient(n.args[0]) / n.args[0] if n.args[0] > 0 else None
     count = n.as_content_primitive()[0]
     if not (at.integer(n) and count.is_Integer and 1 < count < 10**6 and at.positive(n)):
         return None
@@ -105,10 +109,10 @@ _TABULATED = (
 RULES: dict[str, Rule] = {
     **{name: _at_integers(name) for name in (*_TABULATED, "divisor_sigma")},
     "gcd": _gcd,
+    "lcm": _lcm,
     "totient": _totient,
 }
 EXPANSIONS: dict[str, Rule] = {
     "fibonacci": _binet(-1, sqrt(5)),
     "lucas": _binet(1, ONE),
-    "lcm": _lcm,
 }

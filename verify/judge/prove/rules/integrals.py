@@ -65,6 +65,8 @@ def _complete_first(at: Facts, m: Term) -> Term | None:
         raise OutOfScope("the singularity of an elliptic integral")
     if m.is_Rational and m < 0:  # The imaginary-modulus transformation.
         return F.elliptic_k(m / (m - 1)) / sqrt(1 - m)
+    if m.is_Rational and m > 1:  # The reciprocal-modulus transformation, from below the cut.
+        return (F.elliptic_k(1 / m) - I * F.elliptic_k(1 - 1 / m)) / sqrt(m)
     return {ZERO: PI / 2, HALF: _lemniscate() / 4}.get(m)
 
 
@@ -97,8 +99,8 @@ def _incomplete(
 
 
 def _first_kind(at: Facts, angle: Term, m: Term) -> Term | None:
-    if m == 0:
-        return angle
+    if m == 0 or (m == 1 and at.real(angle) and at.positive(PI**2 - 4 * angle**2)):
+        return angle if m == 0 else F.atanh(F.sin(angle))
     return _incomplete(at, angle, lambda x: F.elliptic_f(x, m), F.elliptic_k(m), at.nonzero(m - 1))
 
 

@@ -79,8 +79,12 @@ def _floor(at: Facts, x: Term) -> Term | None:
         low = math.floor(found.low)
         if at.positive(low + 1 - x):
             return sp.Integer(low)
+        if found.high - found.low <= _LARGEST_MODULUS:
+            at.decide(Positive(low + 1 - x))
     for part in sp.Add.make_args(x):
         count, rest = part.as_coeff_Mul()
+        if at.kinds.get(rest) == "real" and not (found and found.high - found.low <= _LARGEST_MODULUS):
+            at.undecided.append(F.residues(rest, count.q))
         if at.integer(rest) and rest != 1 and count.q <= _LARGEST_MODULUS and not head(rest):
             at.undecided += [F.residues(symbol, count.q) for symbol in ordered_symbols(rest)]
     return None
@@ -95,7 +99,8 @@ def _conjugate(at: Facts, z: Term) -> Term | None:
         return F.conjugate(z.base) ** z.exp
     if z.is_Symbol or head(z) == "conjugate":
         return F.re(z) - sp.I * F.im(z) if z.is_Symbol else z.args[0]
-    if head(z) not in (*BINDERS, "hyper") and (head(z) in _SYMMETRIC or is_holomorphic(z, at)):
+    symmetric = head(z) in _SYMMETRIC or (head(z) == "zeta" and at.off_cut(z.args[1]))
+    if head(z) not in (*BINDERS, "hyper") and (symmetric or is_holomorphic(z, at)):
         return z.func(*map(F.conjugate, z.args))
     return None
 

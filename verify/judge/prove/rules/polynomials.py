@@ -7,6 +7,7 @@ import sympy as sp
 from derivata.verify.judge.prove.regions.facts import Facts
 from derivata.verify.judge.prove.rules.gamma import is_short
 from derivata.verify.judge.prove.rules.tables import JointRule, Recurrence, Rule
+from derivata.verify.judge.prove.rules.zeta import any_root
 from derivata.verify.judge.prove.terms.calls import (
     HALF,
     ONE,
@@ -86,7 +87,7 @@ def _growth(x: Term) -> Term:
     """A w with (w + 1/w) / 2 = x."""
     if head(x) in ("cos", "cosh"):
         return F.exp(x.args[0] * (sp.I if head(x) == "cos" else 1))
-    return F.exp(sp.I * sp.pi / 2) if x == 0 else x + sqrt(x**2 - 1)
+    return F.exp(sp.I * sp.pi / 2) if x == 0 else x + any_root(x**2 - 1, 2)
 
 
 def _first_kind(at: Facts, n: Term, x: Term) -> Term:

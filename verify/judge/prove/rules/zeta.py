@@ -1,12 +1,14 @@
 """The digamma and Hurwitz zeta functions, Bernoulli polynomials, and what is defined by them."""
 
 import math
+from itertools import permutations
 
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
 from derivata.verify.judge.prove.regions.facts import Facts
 from derivata.verify.judge.prove.rules.distribution import Distribution
+from derivata.verify.judge.prove.rules.elementary import angle_of
 from derivata.verify.judge.prove.rules.gamma import is_short
 from derivata.verify.judge.prove.rules.tables import LONGEST_SHIFT, Changes, JointRule, Recurrence, Rule
 from derivata.verify.judge.prove.terms.calls import (
@@ -147,7 +149,7 @@ def _lerch(at: Facts, z: Term, s: Term, a: Term) -> Term | None:
         return (F.lerchphi(z, s, a - 1) - power(a - 1, -s)) / z
     if a == 1:
         return F.polylog(s, z) / z
-    if a.q > 4 or not at.nonnegative(1 - F.Abs(z)):
+    if a.q > 8 or not at.nonnegative(1 - F.Abs(z)):
         return None
     root = any_root(z, a.q)
     units = [F.exp(2 * PI * I * j / a.q) for j in range(a.q)]
@@ -173,6 +175,33 @@ def _zeta_reflection(at: Facts, s: Term, x: Term) -> tuple[Term, Term] | None:
     for _ in range(int(s) - 1):
         slope = cancelled((1 + cot**2) * derivative(slope, cot))
     return -((-ONE) ** s), PI**s * replaced(slope, {cot: _cot(x)}) / math.factorial(int(s) - 1)
+
+
+def _duplication(term: Term, at: Facts) -> Changes:
+    found = calls(term, "polylog")
+    for call in found:
+        s, z = call.args
+        if looks_negative(z) and F.polylog(s, -z) in found and at.positive(1 - F.Abs(z)):
+            return {call: power(2, 1 - s) * F.polylog(s, z**2) - F.polylog(s, -z)}
+    return {}
+
+
+def _inversion(term: Term, at: Facts) -> Changes:
+    """Polylogarithms at opposite angles add up to a Fourier series of a Bernoulli polynomial."""
+    found = [(call, angle_of(call.args[1], at)) for call in calls(term, "polylog") if is_short(call.args[0])]
+    for (call, angle), (other, opposite) in permutations([pair for pair in found if pair[1] is not None], 2):
+        s = call.args[0]
+        if (
+            other.args[0] == s
+            and cancelled(angle + opposite) in (0, 2 * PI)
+            and at.nonnegative(angle)
+            and at.nonnegative(2 * PI - angle)
+        ):
+            return {
+                call: -((2 * PI * I) ** s) * F.bernoulli(s, angle / (2 * PI)) / math.factorial(s)
+                - (-1) ** s * other
+            }
+    return {}
 
 
 def _functional_equation(term: Term, at: Facts) -> Changes:
@@ -228,5 +257,7 @@ JOINT: tuple[JointRule, ...] = (
             (before - power(a - 1, -s)) / z if at.right_half(a - 1) and at.may_divide(z) else None
         ),
     ),
+    _inversion,
+    _duplication,
     _functional_equation,
 )

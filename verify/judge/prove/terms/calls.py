@@ -82,7 +82,7 @@ def rebuilt(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other arguments."""
     if all(new is old for new, old in zip(args, term.args, strict=True)):
         return term
-    spend(25 + 12 * len(args))
+    spend(50 + 25 * len(args))
     return power(*args) if term.is_Pow or head(term) == "power" else term.func(*args)
 
 

@@ -46,7 +46,7 @@ _IN_LAST: dict[str, Callable[..., Term]] = {
     "sinh": F.cosh,
     "cosh": F.sinh,
     "tanh": lambda z: 1 / F.cosh(z) ** 2,
-    "sinc": lambda z: F.If(Zero(z), 0, quotient(F.cos(z) - F.sinc(z), z)),
+    "sinc": lambda z: quotient(F.cos(z) - F.sinc(z), z),
     "asin": lambda z: power(1 - z**2, -HALF),
     "acos": lambda z: -power(1 - z**2, -HALF),
     "atan": lambda z: quotient(ONE, 1 + z**2),
@@ -125,7 +125,7 @@ def derivative(term: Term, x: sp.Symbol) -> Term:
         return ZERO
     if term == x:
         return ONE
-    spend(60 * len(term.args))
+    spend(150 * len(term.args))
     args, name = term.args, head(term)
     if term.is_Add:
         return sp.Add(*[derivative(part, x) for part in args])
@@ -134,6 +134,8 @@ def derivative(term: Term, x: sp.Symbol) -> Term:
         return sp.Add(*[sp.Mul(*args[:i], derivative(args[i], x), *args[i + 1 :]) for i in varying])
     if term.is_Pow:
         return term.exp * term.base ** (term.exp - 1) * derivative(term.base, x)
+    if name == "log" and head(args[0]) == "Abs":
+        return derivative(F.log(*args[0].args), x)
     if name in _WHOLE:
         return _WHOLE[name](term, x)
     varying = [place for place, part in enumerate(args) if depends(part, x)]
@@ -187,8 +189,16 @@ def _of_hypergeometric(term: Term, x: sp.Symbol) -> Term:
     _constant(x, upper, lower)
     if any(a == 0 for a in upper.args):
         return ZERO
+    for a, b in ((a, b) for a in upper.args for b in lower.args if whole_gap(b, a) == 1 and z != 0):
+        # Such a function is an incomplete integral of the one without that pair of parameters.
+        rest = (F.List(*_without(group.args, each)) for group, each in ((upper, a), (lower, b)))
+        return a * (F.hyper(*rest, z) - term) * cancelled(quotient(derivative(z, x), z))
     slope = quotient(sp.Mul(*upper.args), sp.Mul(*lower.args)) * derivative(z, x)
     return slope * F.hyper(*(F.List(*(each + 1 for each in group.args)) for group in (upper, lower)), z)
+
+
+def _without(terms: tuple[Term, ...], one: Term) -> tuple[Term, ...]:
+    return terms[: terms.index(one)] + terms[terms.index(one) + 1 :]
 
 
 def _of_appell(term: Term, x: sp.Symbol) -> Term:

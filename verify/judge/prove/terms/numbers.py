@@ -53,7 +53,7 @@ class Sample:
 
     def _value(self, term: Term) -> Value:
         if term not in self._values:
-            spend(5)
+            spend(12)
             self._values[term] = self._computed(term)
         return self._values[term]
 

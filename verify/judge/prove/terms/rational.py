@@ -80,7 +80,7 @@ class Ring:
         self.one = self.context.constant(1)
         self.generators = dict(zip(self.atoms, self.context.gens(), strict=False))
         self._done: dict[Term, Quotient] = {atom: (each, self.one) for atom, each in self.generators.items()}
-        spend(30 + 10 * len(self.atoms))
+        spend(80 + 30 * len(self.atoms))
 
     def fraction(self, term: Term) -> Quotient:
         """In lowest terms, with a denominator whose leading coefficient is 1."""
@@ -101,7 +101,7 @@ class Ring:
     def monomials(self, polynomial: fmpq_mpoly) -> list[Term]:
         if len(polynomial) > _MOST_TERMS:
             raise OutOfScope("a polynomial is too long")
-        spend(70 * len(polynomial))
+        spend(130 * len(polynomial))
         return [
             sp.Mul(number(count), *(atom ** int(k) for atom, k in zip(self.atoms, powers, strict=False) if k))
             for powers, count in polynomial.terms()

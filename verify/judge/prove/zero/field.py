@@ -42,33 +42,48 @@ _UNITY = F.exp(HALF_TURN)
 
 
 class Field:
-    def __init__(self, at: Facts, equal: Mapping[Term, Term]) -> None:
-        """`equal` gives other forms of logarithms, exponents and calls, which are used in their place."""
-        self._at, self._equal = at, equal
-        self._roots: dict[Term, int] = {}  # Each generator is this root of the term that names it.
+    def __init__(
+        self, at: Facts, equal: Mapping[Term, Term], opens: Callable[[Term], bool] | None = None
+    ) -> None:
+        """`equal` gives other forms of logarithms, exponents and calls, which are used in their place.
+
+        With `opens`, the calls that fail that test are taken whole.
+        """
+        self._at, self._equal, self._opens = at, equal, opens or (lambda call: True)
+        self.roots: dict[Term, int] = {}  # Each generator is this root of the term that names it.
         self._radicands: dict[Term, Recipe] = {}
         self._recipes: dict[Term, Recipe] = {}
         self._logarithms: dict[tuple[Term, bool], Term] = {}
         self.logarithms: dict[Term, None] = {}
+        self.whole_logarithms: dict[Term, None] = {}  # Those whose branch does not matter where they stand.
         self.exponents: dict[Term, None] = {}
         self.calls: dict[Term, None] = {}
 
     def vanishes(self, term: Term) -> bool:
-        recipe = self._recipe(term)
-        self._ring = fmpq_mpoly_ctx.get(("g", max(len(self._roots), 1)), "lex")
-        self._one = self._ring.constant(1)
-        self._generators = dict(zip(self._roots, self._ring.gens(), strict=False))
-        top, bottom = recipe()
-        return self._is_zero(self._reduced(top)) and not self._reduced(bottom).is_zero()
+        top, bottom = self._unreduced(term)
+        return self._is_zero(self._reduced(top)[0]) and not self._reduced(bottom)[0].is_zero()
 
-    def _reduced(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
+    def quotient(self, term: Term) -> Quotient:
+        top, bottom = map(self._reduced, self._unreduced(term))
+        return times(top, whole_power(bottom, -1))
+
+    def _unreduced(self, term: Term) -> Quotient:
+        recipe = self._recipe(term)
+        self._ring = fmpq_mpoly_ctx.get(("g", max(len(self.roots), 1)), "lex")
+        self._one = self._ring.constant(1)
+        self._generators = dict(zip(self.roots, self._ring.gens(), strict=False))
+        return recipe()
+
+    def _reduced(self, polynomial: fmpq_mpoly) -> Quotient:
         """Outer radicals go first, since their radicands hold inner ones."""
+        divisor = self._one
         for key, radicand in reversed(self._radicands.items()):
-            place, root = list(self._roots).index(key), self._roots[key]
+            place, root = list(self.roots).index(key), self.roots[key]
             if polynomial.is_zero() or polynomial.degrees()[place] < root:
                 continue
             layers, (top, bottom) = rational.layers(polynomial, place), radicand()
             most, generator = (len(layers) - 1) // root, self._generators[key]
+            divisor = product(divisor, raised(bottom, most))
             polynomial = sum(
                 product(
                     layer * generator ** (k % root),
@@ -77,20 +92,20 @@ class Field:
                 for k, layer in enumerate(layers)
                 if not layer.is_zero()
             )
-        if _UNITY in self._roots:
-            cyclotomic = fmpz_poly.cyclotomic(2 * self._roots[_UNITY]).coeffs()
+        if _UNITY in self.roots:
+            cyclotomic = fmpz_poly.cyclotomic(2 * self.roots[_UNITY]).coeffs()
             polynomial %= sum(c * self._generators[_UNITY] ** k for k, c in enumerate(cyclotomic))
-        return polynomial
+        return polynomial, divisor
 
     def _is_zero(self, polynomial: fmpq_mpoly) -> bool:
         """Reduction misses relations between algebraic numbers, so coefficients are tested whole."""
         numbers = {
             place: F.exp(HALF_TURN / root) if key == _UNITY else power(key.args[0].args[0], ONE / root)
-            for place, (key, root) in enumerate(self._roots.items())
+            for place, (key, root) in enumerate(self.roots.items())
             if key == _UNITY
             or (head(key) == "exp" and head(key.args[0]) == "log" and is_algebraic(key.args[0].args[0]))
         }
-        if polynomial.is_zero() or len(numbers) < 2 - (_UNITY not in self._roots) or len(polynomial) > 400:
+        if polynomial.is_zero() or len(numbers) < 2 - (_UNITY not in self.roots) or len(polynomial) > 400:
             return polynomial.is_zero()
         groups: dict[tuple, list[tuple[fmpq, tuple]]] = {}
         for powers, count in polynomial.terms():
@@ -127,6 +142,8 @@ class Field:
             return lambda: whole_power(inner(), int(term.exp))
         if not name:
             return self._generator(*rational.atoms(term), ONE)
+        if not self._opens(term):
+            return self._generator(F.whole(term), ONE)
         if name in AS_EXPONENTIALS:
             return self._recipe(AS_EXPONENTIALS[name](*term.args))
         if name == "exp":
@@ -146,7 +163,7 @@ class Field:
         """The term with its logarithms and inverse functions written in the simplest logarithms."""
         changes = {}
         for atom in dict.fromkeys(rational.atoms(term)):
-            name = head(atom)
+            name = head(atom) if head(atom) and self._opens(atom) else ""
             if name == "log":
                 changes[atom] = self._logarithm(atom.args[0], False)
             elif name in AS_LOGARITHMS:
@@ -200,6 +217,9 @@ class Field:
         for part in sp.Add.make_args(exponent):
             for each in rational.summands(part):
                 count, rest = each.as_coeff_Mul(rational=True)
+                if (turned := self._on_any_branch(count, rest)) is not None:
+                    found += self._monomials(turned)
+                    continue
                 other = self._equal.get(F.exponent(rest))
                 found += (
                     [(count, rest)]
@@ -208,11 +228,19 @@ class Field:
                 )
         return found
 
+    def _on_any_branch(self, count: sp.Rational, rest: Term) -> Term | None:
+        for each in (part for part in sp.Mul.make_args(rest) if head(part) == "log" and part != rest):
+            if self._at.integer(count * rest / each):
+                self.whole_logarithms[each] = None
+                other = self._equal.get(F.any_branch(each))
+                return None if other is None else count * rest / each * other.args[0]
+        return None
+
     def _generator(self, key: Term, exponent: sp.Rational) -> Recipe:
-        self._roots[key] = math.lcm(self._roots.get(key, 1), exponent.q)
-        if self._roots[key] > rational.HIGHEST_POWER:
+        self.roots[key] = math.lcm(self.roots.get(key, 1), exponent.q)
+        if self.roots[key] > rational.HIGHEST_POWER:
             raise OutOfScope("a root is of too high an order")
-        return lambda: whole_power((self._generators[key], self._one), int(exponent * self._roots[key]))
+        return lambda: whole_power((self._generators[key], self._one), int(exponent * self.roots[key]))
 
 
 def _with_atoms(term: Term, changes: Mapping[Term, Term]) -> Term:

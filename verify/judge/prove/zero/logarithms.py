@@ -88,8 +88,10 @@ def _of_rational(number: sp.Rational) -> Term:
 
 def _of_factor(base: Term, at: Facts, any_branch: bool = False) -> Term:
     name, args = head(base), base.args
-    if name == "exp" and (any_branch or at.real(args[0])):
-        return args[0]
+    if name == "exp":
+        height = at.parts(args[0])[1]
+        if any_branch or (at.positive(sp.pi + height) and at.nonnegative(sp.pi - height)):
+            return args[0]
     if name == "power":
         principal = args[1].is_Rational and abs(args[1]) < 1
         if any_branch or principal or (at.nonnegative(args[0]) and at.real(args[1])):

@@ -46,6 +46,7 @@ def is_zero(term: Term, at: Facts) -> bool:
             if field.vanishes(term):
                 return True
             found = _equal_calls(list(field.calls), at) | _related_logarithms(list(field.logarithms), at)
+            found = found or _related_bases(list(field.whole_logarithms), at)
             found = found or _related_exponents(list(field.exponents), at)
         except OutOfScope:
             return False
@@ -80,11 +81,11 @@ def _equal_calls(calls: list[Term], at: Facts) -> dict[Term, Term]:
     return found
 
 
-def _guesses(terms: list[Term], at: Facts) -> Iterator[list[int]]:
+def _guesses(terms: list[Term], at: Facts, points: int) -> Iterator[list[int]]:
     """Small integers that combine the terms to zero at a few points."""
     if not 1 < len(terms) <= _MOST_TERMS:
         return
-    samples = [Sample(sample.point, _BITS + 40) for sample in at.samples()[:3]]
+    samples = [Sample(sample.point, _BITS + 40) for sample in at.samples()[:points]]
     rows = [row for sample in samples if None not in (row := [sample.value(term) for term in terms])]
     columns = [[nearest(getattr(x, part), _BITS) for x in row] for row in rows for part in ("real", "imag")]
     if not columns:
@@ -101,10 +102,10 @@ def _guesses(terms: list[Term], at: Facts) -> Iterator[list[int]]:
 
 
 def _solved(
-    terms: list[Term], holds: Callable[[list[int]], bool], at: Facts
+    terms: list[Term], holds: Callable[[list[int]], bool], at: Facts, points: int = 3
 ) -> dict[Term, list[tuple[Term, Term]]]:
     """Earlier terms as rational combinations of later ones, by the relations that can be proved."""
-    proved = [vector for vector in _guesses(terms, at) if holds(vector)]
+    proved = [vector for vector in _guesses(terms, at, points) if holds(vector)]
     found = {}
     for row in fmpq_mat(proved).rref()[0].tolist() if proved else []:
         (_, first), *rest = [(-number(count), term) for count, term in zip(row, terms, strict=True) if count]
@@ -112,17 +113,29 @@ def _solved(
     return found
 
 
-def _related_logarithms(logarithms: list[Term], at: Facts) -> dict[Term, Term]:
+def _related_logarithms(logarithms: list[Term], at: Facts, any_branch: bool = False) -> dict[Term, Term]:
     def holds(vector: list[int]) -> bool:
         common = math.gcd(*vector[:-1])
         pairs = [(each.args[0], k // common) for each, k in zip(logarithms, vector, strict=False) if k]
         turns = sp.Rational(vector[-1], common)
         product = sp.Mul(*(base**k for base, k in pairs), F.exp(HALF_TURN * turns))
-        return _stays_on_one_branch(pairs, turns, at) and is_zero(product - 1, at)
+        return (any_branch or _stays_on_one_branch(pairs, turns, at)) and is_zero(product - 1, at)
 
     logarithms = sorted(logarithms, key=lambda each: (-len(symbols_of(each)), -_length(each)))
-    found = _solved([*logarithms, HALF_TURN], holds, at)
+    found = _solved([*logarithms, HALF_TURN], holds, at, 1 if any_branch else 3)
     return {first: sp.Add(*(count * term for count, term in rest)) for first, rest in found.items()}
+
+
+def _related_bases(logarithms: list[Term], at: Facts) -> dict[Term, Term]:
+    """Bases of whole powers that are products of whole powers of others."""
+    found = {}
+    for first, rest in _related_logarithms(logarithms, at, any_branch=True).items():
+        counts = rest.as_coefficients_dict()
+        if all(k.is_Integer for each, k in counts.items() if head(each) == "log") and is_zero(
+            F.exp(rest) - first.args[0], at
+        ):
+            found[F.any_branch(first)] = F.List(rest)
+    return found
 
 
 def _length(term: Term) -> int:
