@@ -101,18 +101,7 @@ def _in_turn(usual: Attempt, others: list[Attempt]) -> Iterator[Attempt]:
 
 def _confirmed(attempt: Attempt, context: Context) -> Finding | None:
     """The judge's finding, if the screen sees the step hold under this attempt."""
-    if rounded := rounded_sides(attempt):
-        stated = state(attempt, Kinds(), rounded)
-        decision = decided(stated, "≈", context)
-        return (
-            Finding("holds", decision.reason, decision, (), attempt.uses)
-            if decision.verdict in HOLDS
-            else None
-        )
-    if attempt.task.relation == "≈":
-        return None
-    hopeless = len(attempt.unmatched) > _MOST_CANCELLING and attempt.rules and all(attempt.atoms)
-    if hopeless or _is_vacuous(attempt) or not (agreement := attempt.agreement()):
+    if (agreement := _agreement(attempt)) is None:
         return None
     decision, kinds = widest(*agreement, context)
     stated = state(agreement[0], kinds)
@@ -124,6 +113,13 @@ def _confirmed(attempt: Attempt, context: Context) -> Finding | None:
     else:
         reason = f"the sides agree in floating point, but the judge leaves it undecided: {decision.reason}"
     return Finding("unchecked", reason, None, stated.assumes, attempt.uses)
+
+
+def _agreement(attempt: Attempt) -> tuple[Attempt, Sampling] | None:
+    if rounded_sides(attempt, attempt.written):
+        return attempt, Sampling()
+    hopeless = len(attempt.unmatched) > _MOST_CANCELLING and attempt.rules and all(attempt.atoms)
+    return None if attempt.task.relation == "≈" or hopeless or _is_vacuous(attempt) else attempt.agreement()
 
 
 def _is_vacuous(attempt: Attempt) -> bool:

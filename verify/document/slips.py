@@ -14,6 +14,8 @@ from derivata.verify.document.screen.evaluation import ORDERS
 from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence
 from derivata.verify.document.screen.nearness import NearMiss, near_misses, with_side
 from derivata.verify.document.screen.premises import cost
+from derivata.verify.document.screen.rounding import rounded_order, rounded_sides
+from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.document.stating import Kinds, state
 from derivata.verify.document.task import Finding, Mending
 from derivata.verify.document.verdicts import HOLDS, decided, widest
@@ -31,6 +33,8 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
     """`tried` has every attempt under which the step failed, the likeliest first."""
     task = tried[0].task
     if task.denied or task.relation not in ("==", "∝"):
+        return None
+    if any(attempt.agrees(Sampling()) for attempt in tried if attempt.has_been_evaluated):
         return None
     for base in islice(filter(_is_presented_as_derived, tried), _MOST_ATTEMPTS):
         for attempt in base.readings():
@@ -53,8 +57,10 @@ def _is_presented_as_derived(attempt: Attempt) -> bool:
         any(sizes) and sum(side.size for side in attempt.sides) < _SMALLEST
     ):
         return False
-    if any(sizes) and not all(sizes) and not task.continues:
-        return False  # It determines an unknown.
+    if any(sizes) and (task.inline or not all(sizes)) and not task.continues:
+        return False  # It may well determine an unknown.
+    if not any(sizes) and cost(attempt) > _FARTHEST / 2:
+        return False  # Any two numbers are one edit apart, so the premises must be beyond doubt.
     if any(map(is_name_like, attempt.sides)) and not task.continues and not premises:
         return False
     return (
@@ -76,8 +82,12 @@ def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:
         if decision.verdict not in HOLDS:
             continue
         if finding is None:
-            stated = state(attempt, replace(kinds, numbers=kinds.numbers.replace("real", "positive")))
-            if (refutation := decided(stated, attempt.relation, context)).verdict != "refuted":
+            rounded = rounded_order(attempt, attempt.written)
+            relation = "≈" if rounded else attempt.relation
+            stated = state(
+                attempt, replace(kinds, numbers=kinds.numbers.replace("real", "positive")), rounded
+            )
+            if (refutation := decided(stated, relation, context)).verdict != "refuted":
                 return None
             finding = Finding("slip", refutation.reason, refutation, stated.assumes, attempt.uses)
         mendings.append(Mending(miss.side, text, miss.edit.change, decision))
@@ -109,7 +119,8 @@ def _texts(miss: NearMiss) -> Iterator[str]:
     for text in replace(splice, parts=parts).texts((task.left, task.right)[miss.side], is_latex=True):
         with suppress(ReadingError):
             tree = read_side(text, task.usage, Choices()).tree
-            if attempt.agrees(miss.sampling, with_side(attempt.written, miss.side, tree)):
+            mended = with_side(attempt.written, miss.side, tree)
+            if attempt.agrees(miss.sampling, mended) or rounded_sides(attempt, mended):
                 yield text
 
 
@@ -120,10 +131,8 @@ def declared_verdict(tried: Sequence[Attempt], context: Context) -> Finding | No
         return None
     for attempt in tried:
         stated_only = all(task.premises[place].declared for place in attempt.uses)
-        named = all(
-            task.declared.sort_of(atom) or task.declared.is_entry(atom) for atom in attempt.free_atoms()
-        )
-        if not (stated_only and named and attempt.free_atoms()):
+        named = [task.declared.sort_of(atom) or task.declared.is_entry(atom) for atom in attempt.free_atoms()]
+        if not (stated_only and any(named)) or len(attempt.unmatched) > 2 * _MOST_UNMATCHED:
             continue
         stated = state(attempt, Kinds())
         decision = decided(stated, attempt.relation, context)
@@ -136,7 +145,12 @@ def declared_verdict(tried: Sequence[Attempt], context: Context) -> Finding | No
             for place, each in enumerate(task.premises)
             if place not in attempt.uses
         )
-        if decision.verdict == "refuted" and derived and not (task.denied or unused or attempt.unmatched):
+        if (
+            decision.verdict == "refuted"
+            and derived
+            and all(named)
+            and not (task.denied or unused or attempt.unmatched)
+        ):
             return Finding("slip", decision.reason, decision, stated.assumes, attempt.uses)
         if not unused:
             break

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from derivata.verify.document.screen.attempts import Attempt, Sides
+from derivata.verify.document.screen.rounding import rounded_sides
 from derivata.verify.document.screen.sampling import Region, Sampling
 from derivata.verify.document.stating import Kinds, Stated, state
 from derivata.verify.errors import InputError
@@ -42,6 +43,8 @@ def widest(
     attempt: Attempt, sampling: Sampling, context: Context, written: Sides | None = None
 ) -> tuple[Decision, Kinds]:
     """The verdict under the widest kinds under which the step holds, or else under the last tried."""
+    if rounded := rounded_sides(attempt, written or attempt.written):
+        return decided(state(attempt, Kinds(), rounded), "≈", context), Kinds()
     tried: dict[str, Decision] = {}
     for kinds in _narrowing(attempt, sampling, written):
         stated = state(attempt, kinds, written)

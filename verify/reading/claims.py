@@ -86,12 +86,14 @@ def read_plain(text: str, setting: Setting) -> Reading:
 
 def read_latex(text: str, setting: Setting) -> Reading:
     with reading("latex", text):
-        trees = latex_trees(text, setting)
+        scope = setting.scope()
+        trees = _latex().parse(text, scope, setting.domains)
         if len(trees) == 1:
-            return _with_text(read_tree(trees[0], setting), text, is_latex=True)
-        return _with_text(
-            link([read_relation(tree, setting) for tree in trees], setting), text, is_latex=True
-        )
+            read = read_tree(trees[0], setting)
+        else:
+            read = link([read_relation(tree, setting) for tree in trees], setting)
+        warnings = tuple(dict.fromkeys([*scope.notes.warnings, *read.warnings]))
+        return _with_text(replace(read, warnings=warnings), text, is_latex=True)
 
 
 def latex_trees(text: str, setting: Setting) -> list[Node]:

@@ -19,6 +19,7 @@ _ACCENTS = {"overline": "bar", "widehat": "hat", "widetilde": "tilde"}
 _MARKS = {"*": "star", "+": "plus", "-": "minus", r"\circ": "circ", r"\perp": "perp", r"\pm": "pm"}
 _SEPARATORS = {",": ",", ";": ",", r"\mid": "|", ":": ":"}
 _USUAL_FUNCTIONS = re.compile(r"(f|g|h|F|G|phi|varphi|psi|ell|sigma|Phi)(_|$)|._cal")
+_SOLUTIONS = ("y", "f", "g", "h", "u", "v")  # A prime on one of these is taken for a derivative.
 POINT = symbol("point_")  # Bound wherever a function is differentiated by its argument.
 
 
@@ -259,7 +260,7 @@ def _unapplied(cursor: PaperCursor, spelling: _Spelling, at: int) -> Node:
     node = term(spelling.name, spelling.indices, at=at)
     if spelling.primes == 1 and cursor.usage.primes_transpose:
         return call("transpose", node, at=at)
-    if spelling.primes == 1 and not cursor.usage.differentiates:
+    if spelling.primes == 1 and not cursor.usage.differentiates and spelling.name not in _SOLUTIONS:
         node, spelling.primes = term(spelling.name + "_prime", spelling.indices, at=at), 0
     for mark in ["prime"] * spelling.primes + ["dotted"] * spelling.dots:
         node = call(mark, node, at=at)

@@ -56,6 +56,13 @@ def stem_of(name: str) -> str:
     return f"{letter}_{marks[0]}" if marks and marks[0] in _FONTS else letter
 
 
+def is_zero(node: Node) -> bool:
+    """Whether a side is written as 0, or as a matrix of zeros."""
+    return node.integer() == 0 or (
+        (node.kind == "tuple" or node.is_call("Matrix")) and all(map(is_zero, node.args))
+    )
+
+
 def is_bold(atom: Node) -> bool:
     return stem_of(name_of(atom)).endswith(("_vec", "_bold"))
 

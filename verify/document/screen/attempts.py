@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from derivata.verify.document.notation.shapes import shape_of
-from derivata.verify.document.notation.terms import families, free_atoms, indices_of, name_of, term
+from derivata.verify.document.notation.terms import families, free_atoms, indices_of, is_zero, name_of, term
 from derivata.verify.document.screen.calculus import NoValue, Value, magnitude
 from derivata.verify.document.screen.evaluation import ORDERS, Allowance, Sample
 from derivata.verify.document.screen.functions import ShapeError, is_array
@@ -76,7 +76,14 @@ class Attempt:
 
     @cached_property
     def atoms(self) -> tuple[frozenset[str], frozenset[str]]:
-        return families(self.sides[0]), families(self.sides[1])
+        left, right = map(families, self.sides)
+        # The variable of an antiderivative is free.
+        integrals = [
+            [node for node in side.walk() if node.is_call("Integral") and node.args[1].kind == "symbol"]
+            for side in self.sides
+        ]
+        first, second = ({node.args[1].value for node in found} for found in integrals)
+        return left | (first & right), right | (second & left)
 
     @cached_property
     def occurrences(self) -> Counter[str]:
@@ -86,6 +93,10 @@ class Attempt:
     def unmatched(self) -> frozenset[str]:
         """What stands on one side only, and so must cancel or be explained."""
         return self.atoms[0] ^ self.atoms[1]
+
+    @property
+    def has_been_evaluated(self) -> bool:
+        return bool(self._samples)
 
     @property
     def uses(self) -> tuple[int, ...]:
@@ -155,8 +166,10 @@ class Attempt:
 
     def _vanishes(self, sampling: Sampling) -> bool:
         """Whether premises have made both sides zero, as those from two contexts will."""
-        written_zero = any(side.integer() == 0 for side in self.written)
-        return bool(self.rules) and not written_zero and magnitude(next(self.values(sampling))[0]) == 0
+        direct = all(rule.defines and self.task.premises[rule.premise].near for rule in self.rules)
+        if direct or any(map(is_zero, self.written)):
+            return False
+        return magnitude(next(self.values(sampling))[0]) == 0
 
     def readings(self) -> Iterator["Attempt"]:
         yield self

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derivata.verify.document.notation.terms import families
+from derivata.verify.document.notation.terms import families, is_zero
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.nearness import NearMiss
@@ -67,9 +67,9 @@ def is_coincidence(miss: NearMiss) -> str:
         if families(factor) & attempt.unmatched & attempt.atoms[miss.side]:
             return "cancels"
     values = next(attempt.values(miss.sampling, mended))
-    if magnitude(values[0]) == 0 and ZERO not in attempt.written:
+    if magnitude(values[0]) == 0 and not any(map(is_zero, attempt.written)):
         return "vanishes"
-    if ZERO in attempt.written and (edit.kind != "sign" or attempt.written[miss.side] == ZERO):
+    if any(map(is_zero, attempt.written)) and (edit.kind != "sign" or is_zero(attempt.written[miss.side])):
         return "zero"
     return ""
 

@@ -12,6 +12,7 @@ from derivata.verify.document.screen.attempts import Attempt, Sides
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.evaluation import OutOfWork
 from derivata.verify.document.screen.functions import is_array
+from derivata.verify.document.screen.rounding import last_digit, rounded_sides
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.language.tree import Node, ReadingError, call, number
 from derivata.verify.reading.latex.shapes import NUMBER
@@ -56,7 +57,13 @@ def near_misses(attempt: Attempt, sampling: Sampling) -> Iterator[NearMiss]:
 
 
 def _holds(miss: NearMiss) -> bool:
-    return _is_worth_trying(miss.attempt, miss.edit) and bool(miss.attempt.agrees(miss.sampling, miss.mended))
+    attempt = miss.attempt
+    if not _is_worth_trying(attempt, miss.edit):
+        return False
+    is_decimal = last_digit(attempt.written[miss.side]) is not None
+    return bool(
+        attempt.agrees(miss.sampling, miss.mended) or (is_decimal and rounded_sides(attempt, miss.mended))
+    )
 
 
 def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
@@ -142,7 +149,6 @@ def _fitted(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
                     (points[-1] - gaps[-1] * (points[-1] - points[-2]) / (gaps[-1] - gaps[-2])).real
                 )
                 gaps.append(gap(points[-1]))
-            places = len(old.partition(".")[2])
-            value = Fraction(round(points[-1] * 10 ** (places + bool(places))), 10 ** (places + bool(places)))
-            if value > 0 and value != Fraction(old) and abs(value - Fraction(points[-1])) < 1e-4 * value:
+            value = Fraction(f"{points[-1]:.{len(old.partition('.')[2])}f}")
+            if value > 0 and value != Fraction(old):
                 yield with_number(tree, path, value)

@@ -16,15 +16,24 @@ def last_digit(side: Node) -> float | None:
     return 10.0 ** int(Decimal(side.value).as_tuple().exponent) if side.kind == "number" else None
 
 
-def rounded_sides(attempt: Attempt) -> Sides | None:
-    """The sides with the decimal last, if the other is a constant that it is near but not equal to."""
+def rounded_order(attempt: Attempt, written: Sides) -> Sides | None:
+    """The sides with a rounded number last, if one is that and the other is a constant."""
     if attempt.task.relation not in ("==", "≈") or any(attempt.atoms):
         return None
-    for sides in (attempt.written, attempt.written[::-1]):
+    for sides in (written, written[::-1]):
         unit = last_digit(sides[1])
         if unit is not None and (unit < 1 or attempt.task.relation == "≈"):
-            with suppress(NoValue):
-                value, decimal = next(attempt.values(Sampling(), sides))
-                if not is_array(value) and 1e-12 * abs(decimal) < abs(value - decimal) < unit:
-                    return sides
+            return sides
+    return None
+
+
+def rounded_sides(attempt: Attempt, written: Sides) -> Sides | None:
+    """Likewise, if the constant is not that number but rounds or truncates to it."""
+    if sides := rounded_order(attempt, written):
+        with suppress(NoValue, StopIteration):
+            value, decimal = next(attempt.values(Sampling(), sides))
+            if not is_array(value) and 1e-12 * abs(decimal) < abs(value - decimal) < (
+                last_digit(sides[1]) or 0
+            ):
+                return sides
     return None

@@ -13,6 +13,7 @@ from derivata.verify.document.notation.terms import (
     indices_of,
     is_atom,
     is_bold,
+    is_name_like,
     name_of,
     rebuilt,
     replaced,
@@ -131,7 +132,9 @@ def rules_of(premise: int, left: Node, right: Node, solves: bool) -> Iterator[Ru
     """A rule for each part that the equation determines: whole sides first, then what can be solved for."""
     for head, body in ((left, right), (right, left)):
         if families(head) and head not in body.walk():
-            yield from _variants(premise, head, body, defines=True)
+            yield from _variants(
+                premise, head, body, defines=is_name_like(head) or is_name_like(body) or not families(body)
+            )
     parts = [part for side in (left, right) for part in _parts(side)] if solves else []
     for part in dict.fromkeys(parts):
         if part not in (left, right) and (body := _solved(left, right, part)):

@@ -1,0 +1,96 @@
+# ruff: noqa: E501
+"""Short passages, each with what its last step must be. The labels are model-labelled."""
+
+import pytest
+
+from derivata import check_document
+
+PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,physics}
+\newcommand{\bx}{\mathbf{x}}
+\newcommand{\E}{\mathbb{E}}
+\begin{document}
+"""
+
+# The passage, with @ for the place of a slip; what was meant there; and the slip.
+SLIPS = r"""
+Thus \[ (a+b)^2 - (a-b)^2 = @ab. \]                                             :: 4 :: 3
+So \[ \sum_{i=1}^n (x_i - m)^2 = \sum_{i=1}^n x_i^2 - 2m \sum_{i=1}^n x_i + @m^2 \] :: n :: {}
+Let $Z = 1 + e^{-\beta h}$. Then \[ -\pdv{\beta} \ln Z = \frac{h}{e^{\beta h} @ 1} \] :: + :: -
+Hence \[ (\bx - \mathbf{b})^T A (\bx + \mathbf{b}) = \bx^T A \bx - \mathbf{b}^T A \bx + \bx^T A@ \mathbf{b} - \mathbf{b}^T A \mathbf{b} \] :: {} :: ^{-1}
+So \[ \E[(X - \E[X])^2] = \E[X^2] @ \E[X]^2 \]                                  :: - :: +
+Then \[ \int_0^\infty x e^{-\lambda x} \, dx = \frac{1}{\lambda^@} \]           :: 2 :: 3
+We get \[ \int x \cos x \, dx = x \sin x @ \cos x + C \]                        :: + :: -
+Try $y = e^{2x} \sin x$. Then \[ y' = e^{2x} (@\sin x + \cos x) \]              :: 2 :: {}
+\begin{align} 3x + 2 &= a x + b \\ \implies x &= \frac{b @ 2}{3 - a} \end{align} :: - :: +
+So \[ \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \begin{pmatrix} 1 \\ 1 \end{pmatrix} = \begin{pmatrix} 3 \\ @ \end{pmatrix} \] :: 7 :: 6
+Let $x_{t+1} = x_t - \eta g_t$, for a vector $u$. Then \[ \|x_{t+1} - u\|^2 = \|x_t - u\|^2 - 2\eta \langle g_t, x_t - u \rangle + \eta@ \|g_t\|^2 \] :: ^2 :: {}
+This gives \[ p = \frac{12}{7} \times 0.5 = @ \]                                :: 0.857 :: 0.587
+We have \[ \log \prod_{i=1}^n \frac{p(x_i)}{q(x_i)} = \sum_{i=1}^n \log p(x_i) @ \sum_{i=1}^n \log q(x_i) \] :: - :: +
+So \[ s = (u + v)(u - v) \] and, multiplying out, \[ = u^2 @ v^2 \]             :: - :: +
+So \[ \frac{d}{dt} \left( f(t) g(t)^2 \right) = f'(t) g(t)^2 + @ f(t) g(t) g'(t) \] :: 2 :: {}
+"""
+
+NO_SLIPS = r"""
+Define \[ f(x) = (x + 1)^2 - x^2 \]                                             :: given
+Solve \[ (x + 1)^2 = x^2 - 2x + 1 \]                                            :: given
+It is tempting, but wrong, to conclude that \[ (a + b)^2 = a^2 + b^2 - 2ab \]   :: unchecked
+Let $y = C e^{2x}$. For another equation, take \[ y = C e^{3x} \]               :: given
+So \[ \left[ -e^{-u} \right]_0^\infty = 1 \]                                    :: holds
+So \[ \sin(n \pi) + \cos(n \pi) = (-1)^n \]                                     :: holds
+So \[ \sum_{k=0}^\infty r^k = \frac{1}{1 - r} \]                                :: holds
+So \[ f(x + y) (x + y) = f x (x + y) + f y (x + y) \] for the function $f(x)$   :: unchecked
+For matrices $A$ and $B$, then \[ (A + B)^2 = A^2 + 2AB + B^2 \]                :: unchecked
+So \[ x^T A y + y^T A x = 2 x^T A y \]                                          :: unchecked
+Hence \[ 2 (x^2 + x + C) = 2x^2 + 2x + C \]                                     :: unchecked
+We get \[ \frac{1}{3} + \frac{1}{7} = 0.476 \]                                  :: holds
+So \[ \lim_{n \to \infty} \ln \left( 1 + \frac1n \right)^n = 1 \]               :: holds
+So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
+We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
+So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked
+"""
+
+COMMENTED = r"""
+let f: convex function(real) :: So \[ f(\tfrac{a + b}{2}) \le \tfrac12 (f(a) + f(b)) \]  :: holds
+define g = 2*a + b           :: So \[ g^2 - b^2 = 4a (a + b) \]                          :: holds
+define g = 2a + \frac{b}{1}  :: So \[ g^2 - b^2 = 4a (a - b) \]                          :: slip
+assume p + q == 1            :: So \[ p^2 - q^2 = p - q \]                               :: holds
+let A, B: matrix(n, n)       :: So \[ (A + B)^2 = A^2 + 2AB + B^2 \]                     :: slip
+given                        :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: given
+skip                         :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: unchecked
+"""
+
+
+def table(text):
+    return [tuple(cell.strip() for cell in line.split("::")) for line in text.strip().splitlines()]
+
+
+PASSAGES = [
+    *[(text.replace("@", meant.replace("{}", "")), "holds") for text, meant, _ in table(SLIPS)],
+    *[(text.replace("@", slip.replace("{}", "")), "slip") for text, _, slip in table(SLIPS)],
+    *table(NO_SLIPS),
+    *[(f"% derivata: {comment}\n{text}", status) for comment, text, status in table(COMMENTED)],
+]
+
+
+@pytest.mark.parametrize(("passage", "status"), PASSAGES)
+def test_the_last_step(passage, status, tmp_path):
+    path = tmp_path / "paper.tex"
+    path.write_text(PREAMBLE + passage + "\n\\end{document}\n")
+    document = check_document(path, workers=1, cache=False, timeout=600)
+    assert (document.steps[-1].status, len(document.slips)) == (status, status == "slip"), document.steps[-1]
+    assert not document.notices
+
+
+@pytest.mark.parametrize(("text", "meant", "slip"), table(SLIPS))
+def test_a_repair_holds_when_it_is_pasted_back(text, meant, slip, tmp_path):
+    path = tmp_path / "paper.tex"
+    source = PREAMBLE + text.replace("@", slip.replace("{}", "")) + "\n\\end{document}\n"
+    path.write_text(source)
+    (found,) = check_document(path, workers=1, cache=False, timeout=600).slips
+    assert (found.verdict, found.grade) == ("refuted", "certified")
+    if found.latex in source:
+        path.write_text(source.replace(found.latex, found.repairs[0].statement))
+        assert check_document(path, workers=1, cache=False, timeout=600).steps[-1].status == "holds"
+    else:
+        assert found.repairs[0].statement != found.latex

@@ -1,0 +1,81 @@
+"""Each form of the claim language has its usual notation in LaTeX."""
+
+import pytest
+
+import derivata
+from derivata.verify.reading.claims import parse_entry, read_latex, read_plain
+from derivata.verify.reading.setting import Setting, read_symbols
+
+SYMBOLS = {
+    "n": "integer [1, oo)",
+    "a, b, t": "real",
+    "A, B": "matrix(n, n)",
+    "x, y": "vector(n)",
+    "s": "sequence real",
+    "f": "function(vector(n))",
+    "g": "function(real)",
+    "u": "function(real, real)",
+}
+SETTING = Setting.declare(SYMBOLS, {"X, Y": "joint"})
+
+TWINS = r"""
+x^\top A y = y^T A^{\mathsf{T}} x               :: x.T*A*y == y.T*A.T*x
+\mathbf{x}' \boldsymbol{y} = \vec{x} \cdot y    :: x.T*y == dot(x, y)
+(AB)^{-1} = A^{-\top}                           :: (A*B)**-1 == (A.T)**-1
+\det A + |B| = \operatorname{tr}(A + I_n)       :: det(A) + det(B) == trace(A + eye(n))
+\|x\|_2^2 + \lVert y \rVert_\infty = \|A\|_F    :: norm(x, 2)**2 + norm(y, oo) == norm(A, 'fro')
+\langle x, y \rangle = \sum_{i=1}^n x_i y_i     :: dot(x, y) == Sum(x[i]*y[i], (i, 1, n))
+\sum_i A_{ii} = (AB)_{1,1}                      :: Sum(A[i, i], (i, 1, n)) == Entry(A*B, 1, 1)
+A \otimes B = B \otimes A                       :: kron(A, B) == kron(B, A)
+A \odot B = e^{A}                               :: hadamard_product(A, B) == exp(A)
+\lambda_{\max}(A) \ge 0                         :: lambda_max(A) >= 0
+A \preceq B                                     :: A ⪯ B
+\begin{vmatrix} a & b \\ 0 & t \end{vmatrix} = 1 :: det(Matrix([[a, b], [0, t]])) == 1
+s_{n+1}^2 = s_1 + \cdots + s_n                  :: s[n + 1]**2 == s[1] + ... + s[n]
+\max_{1 \le i \le n} s_i \ge s_1                :: Max(s[i], (i, 1, n)) >= s[1]
+\nabla f(x) = \nabla^2 f(y) x                   :: grad(f, x) == hessian(f, y)*x
+\nabla_x (x^\top x) = 2x                        :: Derivative(x.T*x, x) == 2*x
+\frac{\partial}{\partial A} \det A = A          :: Derivative(det(A), A) == A
+\frac{dg}{dt} = \partial_t u(a, t)              :: Derivative(g(t), t) == Derivative(u(a, t), t)
+\int t \, dt = t^2/2 + C                        :: Integral(t, t) == t**2/2
+a > 0 \implies a^2 > 0                          :: Implies(a > 0, a**2 > 0)
+a = b \iff b = a                                :: Equivalent(Eq(a, b), Eq(b, a))
+a \neq b                                        :: a != b
+e^{a + t} \propto_t e^t                         :: Proportional(exp(a + t), exp(t), t)
+\pi \approx 3.14                                :: Approx(pi, 3.14)
+\min_{t \in [0, 1]} t^2 = \arg\max_t -t^2       :: Minimum(t**2, (t, 0, 1)) == ArgMax(-t**2, (t, -oo, oo))
+\mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E} X :: E(E(X, Y)) == E(X)
+"""
+
+
+@pytest.mark.parametrize("row", TWINS.strip().splitlines())
+def test_reads_as_the_plain_twin(row):
+    latex, plain = (cell.strip() for cell in row.split("::"))
+    assert read_latex(latex, SETTING).statements == read_plain(plain, SETTING).statements
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain", "statement"),
+    [
+        (r"Z = 1 + e^{-a}", "Z = 1 + exp(-a)", "Z == 1"),
+        (r"h(v) = \frac{v}{a}", "h(v) = v/a", "h(b) == 1"),
+        (r"S_k = \sum_{i=1}^k s_i", "S[k] = Sum(s[i], (i, 1, k))", "S[n] == 1"),
+    ],
+)
+def test_definitions_and_hypotheses(latex, plain, statement):
+    settings = [
+        Setting.read(read_symbols(SYMBOLS), {}, define=[define], assume=[assume], parse=parse_entry)
+        for define, assume in ((latex, r"0 < a \le b"), (plain, "0 < a <= b"))
+    ]
+    assert read_plain(statement, settings[0]).statements == read_plain(statement, settings[1]).statements
+
+
+def test_a_power_of_a_logarithm_is_read_both_ways():
+    checked = derivata.check(latex=r"\ln(x)^2 = 2 \ln x", symbols={"x": "positive"})
+    assert checked
+    assert "log(x**2)" in checked.reason
+
+
+def test_a_bold_letter_read_as_a_number_is_warned_of():
+    (warning,) = read_latex(r"\mathbf{a} b = b \mathbf{a}", SETTING).warnings
+    assert "printed as a vector" in warning
