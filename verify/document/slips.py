@@ -10,6 +10,7 @@ from derivata.verify.document.notation.printing import atom_latex
 from derivata.verify.document.notation.reader import read_side
 from derivata.verify.document.notation.terms import families, is_name_like
 from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.densities import is_density
 from derivata.verify.document.screen.evaluation import ORDERS
 from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence
 from derivata.verify.document.screen.nearness import NearMiss, near_misses, with_side
@@ -36,7 +37,7 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
         return None
     if any(attempt.agrees(Sampling()) for attempt in tried if attempt.has_been_evaluated):
         return None
-    for base in islice(filter(_is_presented_as_derived, tried), _MOST_ATTEMPTS):
+    for base in islice(filter(_is_eligible, tried), _MOST_ATTEMPTS):
         for attempt in base.readings():
             failing = [each for each in attempt.samplings if attempt.agrees(each) is False]
             samplings = failing[-1:] if attempt.is_symmetric else failing[:1]
@@ -47,26 +48,34 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
     return None
 
 
+def _is_eligible(attempt: Attempt) -> bool:
+    return _is_presented_as_derived(attempt) and _is_likely(attempt)
+
+
 def _is_presented_as_derived(attempt: Attempt) -> bool:
     task = attempt.task
-    premises = [task.premises[place] for place in attempt.uses]
-    sizes = [len(atoms) for atoms in attempt.atoms]
-    if (len(attempt.unmatched) > _MOST_UNMATCHED and all(sizes)) or not all(each.near for each in premises):
-        return False
-    if cost(attempt, per_atom=0) > _FARTHEST or (
-        any(sizes) and sum(side.size for side in attempt.sides) < _SMALLEST
-    ):
-        return False
-    if any(sizes) and (task.inline or not all(sizes)) and not task.continues:
+    if task.continues:
+        return True
+    if any(attempt.atoms) and (task.inline or not all(attempt.atoms)):
         return False  # It may well determine an unknown.
-    if not any(sizes) and cost(attempt) > _FARTHEST / 2:
-        return False  # Any two numbers are one edit apart, so the premises must be beyond doubt.
-    if any(map(is_name_like, attempt.sides)) and not task.continues and not premises:
+    if not attempt.rules and any(is_name_like(side) and not is_density(side) for side in attempt.sides):
+        return False  # It may well be a definition.
+    premises = [task.premises[place] for place in attempt.uses]
+    at_hand = all(each.declared or each.same_display for each in premises)
+    return task.stance == "derived" or (task.stance == "unstated" and at_hand)
+
+
+def _is_likely(attempt: Attempt) -> bool:
+    """Whether a near miss under these premises would be more than chance."""
+    if not all(attempt.task.premises[place].near for place in attempt.uses):
         return False
+    if not any(attempt.atoms):
+        return cost(attempt) <= _FARTHEST / 2  # Any two numbers are one edit apart.
+    matched = len(attempt.unmatched) <= _MOST_UNMATCHED or not all(attempt.atoms)
     return (
-        task.continues
-        or task.stance == "derived"
-        or (task.stance == "unstated" and all(each.declared or each.same_display for each in premises))
+        matched
+        and cost(attempt, per_atom=0) <= _FARTHEST
+        and sum(side.size for side in attempt.sides) >= _SMALLEST
     )
 
 

@@ -32,7 +32,7 @@ class Task:
     usage: Usage = field(default_factory=Usage)
     stance: Stance = "unstated"
     continues: bool = False  # It is not the first step of its chain.
-    subject: tuple[Node, ...] = ()  # Of a proportionality: what its factor does not depend on.
+    subject: tuple[Node, ...] = ()  # If it holds up to a constant: what that does not depend on.
     inline: bool = False
     denied: bool = False
     premises: tuple[Premise, ...] = ()

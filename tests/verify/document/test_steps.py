@@ -28,6 +28,9 @@ Let $x_{t+1} = x_t - \eta g_t$, for a vector $u$. Then \[ \|x_{t+1} - u\|^2 = \|
 This gives \[ p = \frac{12}{7} \times 0.5 = @ \]                                :: 0.857 :: 0.587
 We have \[ \log \prod_{i=1}^n \frac{p(x_i)}{q(x_i)} = \sum_{i=1}^n \log p(x_i) @ \sum_{i=1}^n \log q(x_i) \] :: - :: +
 So \[ s = (u + v)(u - v) \] and, multiplying out, \[ = u^2 @ v^2 \]             :: - :: +
+Hence \[ p(a \mid b) = \frac{p(b \mid a) p(a)}{p(b)@} \]                       :: {} :: ^2
+So \[ p(m \mid x) \propto e^{-(x - m)^2} e^{-m^2} \propto e^{-@m^2 + 2mx} \]    :: 2 :: {}
+So \[ \log q(z) = -(z - m)^2 + \text{const} = -z^2 @ 2mz + \text{const} \]      :: + :: -
 So \[ \frac{d}{dt} \left( f(t) g(t)^2 \right) = f'(t) g(t)^2 + @ f(t) g(t) g'(t) \] :: 2 :: {}
 """
 

@@ -26,6 +26,7 @@ x^\top A y = y^T A^{\mathsf{T}} x               :: x.T*A*y == y.T*A.T*x
 \|x\|_2^2 + \lVert y \rVert_\infty = \|A\|_F    :: norm(x, 2)**2 + norm(y, oo) == norm(A, 'fro')
 \langle x, y \rangle = \sum_{i=1}^n x_i y_i     :: dot(x, y) == Sum(x[i]*y[i], (i, 1, n))
 \sum_i A_{ii} = (AB)_{1,1}                      :: Sum(A[i, i], (i, 1, n)) == Entry(A*B, 1, 1)
+\sum_{i,j} A_{ij} = 0                           :: Sum(Sum(A[i, j], (j, 1, n)), (i, 1, n)) == 0
 A \otimes B = B \otimes A                       :: kron(A, B) == kron(B, A)
 A \odot B = e^{A}                               :: hadamard_product(A, B) == exp(A)
 \lambda_{\max}(A) \ge 0                         :: lambda_max(A) >= 0
@@ -65,7 +66,7 @@ def test_reads_as_the_plain_twin(row):
 def test_definitions_and_hypotheses(latex, plain, statement):
     settings = [
         Setting.read(read_symbols(SYMBOLS), {}, define=[define], assume=[assume], parse=parse_entry)
-        for define, assume in ((latex, r"0 < a \le b"), (plain, "0 < a <= b"))
+        for define, assume in ((latex, r"s_{j+1} = 2 s_j"), (plain, "s[j+1] == 2*s[j]"))
     ]
     assert read_plain(statement, settings[0]).statements == read_plain(statement, settings[1]).statements
 

@@ -22,6 +22,7 @@ from derivata.verify.language.tree import MAX_CHARACTERS, Node, ReadingError
 
 _MOST_PREMISES = 20
 _REACH = 60  # How many equations back a premise may stand, unless it is cited or declared.
+_CONSTANTS = {"const", "constant", "cst"}
 _EQUALITIES = ("==", ":=", "!")
 _CONDITION = re.compile(r"\b(for|if|when|where|with|since|because|as|s\.t|subject|such)\b|forall")
 
@@ -186,21 +187,23 @@ class Context:
             )
             for each in used
         )
-        names = names.union(*[each.names for each in used])
+        known = names.union(*[each.names for each in used])
         task = Task(
             first.text,
             sign.meaning,
             second.text,
             restricted(
-                self._usages[number], " ".join([first.text, second.text, *sorted(names)]).replace("_", " ")
+                self._usages[number], " ".join([first.text, second.text, *sorted(known)]).replace("_", " ")
             ),
             stance,
             continues=step > 0,
-            subject=_subject(self._sides[number][order][0]) if sign.meaning == "∝" else (),
+            subject=_subject(self._sides[number][order][0])
+            if sign.meaning == "∝" or names & _CONSTANTS
+            else (),
             inline=inline,
             denied=prose.is_denied(entry.before + " " + entry.after),
             premises=premises,
-            declared=replace(entry.comments.declared, conditions=conditions).restricted(names),
+            declared=replace(entry.comments.declared, conditions=conditions).restricted(known),
         )
         return Located(formula, (first, second), sign, task, tuple(each.place for each in used))
 
@@ -254,10 +257,13 @@ def _read(side: Side, usage: Usage) -> Expression | ReadingError:
 
 def _subject(head: Expression | ReadingError) -> tuple[Node, ...]:
     """The x of p(x | y), if that opens the chain."""
-    if isinstance(head, ReadingError) or head.tree.kind != "index":
+    tree = head.tree if isinstance(head, Expression) else None
+    while tree and (tree.kind == "neg" or tree.is_call("log")):
+        tree = tree.args[0]
+    if tree is None or tree.kind != "index":
         return ()
-    count = re.split("[|;]", head.tree.value.split("/")[2] + " ")[0].rstrip(", ").count(",") + 1
-    return tuple(arg for arg in arguments_of(head.tree)[:count] if is_atom(arg))
+    count = re.split("[|;]", tree.value.split("/")[2] + " ")[0].rstrip(", ").count(",") + 1
+    return tuple(arg for arg in arguments_of(tree)[:count] if is_atom(arg))
 
 
 def _fault(formula: Formula) -> str:

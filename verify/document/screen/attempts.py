@@ -53,11 +53,16 @@ class Attempt:
         moved = list(sides)
         for rule in self._moves:
             moved = [rule(side) for side in moved]
-        return operation("div", sides[0], moved[0]), operation("div", sides[1], moved[1])
+        if self.task.relation == "∝":
+            return operation("div", sides[0], moved[0]), operation("div", sides[1], moved[1])
+        first, second = (
+            operation("add", side, operation("neg", other)) for side, other in zip(sides, moved, strict=True)
+        )
+        return first, second
 
     @cached_property
     def _moves(self) -> list[Rule]:
-        """Proportional sides change by the same factor when their variables take other values."""
+        """When their variables take other values, sides that agree up to a constant change alike."""
         return [Rule(0, each, term(name_of(each) + "_other", indices_of(each))) for each in self.task.subject]
 
     def under(self, options: Options) -> "Attempt":

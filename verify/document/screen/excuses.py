@@ -54,24 +54,34 @@ def _within_rounding(attempt: Attempt) -> bool:
     return False
 
 
-def is_coincidence(miss: NearMiss) -> str:
-    """Why an edit that makes a step hold is no sign that the author meant it. Empty if it is one."""
+def is_coincidence(miss: NearMiss) -> bool:
+    """Whether an edit that makes a step hold is no sign that the author meant it."""
+    return _is_repetition(miss) or _only_cancels(miss) or _rests_on_zero(miss)
+
+
+def _is_repetition(miss: NearMiss) -> bool:
+    """A condition is one edit from having two sides alike, and a second case from repeating the first."""
+    attempt, mended = miss.attempt, set(map(_outline, miss.mended))
+    premises = [attempt.task.premises[place] for place in attempt.uses]
+    return len(mended) == 1 or any({_outline(each.left), _outline(each.right)} == mended for each in premises)
+
+
+def _only_cancels(miss: NearMiss) -> bool:
+    """Dividing an unknown out, or multiplying a term by 0, makes almost anything hold."""
     attempt, edit = miss.attempt, miss.edit
-    mended, premises = miss.mended, [attempt.task.premises[place] for place in attempt.uses]
-    if _outline(mended[0]) == _outline(mended[1]):
-        return "alike"
-    if any({_outline(each.left), _outline(each.right)} == set(map(_outline, mended)) for each in premises):
-        return "copy"
-    if edit.kind == "factor" and edit.old in edit.new.args:
-        factor = edit.new.args[edit.new.kind == "div"]
-        if families(factor) & attempt.unmatched & attempt.atoms[miss.side]:
-            return "cancels"
-    values = next(attempt.values(miss.sampling, mended))
-    if magnitude(values[0]) == 0 and not any(map(is_zero, attempt.written)):
-        return "vanishes"
-    if any(map(is_zero, attempt.written)) and (edit.kind != "sign" or is_zero(attempt.written[miss.side])):
-        return "zero"
-    return ""
+    if edit.kind != "factor" or edit.old not in edit.new.args:
+        return edit.kind == "factor" and is_zero(edit.new)
+    factor = edit.new.args[edit.new.kind == "div"]
+    return bool(families(factor) & attempt.unmatched & attempt.atoms[miss.side])
+
+
+def _rests_on_zero(miss: NearMiss) -> bool:
+    """Many edits make a side vanish. Against a written 0, only that of a sign says anything."""
+    attempt = miss.attempt
+    if any(map(is_zero, attempt.written)):
+        return miss.edit.kind != "sign" or is_zero(attempt.written[miss.side])
+    values = [*next(attempt.values(miss.sampling, miss.mended)), *next(attempt.values(miss.sampling))]
+    return min(map(magnitude, values if attempt.rules else values[:2])) == 0
 
 
 def _outline(node: Node) -> object:

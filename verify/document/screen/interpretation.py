@@ -24,6 +24,7 @@ from derivata.verify.document.notation.terms import (
     term,
     variable_of,
 )
+from derivata.verify.document.screen.densities import by_joint_densities, is_density
 from derivata.verify.document.screen.kinds import inferred_shapes
 from derivata.verify.language.tree import Node, call, number, operation
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
@@ -41,6 +42,7 @@ class Options:
     integrals: Literal["region", "antiderivative", "line"] = "region"  # What one without limits means.
     variable: int = 0  # Which of the likely variables a prime differentiates by.
     imaginary: bool = True  # Whether an i that is no index is the imaginary unit.
+    densities: bool = False  # Whether p(x | y) is p(x, y)/p(y), and not a function of its own.
     local_shapes: bool = False  # Whether only the step itself says what is a matrix.
 
 
@@ -150,6 +152,8 @@ class Interpretation:
             found += [Options(integrals="antiderivative"), Options(integrals="line")]
         if self._calls("prime") and len(self.variables) > 1:
             found.append(Options(variable=1))
+        if any(is_density(atom) and "|" in atom.value for atom in self._atoms):
+            found.append(Options(densities=True))
         if "i" in self._symbols - self.indices:
             found.append(Options(imaginary=False))
         return found
@@ -261,6 +265,8 @@ class Interpretation:
     def _atom(self, atom: Node, outcomes: Outcomes) -> Node:
         if atom.value == "i" and self.options.imaginary and "i" not in self.indices:
             return Node("constant", "I")
+        if self.options.densities and is_density(atom):
+            return self.lower(by_joint_densities(atom), outcomes)
         indices = [self.lower(index, outcomes) for index in indices_of(atom)]
         if owner := self._owner(atom):
             return call("Entry", self.lower(owner, outcomes), *indices, at=atom.at)

@@ -60,12 +60,14 @@ def read_ranged(cursor: Cursor, head: Item, variable: Node, *ends: Node) -> Node
 def _first_index(
     cursor: Cursor, head: Item, below: Item | None, above: Item | None
 ) -> tuple[Item | None, Item | None]:
-    """Split _{i,j=1}^n or _{1 \\le i < j \\le n} in two, and put the inner operator back to be read next."""
+    """Split _{i,j}, _{i,j=1}^n or _{1 \\le i < j \\le n} in two, and put the inner operator back to be read."""
     items = below.parts[0] if below else ()
     marks = [place for place, item in enumerate(items) if item.kind == "relation" or item.is_a(",")]
     texts = [items[place].text for place in marks]
     if texts[:1] == [","] and texts[-1] == "==" and above:
         outer, inner = (*items[: marks[0]], *items[marks[-1] :]), items[marks[0] + 1 :]
+    elif set(texts) == {","} and not above:
+        outer, inner = items[: marks[0]], items[marks[0] + 1 :]
     elif len(texts) == 3 and set(texts) <= {"<", "<="} and not above:
         outer, inner = (*items[: marks[1]], *items[marks[2] :]), items[marks[0] + 1 :]
     else:

@@ -1,6 +1,7 @@
 """Read a formula as the statements that it makes: chains of relations, and the other forms of claim."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from derivata.derivations.domain import Domain
 from derivata.verify.language.tree import Node, ReadingError, call, chain
@@ -26,7 +27,10 @@ def parse_entry(text: str, scope: Scope, domains: Mapping[str, Domain]) -> Node:
     items = tuple(item for row in rows.chains(parse_items(text)) for item in row)
     reader = Reader(text, scope, domains).over(items, 0)
     runs, signs = split(items, lambda item: item.kind == "relation")
-    if [sign.text for sign in signs] != ["=="] or not runs[0] or not (head := _head(reader, runs[0])):
+    head = None
+    with suppress(ReadingError):
+        head = _head(reader, runs[0]) if [sign.text for sign in signs] == ["=="] and runs[0] else None
+    if head is None:
         return reader.condition()
     reader.scope = scope.with_parameters(*[parameter.value for parameter in head.args])
     return chain([head, reader.over(runs[1], signs[0].end).whole()], ["=="], signs[0].at)
