@@ -70,7 +70,8 @@ def _is_likely(attempt: Attempt) -> bool:
     if not all(attempt.task.premises[place].near for place in attempt.uses):
         return False
     if not any(attempt.atoms):
-        return cost(attempt) <= _FARTHEST / 2  # Any two numbers are one edit apart.
+        # Any two numbers are one edit apart, so there must be a calculation, from premises beyond doubt.
+        return cost(attempt) <= _FARTHEST / 2 and max(side.size for side in attempt.sides) > 2
     matched = len(attempt.unmatched) <= _MOST_UNMATCHED or not all(attempt.atoms)
     return (
         matched

@@ -48,6 +48,8 @@ So \[ x^T A y + y^T A x = 2 x^T A y \]                                          
 Hence \[ 2 (x^2 + x + C) = 2x^2 + 2x + C \]                                     :: unchecked
 We get \[ \frac{1}{3} + \frac{1}{7} = 0.476 \]                                  :: holds
 So \[ \lim_{n \to \infty} \ln \left( 1 + \frac1n \right)^n = 1 \]               :: holds
+So \[ \prod_{j=1}^m e^{a_j} e^{b} = e^b \prod_{j=1}^m e^{a_j} \]                :: holds
+For $i = 1$ it is plain. Then \[ i = 2 \]                                       :: unchecked
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
 So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked

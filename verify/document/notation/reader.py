@@ -99,7 +99,7 @@ def _without_dots(node: Node) -> Node:
 def _finished(node: Node, choices: Choices, expands_dots: bool = True) -> Node:
     """With e^x as exp(x), and a plain symbol for each bound variable such as x_1."""
     if node.is_call("Either"):
-        chosen = node.args[choices.is_unusual("a power of a logarithm")]
+        chosen = node.args[choices.is_unusual(node.args[0].value)]
         return _finished(replace(chosen, start=node.start, end=node.end), choices)
     if has_dots(node) and expands_dots:
         return _finished(_without_dots(node), choices)

@@ -54,13 +54,20 @@ def read_ranged(cursor: Cursor, head: Item, variable: Node, *ends: Node) -> Node
     if last and last.at in operators and variable.value not in free_names(last):
         inside = call("Product", operation("mul", *body.args[:-1]), span, at=head.at)
         return operation(body.kind, inside, last)
-    return call("Product", body, span, at=head.at)
+    whole, factors = call("Product", body, span, at=head.at), body.args if body.kind == "mul" else ()
+    count = max(
+        (place + 1 for place, each in enumerate(factors) if variable in each.walk()), default=len(factors)
+    )
+    if count == len(factors):
+        return whole
+    inside = call("Product", operation("mul", *factors[:count]), span, at=head.at)
+    return call("Either", whole, operation("mul", inside, *factors[count:]), at=head.at)
 
 
 def _first_index(
     cursor: Cursor, head: Item, below: Item | None, above: Item | None
 ) -> tuple[Item | None, Item | None]:
-    """Split _{i,j}, _{i,j=1}^n or _{1 \\le i < j \\le n} in two, and put the inner operator back to be read."""
+    """Split _{i,j}, _{i,j=1}^n or _{1 \\le i < j \\le n} in two, and put the inner operator back."""
     items = below.parts[0] if below else ()
     marks = [place for place, item in enumerate(items) if item.kind == "relation" or item.is_a(",")]
     texts = [items[place].text for place in marks]
