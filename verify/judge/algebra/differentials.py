@@ -15,10 +15,10 @@ from derivata.verify.judge.algebra.components import entry_of
 from derivata.verify.judge.algebra.goal import Goal, Substitution
 from derivata.verify.judge.algebra.matrix_rules import InverseIfAny
 from derivata.verify.judge.algebra.normal_form import RULES
-from derivata.verify.judge.algebra.ring import Ring, source_of_word
+from derivata.verify.judge.algebra.ring import Ring
 from derivata.verify.judge.algebra.scalars import Stuck, ask
 from derivata.verify.judge.algebra.smoothness import Jet, is_smooth
-from derivata.verify.judge.algebra.words import Polynomial
+from derivata.verify.judge.algebra.words import Polynomial, source_of_word
 from derivata.verify.judge.trees import make, names, one_at_a_time, shape, substitute, with_arguments
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op

@@ -4,9 +4,9 @@ import sympy as sp
 
 from derivata.derivations.domain import NONNEGATIVE, integers
 from derivata.verify.judge.algebra.matrix_rules import inverse, raised, square_pieces
-from derivata.verify.judge.algebra.ring import Ring, Rule, sign_domain, source_of_word
+from derivata.verify.judge.algebra.ring import Ring, Rule, sign_domain
 from derivata.verify.judge.algebra.scalars import Stuck, is_real, key, tidy
-from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order
+from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order, source_of_word
 from derivata.verify.judge.trees import make
 from derivata.verify.language import operators as op
 

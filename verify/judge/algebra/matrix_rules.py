@@ -8,9 +8,9 @@ from operator import add
 import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, NONNEGATIVE, POSITIVE, REAL
-from derivata.verify.judge.algebra.ring import Form, OfLetter, Ring, Rule, sign_domain, source_of_word
+from derivata.verify.judge.algebra.ring import Form, OfLetter, Ring, Rule, sign_domain
 from derivata.verify.judge.algebra.scalars import Stuck, ask, finite, is_real, key, tidy
-from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order
+from derivata.verify.judge.algebra.words import Letter, Polynomial, Word, order, source_of_word
 from derivata.verify.judge.trees import make, substitute, with_arguments
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import MatrixSort

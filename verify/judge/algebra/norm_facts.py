@@ -63,8 +63,11 @@ def squares(ring: Ring, atoms: list[sp.Symbol], written: list[Polynomial]) -> It
                 yield squared_norm(ring, one) * squared_norm(ring, other) - product**2
 
 
-def minors(ring: Ring, atoms: list[sp.Symbol], size: int) -> Iterator[sp.Expr]:
-    """Gram determinants, under the identity and under each semidefinite middle of a word."""
+def minors(ring: Ring, atoms: list[sp.Symbol], size: int, spare: int = 0) -> Iterator[sp.Expr]:
+    """Gram determinants, under the identity and under each semidefinite middle of a word.
+
+    The inner products that the atoms hold must link the vectors, but for `spare` links.
+    """
     words, candidates = _words(ring, atoms), vectors(ring, atoms)
     middles = [word[k:-k] for word in words for k in (1, 2) if word[k:-k]] + [
         (x,) for word in words for x in word
@@ -80,8 +83,17 @@ def minors(ring: Ring, atoms: list[sp.Symbol], size: int) -> Iterator[sp.Expr]:
         basis = [x for x in candidates if all(m.rows == x.rows for m in metric) and is_known(x, x)]
         for group in combinations(basis[:_MOST_VECTORS], size):
             alike = len({(x.rows, x.columns) for x in group}) == 1
-            if alike and sum(is_known(*pair) for pair in combinations(group, 2)) >= size - 1:
+            if alike and sum(is_known(*pair) for pair in combinations(group, 2)) >= size - 1 - spare:
                 yield sp.Matrix([[inner(ring, x, y, *metric) for x in group] for y in group]).det("laplace")
+
+
+def definite_forms(ring: Ring, atoms: list[sp.Symbol]) -> Iterator[sp.Expr]:
+    """A definite form is at least a positive multiple of the squared norm."""
+    for word in _words(ring, atoms):
+        half = len(word) // 2
+        if word[0].rows == 1 and len(word) % 2 and word[half].definite == 2 and ring.word_definiteness(word):
+            least = ring.scalar(op.SmallestEigenvalue(word[half].source))
+            yield ring.trace_of(word) - least * squared_norm(ring, Polynomial.word(*word[half + 1 :]))
 
 
 def spectra(ring: Ring, atoms: list[sp.Symbol], written: list[Polynomial]) -> Iterator[sp.Expr]:

@@ -8,13 +8,14 @@ import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, POSITIVE, REAL, Domain
 from derivata.verify.judge.algebra.goal import Goal
+from derivata.verify.judge.algebra.integrals import integral
 from derivata.verify.judge.algebra.invariants import INVARIANT_RULES, squared_norm
 from derivata.verify.judge.algebra.matrix_rules import MATRIX_RULES, declared, raised, square_pieces
-from derivata.verify.judge.algebra.ring import Form, Ring, Rule, factors, source_of_word
-from derivata.verify.judge.algebra.scalars import Stuck, ask, finite, is_real, tidy
+from derivata.verify.judge.algebra.ring import Form, Ring, Rule
+from derivata.verify.judge.algebra.scalars import Stuck, ask, factors, finite, is_real, tidy
 from derivata.verify.judge.algebra.smoothness import Jet
 from derivata.verify.judge.algebra.sums import SUM_RULES
-from derivata.verify.judge.algebra.words import Polynomial
+from derivata.verify.judge.algebra.words import Polynomial, source_of_word
 from derivata.verify.judge.trees import make, name_of, names, substitute, with_arguments
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import MatrixSort, SequenceSort, parameters
@@ -140,6 +141,7 @@ RULES: dict[type, Rule] = {
     sp.im: _part,
     op.Apply: _value,
     Jet: _value,
+    sp.Integral: integral,
     **MATRIX_RULES,
     **INVARIANT_RULES,
     **SUM_RULES,

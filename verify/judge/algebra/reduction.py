@@ -191,13 +191,17 @@ class Reduction:
             first += [*sum_facts.cauchy_schwarz(family), *sum_facts.jensen(family, gap, atoms)]
         first += norm_facts.determinants_and_ranks(ring, atoms, gap.has(sp.log))
         first += norm_facts.norms(ring, atoms)
+        if self.relation == ">":
+            first += norm_facts.definite_forms(
+                ring, [*atoms, *self.atoms(*self._rewritten([gap])[0].values())]
+            )
         first += norm_facts.spectra(ring, self.atoms(gap, *self.conditions, *first), written)
         yield _not_negative(first)
         second = list(function_facts.interpolation(ring, atoms))
         atoms = self.atoms(gap, *self.conditions, *first, *second)
         for batch in (
             lambda: [*second, *norm_facts.squares(ring, atoms, written)],
-            lambda: norm_facts.minors(ring, atoms, 2),
+            lambda: norm_facts.minors(ring, atoms, 2, spare=bool(self.equations)),
             lambda: norm_facts.minors(ring, atoms, 3),
         ):
             if more := _not_negative(list(batch())):

@@ -13,8 +13,17 @@ import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, NONNEGATIVE, POSITIVE, REAL, Domain
 from derivata.verify.judge.algebra.goal import Goal
-from derivata.verify.judge.algebra.scalars import Stuck, ask, domain_of, key, tidy
-from derivata.verify.judge.algebra.words import Definiteness, Letter, Polynomial, Word, order
+from derivata.verify.judge.algebra.scalars import Stuck, domain_of, factors, key, tidy
+from derivata.verify.judge.algebra.words import (
+    Definiteness,
+    Letter,
+    Polynomial,
+    Word,
+    cancel,
+    fit_as_kronecker,
+    order,
+    source_of_word,
+)
 from derivata.verify.judge.trees import make, names, shape, with_arguments
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
@@ -200,9 +209,9 @@ class Ring:
     def _joined(
         self, left: Word, right: Word, rows: sp.Expr, columns: sp.Expr
     ) -> Iterator[tuple[Word, sp.Expr]]:
-        while left and right and _cancel(left[-1], right[0]):
+        while left and right and cancel(left[-1], right[0]):
             left, right = left[:-1], right[1:]
-        if left and right and _fit_as_kronecker(left[-1], right[0]):
+        if left and right and fit_as_kronecker(left[-1], right[0]):
             pairs = zip(left[-1].operands, right[0].operands, strict=True)
             merged = self.matrix(op.Kronecker(*(self.source(self.product(*pair)) for pair in pairs)))
             parts = [Polynomial.word(*left[:-1])] if left[:-1] else []
@@ -298,41 +307,6 @@ class Ring:
 
 class OfLetter(op.Operator):
     """A transpose, a conjugate or a trace whose operand is made of letters already."""
-
-
-def source_of_word(word: Word) -> sp.Expr:
-    return word[0].source if len(word) == 1 else op.MatrixProduct(*(letter.source for letter in word))
-
-
-def _cancel(one: Letter, other: Letter) -> bool:
-    if any(a.source == op.Inverse(b.source) for a, b in ((one, other), (other, one))):
-        return True
-    if "orthogonal" not in one.structure or one.rows != one.columns:
-        return False
-    (base, turns), (other_base, other_turns) = _unwrapped(one.source), _unwrapped(other.source)
-    needed = {op.Transpose} if one.is_real else {op.Transpose, sp.conjugate}
-    return base == other_base and turns ^ other_turns == needed
-
-
-def _fit_as_kronecker(one: Letter, other: Letter) -> bool:
-    return all(isinstance(letter.source, op.Kronecker) for letter in (one, other)) and all(
-        a.columns == b.rows for a, b in zip(one.operands, other.operands, strict=True)
-    )
-
-
-def _unwrapped(source: sp.Basic) -> tuple[sp.Basic, set[type]]:
-    turns = set()
-    while isinstance(source, op.Transpose | sp.conjugate):
-        turns.add(type(source))
-        source = source.args[0]
-    return source, turns
-
-
-def factors(expr: sp.Expr) -> list[sp.Expr]:
-    """Expressions that are all nonzero just if it is."""
-    numerator = ask(sp.factor, sp.numer(ask(sp.together, expr)))
-    bases = [factor.base if factor.is_Pow else factor for factor in sp.Mul.make_args(numerator)]
-    return [base.args[0] if isinstance(base, sp.Abs) else base for base in bases]
 
 
 def sign_domain(definite: Definiteness, is_real: bool) -> Domain:

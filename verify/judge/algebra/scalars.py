@@ -84,3 +84,10 @@ def key(expr: sp.Basic) -> str:
     if not expr.args:
         return str(getattr(expr, "name", expr))
     return f"{type(expr).__name__}({','.join(map(key, expr.args))})"
+
+
+def factors(expr: sp.Expr) -> list[sp.Expr]:
+    """Expressions that are all nonzero just if it is."""
+    numerator = ask(sp.factor, sp.numer(ask(sp.together, expr)))
+    bases = [factor.base if factor.is_Pow else factor for factor in sp.Mul.make_args(numerator)]
+    return [base.args[0] if isinstance(base, sp.Abs) else base for base in bases]

@@ -1,10 +1,9 @@
-"""Normal forms of sums, products and integrals: linearity, shifts of the index, and exchange.
+"""Normal forms of sums, products and maxima: linearity, shifts of the index, and exchange.
 
 A finite sum becomes F(high) - F(low - 1), where F sums one product from 1, plus the terms that make the
 ends alike. That holds for reversed limits too. Where a summand has no value the atoms may give it any.
 """
 
-from collections.abc import Iterator
 from functools import reduce
 from itertools import permutations
 from operator import add, mul
@@ -12,92 +11,42 @@ from operator import add, mul
 import sympy as sp
 
 from derivata.derivations.domain import COMPLEX, REAL, Domain
+from derivata.verify.judge.algebra.binders import (
+    HEIGHTS,
+    assembled,
+    closed,
+    limits_of,
+    pieces_of,
+    source_of_piece,
+)
 from derivata.verify.judge.algebra.matrix_rules import raised
 from derivata.verify.judge.algebra.ring import Form, Ring, Rule
-from derivata.verify.judge.algebra.scalars import Stuck, ask, domain_of, finite, is_real, key, terms, tidy
-from derivata.verify.judge.algebra.smoothness import is_met, is_smooth, requirement
+from derivata.verify.judge.algebra.scalars import Stuck, ask, domain_of, finite, is_real, key, tidy
+from derivata.verify.judge.algebra.smoothness import is_met, requirement
 from derivata.verify.judge.algebra.words import Polynomial
 from derivata.verify.judge.trees import make, names, one_at_a_time, parts, substitute
 from derivata.verify.language import operators as op
 
-_MOST_PEELED, _MOST_NESTED, _TALLEST = 24, 4, 8
-_NAMES = {
-    (height, whole): sp.Dummy(f"h{height}", **{"integer" if whole else "real": True})
-    for height in range(_TALLEST)
-    for whole in (True, False)
-}
-_HEIGHTS = {name: height for (height, _), name in _NAMES.items()}
-
-
-def closed(kind: type, body: sp.Expr, *spans: tuple[sp.Symbol, sp.Expr, sp.Expr]) -> sp.Expr:
-    """A binder whose variables are named by how many are bound inside it."""
-    inner = max((_HEIGHTS[x] + 1 for x in names(body) if x in _HEIGHTS), default=0)
-    if inner + len(spans) > _TALLEST:
-        raise Stuck("sums are nested too deeply")
-    new = {x: _NAMES[inner + k, kind is not sp.Integral] for k, (x, _, _) in enumerate(spans)}
-    return make(kind, substitute(body, new), *(sp.Tuple(new[x], low, high) for x, low, high in spans))
-
-
-def _pieces(ring: Ring, form: Form, k: sp.Symbol) -> Iterator[tuple[Form, Form, Form]]:
-    """Triples (left, varying, right) whose products add up to the form. Only the middle varies with k."""
-    for word, coefficient in form.terms.items() if isinstance(form, Polynomial) else [((), form)]:
-        grouped: dict[sp.Expr, sp.Expr] = {}
-        for term in terms(coefficient):
-            steady, varying = term.as_independent(k, *ring.depends(term, k), as_Add=False)
-            grouped[varying] = grouped.get(varying, sp.S.Zero) + steady
-        moving = [place for place, letter in enumerate(word) if k in names(letter.source)]
-        for varying, steady in grouped.items():
-            if not isinstance(form, Polynomial):
-                yield steady, varying, None
-            elif not moving:
-                yield form.monomial(word).times(steady), varying, None
-            else:
-                before, middle, after = (
-                    word[: moving[0]],
-                    word[moving[0] : moving[-1] + 1],
-                    word[moving[-1] + 1 :],
-                )
-                left = Polynomial({before: steady}, form.rows, middle[0].rows)
-                right = Polynomial({after: sp.S.One}, middle[-1].columns, form.columns)
-                yield left, Polynomial.word(*middle).times(varying), right
-
-
-def _assembled(ring: Ring, form: Form, triples: list[tuple[Form, Form, Form]]) -> Form:
-    if not isinstance(form, Polynomial):
-        return sp.Add(*(left * middle for left, middle, _ in triples))
-    products = [
-        left.times(x) if right is None else ring.product(left, x, right) for left, x, right in triples
-    ]
-    return reduce(add, products, form.with_terms([]))
-
-
-def _source(ring: Ring, piece: Form) -> sp.Expr:
-    return ring.source(piece) if isinstance(piece, Polynomial) else ring.product_source(piece)
-
-
-def _ends(ring: Ring, ends: list[sp.Expr]) -> list[sp.Expr]:
-    if len(ends) != 2:
-        raise Stuck("an integral has no limits")
-    return [end if end.is_infinite else ring.size(end) for end in ends]
+_MOST_PEELED, _MOST_NESTED = 24, 4
 
 
 def _sum(ring: Ring, expr: sp.Sum) -> Form:
     body, (index, *ends) = one_at_a_time(expr)
-    low, high = _ends(ring, ends)
+    low, high = limits_of(ring, ends)
     if not (low.is_integer and (high.is_integer or high is sp.oo)):
         raise Stuck("the limits of a sum are not known to be integers")
     with ring.binding(low, high) as k:
         form = ring.form(substitute(body, {index: k}))
-        pieces = list(_pieces(ring, form, k))
+        pieces = list(pieces_of(ring, form, k))
     # Parts of a convergent series may diverge. They can be named, but only a whole series can be shifted.
     movable = high is not sp.oo or len(pieces) == 1
-    return _assembled(
+    return assembled(
         ring, form, [(a, _sum_of(ring, piece, k, low, high, movable), b) for a, piece, b in pieces]
     )
 
 
 def _sum_of(ring: Ring, piece: Form, k: sp.Symbol, low: sp.Expr, high: sp.Expr, movable: bool) -> Form:
-    source = _source(ring, piece)
+    source = source_of_piece(ring, piece)
     if not isinstance(piece, Polynomial) and high is not sp.oo:
         if piece.free_symbols <= {k} and piece.is_polynomial(k):
             return ask(sp.summation, piece, (k, low, high))
@@ -124,14 +73,14 @@ def _shifted(kind: type, source: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.E
         for part in parts(source)
         if isinstance(part, sp.Indexed | op.Entry)
         for index in part.args[1:]
-        if k in names(index) and names(index).isdisjoint(_HEIGHTS)
+        if k in names(index) and names(index).isdisjoint(HEIGHTS)
     ]
     if not indices:
         powers = [part for part in parts(source) if isinstance(part, sp.Pow | op.MatrixPower)]
         exponents = [
             part.args[1] for part in powers if k in names(part.args[1]) and k not in names(part.args[0])
         ]
-        indices = [("", sp.expand(_evaluated(x))) for x in exponents if names(x).isdisjoint(_HEIGHTS)]
+        indices = [("", sp.expand(_evaluated(x))) for x in exponents if names(x).isdisjoint(HEIGHTS)]
     simple = [
         (name, index)
         for name, index in indices
@@ -267,7 +216,7 @@ def _exchanged(ring: Ring, piece: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.
 
 def _product(ring: Ring, expr: sp.Product) -> sp.Expr:
     body, (index, *ends) = one_at_a_time(expr)
-    low, high = _ends(ring, ends)
+    low, high = limits_of(ring, ends)
     if not (low.is_integer and high.is_integer and (high - low + 1).is_nonnegative):
         raise Stuck("a product is not known to be finite and in order")
     with ring.binding(low, high) as k:
@@ -293,41 +242,9 @@ def _product(ring: Ring, expr: sp.Product) -> sp.Expr:
     return finite(total)
 
 
-def _integral(ring: Ring, expr: sp.Integral) -> Form:
-    """An integrand that is smooth on the whole line is split, and each part integrated from 0."""
-    body, (variable, *ends) = one_at_a_time(expr)
-    low, high = _ends(ring, ends)
-    if not all(end.is_infinite or is_real(end) for end in (low, high)):
-        raise Stuck("the path of an integral is not known to be real")
-    with ring.binding(low, high, whole=False) as x:
-        form = ring.form(substitute(body, {variable: x}))
-        pieces = list(_pieces(ring, form, x))
-    proper = (
-        low.is_finite is not False and high.is_finite is not False and is_smooth(body, variable, ring.goal)
-    )
-
-    def named(piece: Form, first: sp.Expr, last: sp.Expr) -> Form:
-        source = closed(sp.Integral, _source(ring, piece), (x, ring.source(first), ring.source(last)))
-        if isinstance(piece, Polynomial):
-            return ring.letter(source, piece.rows, piece.columns, is_real=piece.is_real).times(
-                sp.S(int(first != last))
-            )
-        if proper and piece.free_symbols <= {x} and piece.is_polynomial(x):
-            return ask(sp.integrate, piece, (x, first, last))
-        return ring.atom(source, REAL if is_real(piece) else COMPLEX) if first != last else sp.S.Zero
-
-    if not proper and len(pieces) > 1:
-        return named(form, low, high)
-    zero = sp.S.Zero
-    values = [
-        named(p, zero, high) - named(p, zero, low) if proper else named(p, low, high) for _, p, _ in pieces
-    ]
-    return _assembled(ring, form, [(a, value, b) for (a, _, b), value in zip(pieces, values, strict=True)])
-
-
 def _extreme(ring: Ring, expr: sp.Expr) -> sp.Expr:
     body, (index, *ends) = one_at_a_time(expr)
-    low, high = _ends(ring, ends)
+    low, high = limits_of(ring, ends)
     with ring.binding(low, high) as k:
         form = ring.scalar(substitute(body, {index: k}))
     if not ring.depends(form, k):
@@ -347,7 +264,6 @@ def _extreme(ring: Ring, expr: sp.Expr) -> sp.Expr:
 SUM_RULES: dict[type, Rule] = {
     sp.Sum: _sum,
     sp.Product: _product,
-    sp.Integral: _integral,
     op.IndexedMax: _extreme,
     op.IndexedMin: _extreme,
 }

@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivata.verify.judge.algebra.scalars import is_real, key, tidy
 from derivata.verify.judge.work import spend
+from derivata.verify.language import operators as op
 
 Definiteness: TypeAlias = Literal[0, 1, 2]  # Unknown, positive semidefinite, positive definite.
 
@@ -101,3 +102,31 @@ class Polynomial:
     @property
     def is_real(self) -> bool:
         return all(is_real(c) and all(letter.is_real for letter in word) for word, c in self.terms.items())
+
+
+def source_of_word(word: Word) -> sp.Expr:
+    return word[0].source if len(word) == 1 else op.MatrixProduct(*(letter.source for letter in word))
+
+
+def cancel(one: Letter, other: Letter) -> bool:
+    if any(a.source == op.Inverse(b.source) for a, b in ((one, other), (other, one))):
+        return True
+    if "orthogonal" not in one.structure or one.rows != one.columns:
+        return False
+    (base, turns), (other_base, other_turns) = _unwrapped(one.source), _unwrapped(other.source)
+    needed = {op.Transpose} if one.is_real else {op.Transpose, sp.conjugate}
+    return base == other_base and turns ^ other_turns == needed
+
+
+def fit_as_kronecker(one: Letter, other: Letter) -> bool:
+    return all(isinstance(letter.source, op.Kronecker) for letter in (one, other)) and all(
+        a.columns == b.rows for a, b in zip(one.operands, other.operands, strict=True)
+    )
+
+
+def _unwrapped(source: sp.Basic) -> tuple[sp.Basic, set[type]]:
+    turns = set()
+    while isinstance(source, op.Transpose | sp.conjugate):
+        turns.add(type(source))
+        source = source.args[0]
+    return source, turns

@@ -10,7 +10,7 @@ from flint import ctx
 
 from derivata.verify.judge.enclose import NoValue
 from derivata.verify.judge.evidence import Witness
-from derivata.verify.judge.instances.calculus import condition
+from derivata.verify.judge.instances.conditions import condition
 from derivata.verify.judge.instances.generation import Generator
 from derivata.verify.judge.instances.hypotheses import Plan
 from derivata.verify.judge.instances.instance import Instance

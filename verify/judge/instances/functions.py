@@ -179,7 +179,9 @@ def draw_formula(
     xs, is_positive = [x for x, _ in variables], "positive" in _properties(sort)
     if decaying and _is_free(replace(sort, properties=sort.properties - {"positive"}, values=REAL)):
         factor = (
-            1 + generator.choice(xs) ** 2 if is_positive else generator.choice([1, *xs]) + (spread != "small")
+            1 + generator.choice(xs) ** 2
+            if is_positive
+            else generator.choice([1, *xs]) + int(spread != "small")
         )
         return factor * sp.exp(-sp.Add(*(generator.choice((1, 2)) * x**2 for x in xs)))
     builder = _Builder(variables, generator, spread)

@@ -1,6 +1,7 @@
 """Instances of a problem that satisfy its hypotheses, from the smallest sizes up."""
 
 import random
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice, product
 
@@ -17,16 +18,28 @@ from derivata.verify.judge.instances.membership import belongs
 from derivata.verify.judge.instances.numbers import ONE, ZERO, from_sympy, is_exact
 from derivata.verify.judge.instances.problem import Problem
 from derivata.verify.judge.instances.solving import Solver
+from derivata.verify.judge.search.points import special_points
 from derivata.verify.judge.search.points.axis import rational_ends
 from derivata.verify.judge.search.screening import feasible_points
-from derivata.verify.judge.trees import names
+from derivata.verify.judge.trees import names, parts
 from derivata.verify.judge.work import spend
 from derivata.verify.language.statement import Statement
 
 Sizes = tuple[int, ...]  # A value for each of the problem's integers.
 
 _LARGEST_DIMENSION, _LONGEST = 4, 6  # Above the least; larger sizes are tried apart.
-_REPAIRS = 14
+_REPAIRS, _MOST_LANDMARKS = 14, 40
+_KINKED = (
+    sp.Piecewise,
+    sp.Abs,
+    sp.Max,
+    sp.Min,
+    sp.Heaviside,
+    sp.sign,
+    sp.floor,
+    sp.ceiling,
+    sp.KroneckerDelta,
+)
 
 
 class Generator:
@@ -94,6 +107,19 @@ class Generator:
         found += [tuple(map(self.random.choice, axes)) for _ in range(300 if self._on_integers else 0)]
         return list(islice(filter(self._is_possible, dict.fromkeys(found)), len(axes) + 1))
 
+    def landmarks(self, sizes: Sizes) -> Iterator[tuple[Sizes, dict[Slot, object]]]:
+        """Values at and beside the kinks and jumps of those parts of the sides that hold numbers alone."""
+        problem = self.problem
+        numbers = set(problem.domains) - problem.dimensions
+        sides = parts(problem.statement.left, problem.statement.right)
+        marked = [x for x in sides if isinstance(x, _KINKED) and names(x) and names(x) <= numbers]
+        domains = {x: problem.domains[x] for x in problem.domains if any(x in names(part) for part in marked)}
+        for point in islice(special_points(marked, domains), _MOST_LANDMARKS if marked else 0):
+            values = {x: from_sympy(value) for x, value in point.items()}
+            if all(map(is_exact, values.values())):
+                moved = tuple(int(values.pop(x, k)) for x, k in zip(problem.integers, sizes, strict=True))
+                yield moved, {(x, ()): value for x, value in values.items()}
+
     def _choice(self, sizes: Sizes, spread: Spread = "small") -> Choice:
         values = {(x, ()): fmpq(size) for x, size in zip(self.problem.integers, sizes, strict=True)}
         return Choice(values, Sampler(self.random, spread))
@@ -115,7 +141,9 @@ class Generator:
                 self._solvers[sizes], self.trouble = None, str(error)
         return self._solvers[sizes]
 
-    def draw(self, sizes: Sizes, spread: Spread, special: bool = False) -> Instance | None:
+    def draw(
+        self, sizes: Sizes, spread: Spread, special: bool = False, given: Mapping[Slot, object] | None = None
+    ) -> Instance | None:
         """If `special`, some matrices and sequences are of the kinds that make inequalities tight."""
         if (solver := self.solver(sizes)) is None:
             return None
@@ -132,6 +160,7 @@ class Generator:
             choice = replace(choice, ratio=ONE if constrained else generator.choice((ZERO, ZERO, HALF, ONE)))
         if self._scalars:
             choice = choice.changed(generator.choice(self._scalars))
+        choice = choice.changed(given or {})
         try:
             for name in self.problem.functions:
                 solver.instance(choice).drawn((name, ()))

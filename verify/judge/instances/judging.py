@@ -7,6 +7,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.instances.delegation import delegate
 from derivata.verify.judge.instances.problem import Problem
+from derivata.verify.judge.instances.recurrences import with_recurrences_solved
 from derivata.verify.judge.instances.search import Search
 from derivata.verify.judge.instances.symbolic import prove_by_entries
 from derivata.verify.judge.protocol import Judge
@@ -16,6 +17,7 @@ from derivata.verify.language.statement import Statement
 
 def evidence_on(statement: Statement, context: Context, judge: Judge) -> Iterator[Evidence]:
     """Search small instances, try for a proof, and search widely if there is none."""
+    statement = with_recurrences_solved(statement)
     problem = Problem(statement)
     if problem.needs_judge:
         yield (found := delegate(statement, context, judge))

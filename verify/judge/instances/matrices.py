@@ -13,7 +13,7 @@ from derivata.verify.judge.enclose import Undefined, Unsupported
 from derivata.verify.judge.instances import linear_algebra as la
 from derivata.verify.judge.instances.membership import DEFINITE, DISTRIBUTIONS, belongs, is_hermitian
 from derivata.verify.judge.instances.numbers import ONE, ZERO, Array, Number, array, from_sympy, gaussian
-from derivata.verify.judge.search.points.axis import random_value, simple_values
+from derivata.verify.judge.search.points.axis import extreme_values, random_value, simple_values
 from derivata.verify.judge.work import spend
 from derivata.verify.language.sorts import MatrixSort
 
@@ -21,7 +21,7 @@ from derivata.verify.language.sorts import MatrixSort
 Spread = Literal["small", "generic", "wild"]
 
 _SMALL = [fmpq(k) for k in (1, 2, -1, 0, 3, -2, 1, 2)] + [fmpq(1, 2)]
-_TRIES = 12
+_TRIES, _EXTREMES = 12, 16
 
 
 @lru_cache(maxsize=1000)
@@ -49,7 +49,9 @@ class Sampler:
             return gaussian(self.number(REAL), self.number(REAL))
         if self.spread == "wild" and generator.random() < 0.6:
             spend(150)
-            if (value := random_value(domain, generator)).is_Rational:
+            near_an_end = extreme_values(domain)[:_EXTREMES] if generator.random() < 0.35 else ()
+            value = generator.choice(near_an_end) if near_an_end else random_value(domain, generator)
+            if value.is_Rational:
                 return from_sympy(value)
         for _ in range(_TRIES if self.spread != "small" else 0):
             size = generator.choice((1, 4))

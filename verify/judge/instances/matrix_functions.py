@@ -21,6 +21,7 @@ from derivata.verify.judge.instances.linear_algebra import (
 )
 from derivata.verify.judge.instances.numbers import (
     Array,
+    NeedsSymbols,
     Number,
     array,
     each_entry,
@@ -44,6 +45,8 @@ def exponential(matrix: Array, arithmetic: Arithmetic) -> Array:
     if size == 1:
         return each_entry(arithmetic.exp, matrix)
     if (variation := outermost(matrix.flat)) is not None:
+        if any(map(is_open, matrix.flat)):
+            raise NeedsSymbols("the exponential of a variable is differentiated")
 
         def slope(base: Array, _: Array, change: Array) -> Array:
             return exponential(np.block([[base, change], [filled(size, size), base]]), arithmetic)[
@@ -61,19 +64,26 @@ def exponential(matrix: Array, arithmetic: Arithmetic) -> Array:
 def _exponential_of_variables(matrix: Array, arithmetic: Arithmetic) -> Array:
     """In closed form and exactly, since a limit or an integral is to be taken of it."""
     scale = next(entry for entry in matrix.flat if is_open(entry))
-    unit = matrix / scale
+    spend(400 * matrix.size)
+    unit = each_entry(lambda entry: from_sympy(sp.cancel(to_sympy(entry / scale))), matrix)
     if is_rational(unit):
         factors = fmpq_mat(unit.tolist()).minpoly().factor()[1]
-        if all(factor.degree() == count == 1 for factor, count in factors):
-            return _spectral(
-                unit, [-f[0] / f[1] for f, _ in factors], lambda root: arithmetic.exp(root * scale)
-            )
+        if all(factor.degree() <= 2 and count == 1 for factor, count in factors):
+            spectrum = [root for factor, _ in factors for root in _exact_roots(factor.coeffs())]
+            return _spectral(unit, spectrum, lambda root: arithmetic.exp(root * scale))
     symbolic = sp.Matrix(each_entry(to_sympy, matrix).tolist())
     small = len(matrix) <= 2 and len(symbolic.free_symbols) <= 1
     found = guarded(SECOND // 2, symbolic.exp) if small else None
     if found is None:
         raise Unsupported("the exponential of a matrix has no closed form in the variable")
     return each_entry(from_sympy, array(found.tolist()))
+
+
+def _exact_roots(coefficients: list[fmpq]) -> list[Number]:
+    if len(coefficients) == 2:
+        return [-coefficients[0] / coefficients[1]]
+    c, b, a = map(to_sympy, coefficients)
+    return [from_sympy((way * sp.sqrt(b**2 - 4 * a * c) - b) / (2 * a)) for way in (1, -1)]
 
 
 def _spectral(matrix: Array, spectrum: list[Number], function: Callable[[Number], Number]) -> Array:

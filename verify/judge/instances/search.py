@@ -19,7 +19,7 @@ from derivata.verify.judge.instances.trial import Trial, sides, try_instance
 from derivata.verify.judge.instances.witness import described, with_entry
 from derivata.verify.judge.work import Budget, spend
 
-Draw = tuple[Sizes, Spread, bool]
+Draw = tuple  # The arguments of `Generator.draw`.
 
 _FEWEST = 3  # Instances that must hold, none with a matrix or a sequence that is all zeros.
 _LARGE = (8, 17, 40)
@@ -54,6 +54,8 @@ class Search:
         choose = self.generator.random.choice
         draws = ((choose(self.sizes), *kind) for kind in islice(cycle(kinds), count if self.sizes else 0))
         self._sweep(draws, units / 3)
+        marks = self.generator.landmarks(self.sizes[len(self.sizes) > 1]) if self.sizes else ()
+        self._sweep(((sizes, "generic", False, given) for sizes, given in marks), units / 6)
         with Budget(units / 6):
             for size in _LARGE if self.problem.integers else ():
                 large = self.generator.large_sizes(size)
@@ -130,7 +132,9 @@ class Search:
         total = sum(map(abs, self._sizes_of(found.instance)))
         smaller = [sizes for sizes in self.sizes if sum(map(abs, sizes)) < total]
         if self._sizes_of(found.instance) not in self.sizes:
-            smaller += [each for size in range(5, total) for each in self.generator.large_sizes(size)]
+            smaller += [
+                each for size in range(5, min(total, _LARGE[-1])) for each in self.generator.large_sizes(size)
+            ]
         self.failure = None
         self._sweep(((sizes, "small", k > 7) for sizes in smaller for k in range(12)), units / 3)
         self.failure = self.failure or found

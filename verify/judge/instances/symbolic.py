@@ -13,7 +13,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.enclose import NoValue, Unsupported
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.instances import linear_algebra as la
-from derivata.verify.judge.instances.calculus import condition
+from derivata.verify.judge.instances.conditions import condition
 from derivata.verify.judge.instances.instance import Choice, Instance
 from derivata.verify.judge.instances.interpreter import Slot, sizes
 from derivata.verify.judge.instances.membership import DEFINITE, DISTRIBUTIONS, is_hermitian
