@@ -18,8 +18,8 @@ from derivata.verify.judge.instances.membership import belongs
 from derivata.verify.judge.instances.numbers import ONE, ZERO, from_sympy, is_exact
 from derivata.verify.judge.instances.problem import Problem
 from derivata.verify.judge.instances.solving import Solver
-from derivata.verify.judge.search.points import special_points
 from derivata.verify.judge.search.points.axis import rational_ends
+from derivata.verify.judge.search.points.special import special_points
 from derivata.verify.judge.search.screening import feasible_points
 from derivata.verify.judge.trees import names, parts
 from derivata.verify.judge.work import spend
