@@ -29,9 +29,9 @@ def goal_bits() -> int:
     return max(10, ctx.prec * 7 // 8 - 6)
 
 
-def allowance() -> float:
+def allowance(share: float = 1) -> float:
     """The work after which an integral or a series settles for what it has."""
-    return min(0.3 * SECOND * max(1, ctx.prec / 80) ** 2, remaining() / 3)
+    return min(0.3 * share * SECOND * max(1, ctx.prec / 80) ** 2, remaining() / 3)
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ def _expansion(curve: Curve, start: int, length: int, convergent: bool) -> Expan
 
 def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last: int | None = None) -> Bound:
     """Lengthen the head until the tail of `curve`, up to `last` if there is one, is known well enough."""
-    goal, deadline = goal_bits(), spent() + allowance()
+    goal, deadline = goal_bits(), spent() + allowance(3)
     best, start, length = UNKNOWN, max(head.first, 0) + 2 * EARLIEST, 2
     with ctx.extraprec(16):
         while start - head.first <= _MOST_TERMS and head.extend(min(start, head.first + 64), deadline):
@@ -133,16 +133,7 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                     break
                 size = head.size
                 tolerance = arb(0) if abs(size) == math.inf else arb(2) ** int(size - goal)
-                reach = _FEW_TERMS if length <= 8 else min(8 * (start - head.first), _MOST_TERMS)
-                if not tails.remainder(expansion, fmpq(start)).is_finite():  # The terms have yet to peak.
-                    reach = _MOST_TERMS
-                ends = [
-                    start + step
-                    for step in (0, *(c * 2**k for k in range(3, 14) for c in (2, 3)))
-                    if step <= reach
-                ]
-                end = next((n for n in ends if tails.remainder(expansion, fmpq(n)).rad() <= tolerance), start)
-                head.extend(end, deadline)
+                head.extend(_enough_terms(expansion, head.first, tolerance), deadline)
                 tail = tails.total(expansion, fmpq(head.end), tolerance)
                 if last is not None:
                     tail -= tails.total(expansion, fmpq(last + 1), tolerance)
@@ -155,7 +146,13 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                     and _is_irregular(curve, expansion)
                 ):
                     break  # More terms would improve a mere majorant too slowly.
-                start, length = max(head.end, start + 3 * (start - head.first)), min(goal // 8 + 3, 28)
+                # More orders are dear, and gain nothing until the first ones fall off.
+                if _has_settled(expansion) or start - head.first > 4 * _FEW_TERMS:
+                    length = min(goal // 8 + 3 + (length > 8) * 6, 28)
+                count = start - head.first
+                start = max(
+                    head.end, head.first + (min(4 * count, _MOST_TERMS) if count < _MOST_TERMS else 2 * count)
+                )
             else:
                 start, length = start + (start - head.first), min(length + 1, 8)
         if not best.is_finite() and last is None and _is_beyond_estimates(curve):
@@ -163,6 +160,22 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
     if not best.is_finite():
         raise Unsupported("no bound on the tail of the series was found")
     return Bound(best, False)
+
+
+def _enough_terms(u: Expansion, first: int, tolerance: arb) -> int:
+    """An index past which the remainder is negligible; the expansion's own start if none is near."""
+    start = int(u.ray.start.p)
+    reach = _FEW_TERMS if u.ray.length <= 8 else min(8 * (start - first), _MOST_TERMS)
+    if not tails.remainder(u, u.ray.start).is_finite():  # The terms have yet to peak.
+        reach = _MOST_TERMS
+    steps = (step for step in (0, *(c * 2**k for k in range(3, 14) for c in (2, 3))) if step <= reach)
+    return start + next((n for n in steps if tails.remainder(u, u.ray.start + n).rad() <= tolerance), 0)
+
+
+def _has_settled(u: Expansion) -> bool:
+    """Whether its remainder is already smaller than its first term."""
+    parts = [abs(c * m.at(u.ray.start)) for m, c in [*u.terms.items()][:1] + u.rests]
+    return len(parts) < 2 or not parts[1].abs_upper() > parts[0]
 
 
 def _is_irregular(curve: Curve, near: Expansion) -> bool:
