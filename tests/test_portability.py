@@ -26,7 +26,7 @@ import sys
 log = open("imports.txt", "a", buffering=1)
 sys.addaudithook(lambda event, arguments: event == "import" and log.write(arguments[0] + "\\n"))
 """
-SLOW_IMPORTS = {"numba", "scipy", "matplotlib", "z3", "jinja2", "distributed", "markdown_it"}
+SLOW_IMPORTS = {"numpy", "numba", "scipy", "matplotlib", "z3", "jinja2", "distributed", "markdown_it"}
 CLAIMS = """
 symbols = { x = "real" }
 

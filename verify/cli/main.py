@@ -12,6 +12,7 @@ from derivata.verify.run.worker import start_early
 
 _FOR_CLAIMS = ("derivata.verify.judge.dispatch", "derivata.verify.user.judging")
 _FOR_DOCUMENTS = ("derivata.verify.document.examination",)
+_FOR_PAPERS = ("derivata.verify.run.papers",)
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # Imports make about as many, and no garbage.
 
 
@@ -27,6 +28,8 @@ def main() -> None:
         if sys.argv[1:2] == ["check"]:
             has_document = any(word.lower().endswith(DOCUMENT_SUFFIXES) for word in sys.argv[2:])
             start_early(_FOR_DOCUMENTS if has_document else _FOR_CLAIMS)
+        elif sys.argv[1:2] in (["verify"], ["show"]):
+            start_early(_FOR_PAPERS)
         from derivata.verify.cli.commands import run
 
         status = run()

@@ -66,7 +66,7 @@ class _Pickler(cloudpickle.Pickler):
                 cloudpickle.register_pickle_by_value(module)
         if not isinstance(thing, sp.Basic):
             return super().reducer_override(thing)
-        cls = type(thing)
+        cls: Any = type(thing)
         if isinstance(cls, Singleton) or cls in (sp.Integer, sp.Rational, sp.Poly, sp.PurePoly):
             return NotImplemented
         attributes = {name: getattr(thing, name) for name in _slots(cls) if hasattr(thing, name)}

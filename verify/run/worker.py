@@ -5,6 +5,7 @@ again, so a script needs no `__main__` guard. This module imports no SymPy, so t
 start a worker first and load its own modules meanwhile.
 """
 
+import atexit
 import multiprocessing
 import os
 import threading
@@ -112,7 +113,7 @@ def _allowed_to_start() -> Iterator[None]:
 
 
 def _disown() -> None:
-    """A forked copy of this process must neither talk to its workers nor keep them alive."""
+    """Hang up on the workers: at exit, and in a forked copy, which must not use them or keep them alive."""
     global _lock
     _lock = threading.Lock()
     for worker in _alive:
@@ -121,5 +122,6 @@ def _disown() -> None:
     _idle.clear()
 
 
+atexit.register(_disown)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown)

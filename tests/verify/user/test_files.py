@@ -65,3 +65,16 @@ def test_a_claim_that_hangs_raises_or_fills_memory_loses_no_other(tmp_path, monk
     assert "memory limit" in full.reason
     assert "ZeroDivisionError" in raised.reason
     assert (sound.verdict, sound.reason) == ("supported", f"1.0 {RUN_FALSE_ALARM_RATE / 4}")
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf"])
+def test_an_empty_file_is_said_to_hold_no_claims(tmp_path, content):
+    (tmp_path / "a.toml").write_bytes(content)
+    with pytest.raises(InputError, match="holds no claims"):
+        run(tmp_path / "a.toml")
+
+
+def test_a_refuted_claim_gets_its_repairs(tmp_path):
+    body = "statement = '(x + 1)^2 == x^2 {} 2*x + 1'\nsymbols = {{ x = 'real' }}"
+    true, false = run(write(tmp_path / "a.toml", true=body.format("+"), false=body.format("-")))
+    assert (true.repairs, false.decision.grade, false.repairs[0].verdict) == ((), "certified", "proved")
