@@ -69,5 +69,7 @@ def validated(data: dict[str, Any]) -> WrittenFile:
         raise InputError(f"{place}unknown key {quoted(key)}{hint}")
     if error["type"] == "missing":
         raise InputError(f"{place}the key {key} is missing")
+    if key in ("symbols", "random") and path[1:2] in (("define",), ("assume",)):
+        raise InputError(f"{place}TOML takes {path[1]} for an entry of [{key}]; move it above that line")
     culprit = f" (see {quoted(path[1])})" if len(path) > 1 and isinstance(path[1], str) else ""
     raise InputError(place + _SHAPES.get(key, f"{key} is text in quotes") + culprit)

@@ -96,8 +96,8 @@ class Draft:
                 yield Variant(
                     with_node(self.tree, path, chain([left, right], [other], 0)),
                     change,
-                    lambda text=text: [text],
-                )  # type: ignore[misc]
+                    [text].copy,
+                )
 
     def renamings(self, place: int, declared: Iterable[str]) -> Iterator[Variant]:
         """Throughout one side: two names exchanged, one for another, or each one squared."""

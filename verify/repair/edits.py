@@ -20,7 +20,16 @@ Change = tuple[Node, str, Splice]  # What takes a node's place, the change in wo
 ONE, TWO = number(1), number(2)
 _MINUS_ONE = operation("neg", ONE)
 _RANGED = ("Sum", "Product", "Integral")
-_PAIRS = ("sin cos", "sinh cosh", "sin sinh", "cos cosh", "tan cot", "tan tanh", "Max Min", "floor ceiling")
+_PAIRS: tuple[str, ...] = (
+    "sin cos",
+    "sinh cosh",
+    "sin sinh",
+    "cos cosh",
+    "tan cot",
+    "tan tanh",
+    "Max Min",
+    "floor ceiling",
+)
 _PAIRS += ("erf erfc", "re im", "det trace", "Sum Product")
 _LATEX_NAMES = {"Max": "max", "Min": "min", "re": "Re", "im": "Im", "Sum": "sum", "Product": "prod"}
 

@@ -269,6 +269,13 @@ def test_what_a_file_shares_binds_only_the_claims_that_it_touches(tmp_path):
         read_file(path)
 
 
+def test_a_key_that_falls_into_a_table_is_named(tmp_path):
+    path = tmp_path / "claims.toml"
+    path.write_text('[symbols]\nx = "real"\nassume = ["x > 0"]\n[[claim]]\nid = "a"\nstatement = "x > 0"')
+    with pytest.raises(InputError, match="move it above"):
+        read_file(path)
+
+
 def test_each_part_knows_its_text():
     text = "2*(x + 1)**2 - f(a[i], y.T)/3 <= -s"
     written = {text[node.start : node.end] for node in plain.parse(text).walk()}
