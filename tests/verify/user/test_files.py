@@ -1,5 +1,6 @@
 """Whole files through the judge, the examples among them."""
 
+import time
 from pathlib import Path
 
 import pytest
@@ -54,10 +55,12 @@ def test_a_claim_that_hangs_raises_or_fills_memory_loses_no_other(tmp_path, monk
         while statement.left == 1:
             pass
         if statement.left == 2:
-            bytearray(2 * judging.MEMORY)
+            _held = bytearray(2**25)
+            time.sleep(600)
         yield Evidence("precision", "agrees", f"{1 / (int(statement.left) - 3)} {context.level}")
 
     monkeypatch.setattr(judging, "hear", hear)
+    monkeypatch.setattr(judging, "MEMORY", 2**24)
     path = write(tmp_path / "a.toml", **{f"c{n}": f"statement = '{n} = {n}'" for n in (1, 2, 3, 4)})
     hung, full, raised, sound = [claim.decision for claim in run(path, seconds=3)]
     assert {hung.verdict, full.verdict, raised.verdict} == {"undecided"}
