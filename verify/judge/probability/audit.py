@@ -83,7 +83,9 @@ def misjudged_mean(reduction: Reduction) -> str:
         ):
             continue
         defined = guarded(SECOND // 4, plain.mean, Term((), expr), variables)
-        for point in feasible_points(space, 1) if defined and not defined.closed else ():
+        if defined is None or defined.closed:
+            continue
+        for point in feasible_points(space, 1):
             found = compare_at(replace(space, left=total(defined.terms), right=value), point, SECOND // 20)
             if found.status == "fails" and found.rigorous:
                 return f"methods disagree: a closed form contradicts the law's density{_place(point)}"

@@ -35,12 +35,11 @@ class FiniteInstance:
         """The witness with each law as it would be declared."""
         own = {symbol.name for symbol in self.symbols}
         point = {name: text for name, text in found.point.items() if name not in own}
-        values = {
-            symbol: found.values.get(symbol, _simple(self.statement, symbol)) for symbol in self.symbols
-        }
+        exact = found.values  # type: ignore[attr-defined]
+        values = {symbol: exact.get(symbol, _simple(self.statement, symbol)) for symbol in self.symbols}
         point |= dict(self._declared(group, values) for group in self.groups)
         hints = [hint for hint in found.diagnosis.split("; ") if "#" not in hint]
-        kept = {symbol: value for symbol, value in found.values.items() if symbol not in self.symbols}
+        kept = {symbol: value for symbol, value in exact.items() if symbol not in self.symbols}
         return replace(found, point=point, diagnosis="; ".join(hints), values=kept)
 
     def at_the_ends(self) -> "FiniteInstance | None":
@@ -129,7 +128,8 @@ def _instance(
 ) -> FiniteInstance:
     domains, random = {}, dict(statement.random)
     for group in groups:
-        weights, left = [], sp.S.One
+        weights: list[sp.Expr] = []
+        left = sp.S.One
         for atom in range(1, atoms):
             share = sp.Symbol(f"{group[0]}#p{atom}")
             domains[share] = interval(0, 1)

@@ -9,7 +9,6 @@ import sympy as sp
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Witness
 from derivata.verify.judge.instances.method import judge_instances
-from derivata.verify.judge.instances.problem import is_structured
 from derivata.verify.judge.probability.audit import invalid_law, misjudged_mean, missing_mean
 from derivata.verify.judge.probability.every_law import proof_for_every_law
 from derivata.verify.judge.probability.finite import finite_instances, is_unspecified
@@ -19,6 +18,7 @@ from derivata.verify.judge.probability.vectors import without_vectors
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.search.diagnosis import refutation
 from derivata.verify.judge.search.screening import screen
+from derivata.verify.judge.trees import is_structured
 from derivata.verify.judge.verdict import decide
 from derivata.verify.judge.work import SECOND, guarded
 from derivata.verify.language.statement import Statement

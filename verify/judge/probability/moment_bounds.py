@@ -98,8 +98,7 @@ def _positive(
     mean: Mean, kernels: list[sp.Expr], weights: list[sp.Expr], symbols: list[sp.Symbol], model: Model
 ) -> Iterator[sp.Basic]:
     """For w >= 0 the matrix of E(w a b) has principal minors that are not negative."""
-    roots = [powers_of(kernel) for kernel in kernels]
-    roots = [sp.Mul(*(b ** (p / 2) for b, p in each.items())) for each in roots]
+    roots = [sp.Mul(*(b ** (p / 2) for b, p in powers_of(kernel).items())) for kernel in kernels]
     basis = list(dict.fromkeys(each for each in (sp.S.One, *kernels, *roots) if each.is_real))
     for weight in (sp.S.One, *weights, *(a * b for a, b in combinations(weights, 2))):
         entries = {(a, a): _mean(weight * a**2, mean, symbols, model) for a in basis}
@@ -108,7 +107,7 @@ def _positive(
             entries[a, b] = entries[b, a] = _mean(weight * a * b, mean, symbols, model)
         for size in (1, 2, 3) if weight == 1 else (1, 2):
             for chosen in combinations(usable, size):
-                block = [entries[pair] for pair in product(chosen, repeat=2)]
+                block = [entries[a, b] for a in chosen for b in chosen]
                 if None not in block:
                     minor = sp.expand(sp.Matrix(size, size, block).det(method="berkowitz"))
                     yield from [] if minor.is_number else [Sign(minor, ">=").condition()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -66,7 +67,7 @@ def by_simulation(statement: Statement, context: Context) -> Evidence:
     samples = CHUNKS * _blocks(context) * BLOCK
     for point in feasible_points(statement, context.size(3, 3, 6), context.seed):
         reduction = Reduction(
-            _at_point(statement, point), lambda *parts: _Simulated(*parts, context=context, numbers=numbers)
+            _at_point(statement, point), partial(_Simulated, context=context, numbers=numbers)
         )
         found = compare_at(reduction.statement, {})
         if found.gap is None or not found.gap.is_finite():

@@ -153,7 +153,8 @@ def collected(expr: sp.Expr, symbols: Symbols, model: Model) -> Collected:
     if expr.is_Mul:
         return _product(collected(part, symbols, model) for part in expr.args)
     if isinstance(expr, sp.Pow | sp.exp):
-        return _power(*expr.as_base_exp(), symbols, model)
+        base, exponent = expr.as_base_exp()
+        return _power(base, exponent, symbols, model)
     if isinstance(expr, sp.log):
         rest, powers = _positive_factors(expr.args[0], symbols, model)
         parts = [({sp.log(rest): sp.S.One} if rest.has(*symbols) else {sp.S.One: sp.log(rest)})]

@@ -44,7 +44,8 @@ def contracted(words: list[Word], pairs: dict[tuple[Place, Place], Factor]) -> s
     unvisited = [(w, i) for w, word in enumerate(words) for i in range(len(word) + (w == len(words) - 1))]
 
     def follow(w: int, gap: int) -> Word:
-        found, forward = [], True
+        found: list[Factor] = []
+        forward = True
         while True:
             gap = gap if w == len(words) - 1 else gap % len(words[w])
             if (w, gap) not in unvisited:
