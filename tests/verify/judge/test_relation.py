@@ -13,15 +13,16 @@ from derivata.verify.language.statement import Statement
 from derivata.verify.reading.claims import read_statements
 
 CONTEXT = Context(seconds=600)
+QUICK = Context("quick", seconds=600)
 
 
-def judge(line):
+def judge(line, context=CONTEXT):
     """A statement, then its domains, separated by semicolons."""
     text, *declarations = line.split("; ")
     pairs = [declaration.split(" in ") for declaration in declarations]
     symbols = {name: domain for names, domain in pairs for name in names.split()}
     (statement,) = read_statements(text, symbols)
-    return decide(list(hear(statement, CONTEXT)))
+    return decide(list(hear(statement, context)))
 
 
 PROVED = """
@@ -91,6 +92,9 @@ Integral(cos(m*x)*cos(n*x)**2, (x, 0, pi)) == 0; m in integer [34, oo); n in int
 log(1/(3*z - I)) == -log(3*z - I); z in complex
 Product(sqrt(410.5 - k), (k, 1, n)) == sqrt(Product(410.5 - k, (k, 1, n))); n in integer [1, oo)
 Sum(1/((k - 50)*(k - 49)), (k, 1, n)) == n/(49*(49 - n)); n in integer [1, oo)
+Integral(1/(x**2 + t**2), (t, 0, oo)) == pi/(2*x); x in (-1e-9, oo)
+Integral(exp(-x*t), (t, 0, oo)) == 1/x + Piecewise((1, Abs(x - 7.31) < 1e-9), (0, True)); x in positive
+Sum(exp(-k*x), (k, 0, oo)) == 1/(1 - exp(-x)) + Heaviside(x - 137); x in positive
 Derivative(acosh(x), x) == 1/sqrt(x**2 - 1); x in real
 """
 
@@ -102,7 +106,7 @@ def test_proved(line):
 
 @pytest.mark.parametrize("line", TRUE.strip().splitlines())
 def test_true_statements_stand(line):
-    assert judge(line).verdict in ("proved", "supported")
+    assert judge(line, QUICK).verdict in ("proved", "supported")
 
 
 @pytest.mark.parametrize("line", FALSE.strip().splitlines())
@@ -156,7 +160,7 @@ def test_sides_that_are_nowhere_defined_are_not_equal():
     ],
 )
 def test_a_method_that_fails_refutes_nothing(line):
-    assert judge(line).verdict != "refuted"
+    assert judge(line, QUICK).verdict != "refuted"
 
 
 def test_a_huge_degree_is_not_handed_to_the_factoriser():

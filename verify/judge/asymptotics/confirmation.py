@@ -11,7 +11,7 @@ from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.work import SECOND, Budget
 
 # Each with the bits that leave room for cancellation.
-_PLACES = [(37, 300), (1009, 300), (10**6 + 3, 500), (10**30 + 57, 1200), (10**1000 + 453, 8000)]
+_PLACES = [(13, 400), (1009, 300), (10**6 + 3, 500), (10**30 + 57, 1200), (10**1000 + 453, 8000)]
 _ERROR_CONSTANT = 1000
 
 

@@ -19,7 +19,7 @@ from derivata.verify.judge.search.hypotheses import satisfies
 from derivata.verify.judge.search.points import Point, contains, lattice_points, sample_points
 from derivata.verify.judge.search.points.alignment import aligned_points
 from derivata.verify.judge.search.points.sampling import corner_points, in_turn, lattice_size, remote_points
-from derivata.verify.judge.search.points.special import lengths_past_landmarks, special_points
+from derivata.verify.judge.search.points.special import jump_points, lengths_past_landmarks, special_points
 from derivata.verify.judge.search.singularities import counters
 from derivata.verify.judge.search.slack import SlackSearch
 from derivata.verify.judge.search.survey import Survey
@@ -85,6 +85,9 @@ class Search:
         survey, domains, seed = self.survey, self._domains, self._seed
         count = int(self._effort.more_points * self._scale * share)
         units = self._effort.sweep_units * self._scale * share
+        if self.depth:
+            jumps = self._affordable(jump_points(self._sides, domains, seed))
+            survey.sweep(islice(jumps, 12), max(units, self._effort.sweep_units))
         edges = in_turn(survey.region.boundary_points(), self._affordable(corner_points(domains, seed)))
         survey.sweep(islice(edges, max(count // 2, 16)), units)
         marked = [*self._sides, *survey.statement.hypotheses]

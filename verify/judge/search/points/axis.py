@@ -235,7 +235,9 @@ def end_values(domain: Domain, power: int) -> tuple[sp.Expr, ...]:
             values.append(end)
         else:
             near = end if end.q < 10**6 else rounded(end, power + 2)
-            values.append(exact if power == 3 and contains(domain, exact) else near + way * step)
+            # An end just beyond zero leaves a sliver of the other sign.
+            inwards = min(step, rounded(abs(end) / 2, 1)) if way * end < 0 else step
+            values.append(exact if power == 3 and contains(domain, exact) else near + way * inwards)
     return _inside(domain, values) or simple_values(domain)[:1]
 
 

@@ -21,6 +21,7 @@ from derivata.verify.judge.work import spend
 
 _BITS = 160
 _MOST_SWITCHES = 24
+_JUMPS = (sp.Rel, sp.Heaviside, sp.sign, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.KroneckerDelta)
 _ON_CUTS = [sp.Integer(-2), sp.Integer(2), 2 * sp.I, -2 * sp.I, -sp.S.Half / 2, sp.S.Half, sp.I / 2]
 _ANGLES = [
     sp.pi * sp.Rational(turn)
@@ -35,6 +36,15 @@ def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) ->
     # Two rates or terms may cross only when the other symbols are near their ends.
     bases += islice(corner_points(domains, seed), 8 if len(domains) > 1 else 0)
     return distinct(in_turn(*(_along(whole, symbol, domains, base) for base in bases for symbol in domains)))
+
+
+def jump_points(whole: sp.Basic, domains: Domains, seed: int = 0) -> Iterator[Point]:
+    """The special points of the jumps and kinks alone, for statements that can afford few points."""
+    calls = sorted(whole.atoms(*_JUMPS), key=sp.default_sort_key)
+    outside = [call for call in calls if call.free_symbols and call.free_symbols <= domains.keys()]
+    bases = sample_points(domains, 1, seed)
+    marks = sp.Tuple(*outside)
+    return in_turn(*(_along(marks, x, domains, base) for base in bases for x in domains if marks.has(x)))
 
 
 def lengths_past_landmarks(whole: sp.Basic, domains: Domains, seed: int = 0) -> Iterator[Point]:
@@ -60,17 +70,21 @@ def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) ->
         found = [(value, _exact(value)) for value in _landmarks(whole, symbol, domain, scope_of(base))]
         centres = sorted({_exact_part(ball(value).real) for value, _ in found})
     values = [exact for _, exact in found]
-    values += [(one + other) / 2 for one, other in pairwise(centres)]
+    ends = {end for end in rational_ends(domain) if end is not None and centres}
+    values += [(one + other) / 2 for one, other in pairwise(sorted({*centres, *ends}))]
     values += _on_cuts(whole, symbol, base) if domain.kind == "complex" else []
-    values += _constants(whole, symbol, domain)
     if domain.kind == "integer":
         values += [sp.floor(centre) + step for centre in centres for step in (0, 1, -1, 2)]
+        values += _constants(whole, symbol, domain)
         values += common_roots(whole, symbol, base) + resonances(whole, symbol, base)
     else:
-        for power in (3, 9, 1, 6, 15):
-            nudge = sp.Rational(1, 10**power)
-            values += [rounded(centre, power + 6) + way * nudge for centre in centres for way in (1, -1)]
+        values += _beside(centres, 3) + _constants(whole, symbol, domain)
+        values += [value for power in (9, 1, 6, 15) for value in _beside(centres, power)]
     return (base | {symbol: value} for value in dict.fromkeys(values) if contains(domain, value))
+
+
+def _beside(centres: list[sp.Rational], power: int) -> list[sp.Expr]:
+    return [rounded(centre, power + 6) + sp.Rational(way, 10**power) for centre in centres for way in (1, -1)]
 
 
 def _landmarks(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain, scope: Scope) -> Iterator[Value]:
