@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import sympy as sp
 
+from derivata.derivations.domain import Domain
 from derivata.verify.language import operators as op
 from derivata.verify.language.laws import shape_of
-from derivata.verify.language.sorts import Shape, value_shape
+from derivata.verify.language.sorts import MatrixSort, Shape, value_shape
 from derivata.verify.language.statement import Cov, Statement, Var
 
 _ONE = sp.S.One
@@ -114,6 +115,15 @@ def one_at_a_time(operator: sp.Basic) -> tuple[sp.Expr, sp.Tuple]:
     return inner[0] if len(inner) == 1 else with_arguments(operator, inner), outer
 
 
+def entry_domain(sort: Domain | MatrixSort) -> Domain:
+    return sort.entries if isinstance(sort, MatrixSort) else sort
+
+
+def dimensions(expr: sp.Basic, statement: Statement) -> tuple[sp.Expr, sp.Expr]:
+    """Its `shape`, with a number taken as 1 by 1."""
+    return shape(expr, statement) or (_ONE, _ONE)
+
+
 def shape(expr: sp.Basic, statement: Statement, bound: Mapping[sp.Symbol, Shape] | None = None) -> Shape:
     """The rows and columns of a tree of the statement, or None for a number."""
     bound = bound or {}
@@ -128,8 +138,10 @@ def shape(expr: sp.Basic, statement: Statement, bound: Mapping[sp.Symbol, Shape]
     if expr.is_Symbol or isinstance(expr, sp.Indexed | op.Apply):
         name = name_of(expr) if isinstance(expr, sp.Indexed) else args[0] if args else expr
         law = statement.random.get(expr.base if isinstance(expr, sp.Indexed) else name)
-        if name in bound or law is not None:
-            return bound[name] if name in bound else shape_of(law, of)
+        if name in bound:
+            return bound[name]
+        if law is not None:
+            return shape_of(law, of)
         return value_shape(statement.sorts[name]) if name in statement.sorts else None
     match expr:
         case op.MatrixProduct():

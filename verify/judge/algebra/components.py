@@ -85,7 +85,7 @@ def goal_in_entries(goal: Goal) -> Goal:
         for name, count in zip("ij", size, strict=True)
     ]
     free = {index: count for index, count in zip(indices, size, strict=True) if index != 1}
-    left, right = (entry_of(side, *indices, goal) for side in (goal.left, goal.right))
+    left, right = (entry_of(side, indices[0], indices[1], goal) for side in (goal.left, goal.right))
     hypotheses = [each for hypothesis in goal.hypotheses for each in _hypothesis(hypothesis, goal)]
     hypotheses += [make(sp.Le, index, count) for index, count in free.items()]
     domains = {**goal.domains, **dict.fromkeys(free, integers(1))}
@@ -100,5 +100,7 @@ def _hypothesis(condition: sp.Basic, goal: Goal) -> list[sp.Basic]:
     if isinstance(condition, sp.Ne):
         return []
     indices = [_ONE if count == 1 else _index() for count in size]
-    entries = with_arguments(condition, [entry_of(side, *indices, goal) for side in condition.args])
+    entries = with_arguments(
+        condition, [entry_of(side, indices[0], indices[1], goal) for side in condition.args]
+    )
     return [op.ForAll(sp.Tuple(*(index for index in indices if index != 1)), entries)]

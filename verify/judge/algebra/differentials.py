@@ -19,7 +19,15 @@ from derivata.verify.judge.algebra.ring import Ring
 from derivata.verify.judge.algebra.scalars import Stuck, ask
 from derivata.verify.judge.algebra.smoothness import Jet, is_smooth
 from derivata.verify.judge.algebra.words import Polynomial, source_of_word
-from derivata.verify.judge.trees import make, names, one_at_a_time, shape, substitute, with_arguments
+from derivata.verify.judge.trees import (
+    dimensions,
+    make,
+    names,
+    one_at_a_time,
+    shape,
+    substitute,
+    with_arguments,
+)
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import MatrixSort
@@ -29,7 +37,7 @@ Change = Callable[[sp.Basic], sp.Expr | None]  # The differential of a tree; Non
 _MULTILINEAR = (sp.Mul, op.MatrixProduct, op.Kronecker, op.Hadamard)
 _LINEAR = (op.Transpose, op.Trace, op.DiagonalMatrix, op.DiagonalOf, op.Entry)
 _SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
-_SMOOTH += (sp.gamma, sp.loggamma, sp.asinh)
+_SPECIAL = (sp.gamma, sp.loggamma, sp.asinh)
 _HIGHEST_ORDER = 6
 
 
@@ -92,7 +100,7 @@ class Calculus:
             if not matrix.is_Symbol:
                 raise Stuck("no rule differentiates by an entry of a term")
             i, j = sp.Dummy("i", integer=True), sp.Dummy("j", integer=True)
-            rows, columns = shape(matrix, self.goal)
+            rows, columns = dimensions(matrix, self.goal)
             spans = sp.Tuple(i, 1, rows), sp.Tuple(j, 1, columns)
             unit = op.Tabulated(
                 times(*(make(sp.KroneckerDelta, *pair) for pair in zip((i, j), place, strict=True))), *spans
@@ -162,8 +170,8 @@ class Calculus:
         if isinstance(source, sp.Sum) and (inner := self._coefficient(source.args[0], step)):
             fresh = {span[0]: sp.Dummy("i", integer=True) for span in source.args[1:]}
             return substitute(with_arguments(source, [inner, *source.args[1:]]), fresh)
-        word = ring.details[atom] if isinstance(source, op.Trace) else None
-        for place, letter in enumerate(word or ()):
+        word = (isinstance(source, op.Trace) and ring.details[atom]) or ()
+        for place, letter in enumerate(word):
             if letter.source in (step, op.Transpose(step)):
                 rest = word[place + 1 :] + word[:place]
                 product = source_of_word(rest) if rest else op.Identity(letter.rows)
@@ -225,7 +233,7 @@ class Calculus:
             return times(
                 op.Trace(op.MatrixProduct(op.Transpose(operand), inner)), make(sp.Pow, expr, sp.S.NegativeOne)
             )
-        if isinstance(expr, _SMOOTH):
+        if isinstance(expr, _SMOOTH + _SPECIAL):
             u = sp.Dummy()
             return times(substitute(kind(u).diff(u), {u: operand}), inner)
         raise Stuck(f"no rule differentiates {kind.__name__}")

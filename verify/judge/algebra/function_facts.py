@@ -16,7 +16,7 @@ from derivata.verify.judge.algebra.ring import Ring
 from derivata.verify.judge.algebra.scalars import is_real
 from derivata.verify.judge.algebra.smoothness import Jet
 from derivata.verify.judge.algebra.words import Polynomial
-from derivata.verify.judge.trees import free_names, names, parts
+from derivata.verify.judge.trees import entry_domain, free_names, names, parts
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import FunctionSort, MatrixSort
 
@@ -28,7 +28,7 @@ class Function:
 
     def __init__(self, ring: Ring, name: sp.Symbol) -> None:
         self.ring, self.name = ring, name
-        self.sort: FunctionSort = ring.goal.sorts[name]  # type: ignore[assignment]
+        self.sort: FunctionSort = ring.goal.sorts[name]
         argument, properties = self.sort.arguments[0], self.sort.properties
         self.size = (argument.rows, argument.columns) if isinstance(argument, MatrixSort) else ()
         self.is_everywhere = argument == (MatrixSort(*self.size) if self.size else REAL)
@@ -62,10 +62,7 @@ def functions_of(ring: Ring) -> Iterator[Function]:
     for name, sort in ring.goal.sorts.items():
         if isinstance(sort, FunctionSort) and len(sort.arguments) == 1 and isinstance(sort.values, Domain):
             argument = sort.arguments[0]
-            plain = (
-                not getattr(argument, "structure", None)
-                and getattr(argument, "entries", argument).kind == "real"
-            )
+            plain = not getattr(argument, "structure", None) and entry_domain(argument).kind == "real"
             if plain and sort.values.kind == "real":
                 yield Function(ring, name)
 

@@ -1,8 +1,9 @@
 """A statement made ready for algebra: symbols know their domains, and bound variables are distinct."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 
 import sympy as sp
 
@@ -20,6 +21,7 @@ _BINDERS = (sp.Sum, sp.Product, sp.Integral, op.Binder)
 class Goal(Statement):
     """`given` holds the parts that have values, since a point where a side has none is left out."""
 
+    sorts: Mapping[sp.Symbol, Any] = field(default_factory=dict)  # The reader has matched sorts to uses.
     given: tuple[sp.Basic, ...] = ()
     split: tuple[sp.Symbol, ...] = ()  # The symbols of which zero has been made a case apart.
 
@@ -54,7 +56,7 @@ def _domains(sort: Domain | Sort) -> Iterator[Domain]:
         yield from _domains(sort.entries if isinstance(sort, MatrixSort) else sort.terms)
 
 
-def _resized(sort: Domain | Sort, values: Mapping[sp.Basic, sp.Basic]) -> Domain | Sort:
+def _resized(sort: Domain | Sort, values: Mapping[sp.Basic, sp.Basic]) -> Any:
     if isinstance(sort, Domain):
         return sort
     if isinstance(sort, SequenceSort):
@@ -62,9 +64,9 @@ def _resized(sort: Domain | Sort, values: Mapping[sp.Basic, sp.Basic]) -> Domain
     if isinstance(sort, MatrixSort):
         return replace(sort, rows=substitute(sort.rows, values), columns=substitute(sort.columns, values))
     constants = {
-        field: substitute(constant, values)
-        for field in ("lipschitz", "smooth", "strongly_convex")
-        if (constant := getattr(sort, field)) is not None
+        name: substitute(constant, values)
+        for name in ("lipschitz", "smooth", "strongly_convex")
+        if (constant := getattr(sort, name)) is not None
     }
     arguments = tuple(_resized(each, values) for each in sort.arguments)
     return replace(sort, arguments=arguments, values=_resized(sort.values, values), **constants)

@@ -123,7 +123,7 @@ def _has_value(ring: Ring, case: sp.Basic) -> bool:
     """A hypothesis says nothing at an index that puts an entry out of range, or that divides by zero."""
     for part in parts(case):
         if isinstance(part, op.Entry):
-            for index, size in zip(map(ring.size, part.args[1:]), ring.shape(part.args[0]), strict=True):
+            for index, size in zip(map(ring.size, part.args[1:]), ring.dimensions(part.args[0]), strict=True):
                 if not (ring.least(index - 1).is_nonnegative and ring.least(size - index).is_nonnegative):
                     return False
         need = requirement(part)

@@ -28,10 +28,10 @@ def determinant(ring: Ring, matrix: Polynomial) -> sp.Expr:
             rest = ring.product(inverse(ring, term), matrix - term)
             signed = definite if ring.definiteness(term) == 2 else 0
             return determinant(ring, term) * _identity_plus(ring, rest, signed)
-    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+    for end, others in ((0, slice(1, None)), (-1, slice(-1))):
         ends = {word[end] if word else None for word in matrix.terms}
         if len(ends) == 1 and (letter := ends.pop()) and letter.rows == letter.columns:
-            inner = matrix.with_terms((word[rest], c) for word, c in matrix.terms.items())
+            inner = matrix.with_terms((word[others], c) for word, c in matrix.terms.items())
             return _of_piece(ring, (letter,)) * determinant(ring, inner)
     return _atom(ring, [matrix, ring.transposed(matrix)], definite)
 
@@ -63,7 +63,7 @@ def _atom(ring: Ring, equals: list[Polynomial], definite: int) -> sp.Expr:
     if best.rows == 1 or (best.single and not best.single[0]) or not best.terms:
         return raised(ring, best.number, best.rows)
     definite = max(definite, *map(ring.definiteness, equals))
-    found = ring.atom(op.Determinant(ring.source(best)), sign_domain(definite, best.is_real), best)  # type: ignore[arg-type]
+    found = ring.atom(op.Determinant(ring.source(best)), sign_domain(definite, best.is_real), best)
     if any(map(ring.is_invertible, equals)):
         ring.nonzero.add(found)
     return found

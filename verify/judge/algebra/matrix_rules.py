@@ -244,7 +244,7 @@ def _opaque(ring: Ring, expr: sp.Expr) -> Polynomial:
     source = with_arguments(expr, sorted(sources, key=key) if isinstance(expr, op.Hadamard) else sources)
     structure = frozenset({"diagonal"} if isinstance(expr, op.DiagonalMatrix) else ())
     return ring.letter(
-        source, *ring.shape(expr), is_real=all(x.is_real for x in operands), structure=structure
+        source, *ring.dimensions(expr), is_real=all(x.is_real for x in operands), structure=structure
     )
 
 

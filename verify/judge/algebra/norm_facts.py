@@ -146,8 +146,8 @@ def norms(ring: Ring, atoms: list[sp.Symbol]) -> Iterator[sp.Expr]:
                     size * top - one,
                     one * top - two**2,
                 )
-    for (whole, *kind, p), (one, *first, q), (other, *second, r) in permutations(found[:6], 3):
-        if kind == first == second and one.name < other.name and (shares := _combination(p, q, r)):
+    for (whole, *norm_type, p), (one, *first, q), (other, *second, r) in permutations(found[:6], 3):
+        if norm_type == first == second and one.name < other.name and (shares := _combination(p, q, r)):
             yield sp.Abs(shares[0]) * one + sp.Abs(shares[1]) * other - whole
     for (one, kind, p, x), (other, other_kind, q, y) in permutations(found, 2):
         if (

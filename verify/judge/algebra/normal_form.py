@@ -178,7 +178,7 @@ def _ranges(ring: Ring) -> Iterator[tuple[sp.Symbol, tuple[sp.Expr, sp.Expr]]]:
     ]
     for entry in unconditional(*goal.given):
         if isinstance(entry, op.Entry) and entry.args[0] in goal.sorts:
-            tops += zip(entry.args[1:], ring.shape(entry.args[0]), strict=True)
+            tops += zip(entry.args[1:], ring.dimensions(entry.args[0]), strict=True)
     for index, top in tops:
         if index in goal.domains and index.is_integer and index not in sizes | names(top):
             low = goal.domains[index].low

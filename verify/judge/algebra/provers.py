@@ -5,6 +5,7 @@ Each takes a goal without derivatives, and says whether it has shown it. To add 
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import get_args
 
 from derivata.verify.judge.algebra.blocks import by_blocks
 from derivata.verify.judge.algebra.components import goal_in_entries
@@ -20,7 +21,7 @@ from derivata.verify.judge.algebra.termwise import by_terms
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.work import SECOND, Budget
-from derivata.verify.language.statement import Statement
+from derivata.verify.language.statement import Relation, Statement
 
 PROVERS: dict[str, Callable[[Goal], bool]] = {
     "by normal forms and the defining inequalities": holds,
@@ -50,7 +51,7 @@ def _goals(statement: Statement) -> Iterator[tuple[str, Goal]]:
 
 def prove_in_general(statement: Statement, context: Context) -> Evidence | None:
     """A proof that the relation holds wherever the hypotheses do and both sides have values, or None."""
-    if statement.random or statement.limit:
+    if statement.random or statement.limit or statement.relation not in get_args(Relation):
         return None
     effort = context.size(1.5, 2.5, 20) * SECOND
     with Budget(effort):

@@ -7,7 +7,7 @@ import sympy as sp
 from derivata.verify.judge.algebra.building import difference, times
 from derivata.verify.judge.algebra.goal import Goal
 from derivata.verify.judge.algebra.reduction import holds
-from derivata.verify.judge.trees import make, shape
+from derivata.verify.judge.trees import dimensions, make, shape
 from derivata.verify.language import operators as op
 
 
@@ -28,7 +28,7 @@ def by_quadratic_forms(goal: Goal) -> bool:
     extreme = greater if isinstance(greater, op.SmallestEigenvalue) else lesser
     if not (extreme is greater or isinstance(lesser, op.LargestEigenvalue)):
         return False
-    goal, u = goal.fresh_vector(shape(extreme.args[0], goal)[0])
+    goal, u = goal.fresh_vector(dimensions(extreme.args[0], goal)[0])
     length = op.Trace(op.MatrixProduct(op.Transpose(u), u))
     form = op.Trace(op.MatrixProduct(op.Transpose(u), extreme.args[0], u))
     left, right = (form if side is extreme else times(side, length) for side in (goal.left, goal.right))

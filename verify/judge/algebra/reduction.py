@@ -21,7 +21,7 @@ from derivata.verify.judge.trees import make, names, parts
 from derivata.verify.judge.work import SECOND, Budget
 from derivata.verify.language import operators as op
 from derivata.verify.language.laws import within
-from derivata.verify.language.statement import Statement
+from derivata.verify.language.statement import Relation, Statement
 
 _QUICK = Context("quick")
 
@@ -45,7 +45,7 @@ class Reduction:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.is_identity = goal, goal.relation == "=="
         sides = (goal.right, goal.left) if goal.relation[0] == "<" else (goal.left, goal.right)
-        self.relation = goal.relation.replace("<", ">")
+        self.relation: Relation = "==" if self.is_identity else ">=" if "=" in goal.relation else ">"
         general = explicit(goal)
         self.ring = ring = ring_of(goal, general)
         self.gap = _gap(ring, *sides)

@@ -133,10 +133,10 @@ def _natural(rewriting: Rewriting) -> Iterator[Polynomial]:
     letters = [letter for letter in ring.letters.values() if names(letter.source).isdisjoint(ring.bound)]
     word = Polynomial.word
     for letter in letters:
-        matrix, one = word(letter), Polynomial.identity(letter.columns)
+        matrix, unit = word(letter), Polynomial.identity(letter.columns)
         if isinstance(letter.source, op.Inverse):
-            yield ring.product(matrix, letter.operands[0]) - one
-            yield ring.product(letter.operands[0], matrix) - one
+            yield ring.product(matrix, letter.operands[0]) - unit
+            yield ring.product(letter.operands[0], matrix) - unit
         if "stochastic" in letter.structure:
             ones = [ring.matrix(op.Ones(size, 1)) for size in (letter.columns, letter.rows)]
             yield (zero := ring.product(matrix, ones[0]) - ones[1])

@@ -100,6 +100,9 @@ class Ring:
         found = shape(expr, self.goal)
         return found and (self.size(found[0]), self.size(found[1]))
 
+    def dimensions(self, expr: sp.Basic) -> tuple[sp.Expr, sp.Expr]:
+        return self.shape(expr) or (sp.S.One, sp.S.One)
+
     @contextmanager
     def binding(self, low: sp.Expr, high: sp.Expr, whole: bool = True) -> Iterator[sp.Symbol]:
         """A variable that runs between these ends. Its name tells only how deeply it is nested."""
@@ -278,14 +281,14 @@ class Ring:
             min(2 if c.is_positive else 1, self.word_definiteness(word)) if c.is_nonnegative else 0
             for word, c in matrix.terms.items()
         ]
-        return max(grades, default=1) if all(grades) else 0  # type: ignore[return-value]
+        return max(grades, default=1) if all(grades) else 0
 
     def word_definiteness(self, word: Word) -> Definiteness:
         if len(word) <= 1:
             return word[0].definite if word else 2
         if self.adjoint(Polynomial.word(word[-1])).terms != {word[:1]: 1}:
             return 0
-        return min(self.word_definiteness(word[1:-1]), 2 if self.is_invertible_word(word[:1]) else 1)  # type: ignore[return-value]
+        return min(self.word_definiteness(word[1:-1]), 2 if self.is_invertible_word(word[:1]) else 1)
 
     def is_invertible_word(self, word: Word) -> bool:
         return (bool(word) and source_of_word(word) in self.invertible) or all(

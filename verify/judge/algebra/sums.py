@@ -186,7 +186,7 @@ def _exchanged(ring: Ring, piece: sp.Expr, k: sp.Symbol, low: sp.Expr, high: sp.
     spans, factors = [(k, low, high)], []
     for factor in sp.Mul.make_args(piece):
         base, count = factor.as_base_exp()
-        inner = ring.sources.get(base)
+        inner = ring.sources.get(base, base)
         flat = isinstance(inner, sp.Sum) and count.is_Integer and count > 0
         if flat and not any(k in names(span) or span.has(sp.oo) for span in inner.args[1:]):
             for _ in range(min(int(count), _MOST_NESTED)):

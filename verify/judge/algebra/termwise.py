@@ -11,6 +11,7 @@ from derivata.verify.judge.algebra.scalars import terms, tidy
 from derivata.verify.judge.algebra.sum_facts import Family, families
 from derivata.verify.judge.algebra.words import Polynomial
 from derivata.verify.judge.trees import make, parts
+from derivata.verify.language.statement import Relation
 
 
 def by_terms(goal: Goal) -> bool:
@@ -51,7 +52,7 @@ def _opened(term: sp.Expr, family: Family) -> sp.Expr:
     return sp.S.Zero
 
 
-def _at_an_index(goal: Goal, family: Family, relation: str, gap: sp.Expr) -> Goal:
+def _at_an_index(goal: Goal, family: Family, relation: Relation, gap: sp.Expr) -> Goal:
     k = sp.Dummy("k", integer=True, **({"positive": True} if family.low.is_positive else {}))
     bounds = (make(sp.Le, k, family.high), make(sp.Ge, k, family.low))
     domains = {**goal.domains, k: integers(family.low if family.low.is_Integer else -sp.oo)}

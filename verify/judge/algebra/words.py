@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -10,7 +10,7 @@ from derivata.verify.judge.algebra.scalars import is_real, key, tidy
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
 
-Definiteness: TypeAlias = Literal[0, 1, 2]  # Unknown, positive semidefinite, positive definite.
+Definiteness: TypeAlias = int  # 0 if unknown, 1 if positive semidefinite, 2 if positive definite.
 
 
 @dataclass(eq=False)

@@ -3,7 +3,7 @@
 Derivatives are carried forward through the arithmetic, so they owe nothing to the provers' rules.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
 
@@ -39,6 +39,8 @@ from derivata.verify.judge.instances.numbers import (
 from derivata.verify.judge.trees import make, one_at_a_time, with_arguments
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
+
+Place = tuple[int, ...]  # Of an entry.
 
 _MOST_TERMS = 2000
 _TERMS_BEFORE_THE_TAIL = 9  # Of an infinite sum; past them, every sequence follows its rule for far terms.
@@ -164,11 +166,11 @@ def _is_regular(expr: sp.Expr, x: sp.Symbol) -> bool:
 
 
 def _slopes(
-    evaluate: Callable[[Quantity], Quantity], point: Quantity, places: list[Hashable], is_complex: bool
+    evaluate: Callable[[Quantity], Quantity], point: Quantity, places: list[Place], is_complex: bool
 ) -> list[Quantity]:
     """The derivatives of `evaluate` by each of these entries of the point. The place of a number is ()."""
 
-    def moved(changes: dict[Hashable, Number]) -> Quantity:
+    def moved(changes: dict[Place, Number]) -> Quantity:
         if not isinstance(point, np.ndarray):
             return changes[()]
         other = point.copy()
@@ -183,7 +185,7 @@ def _slopes(
     except NeedsSymbols:
         u = sp.Dummy("u", **({} if is_complex else {"real": True}))
 
-        def symbolic(place: Hashable) -> Quantity:
+        def symbolic(place: Place) -> Quantity:
             def derivative(y: Number) -> Number:
                 slope = sp.Derivative(to_sympy(y), u, evaluate=False)
                 return Term(sp.Subs(slope, u, to_sympy(at[place]))) if slope.expr.has(u) else ZERO
@@ -198,7 +200,7 @@ def _derivative(scope: Scope, expr: sp.Derivative) -> Quantity:
     body, (variable, order) = one_at_a_time(expr)
     is_entry = isinstance(variable, op.Entry)
     slot: Slot = scope.slot(variable.args[0] if is_entry else variable)
-    place: Hashable = ()
+    place: Place = ()
     if is_entry:
         scope.value(variable)  # It is undefined out of range.
         place = tuple(scope.integer(index) - 1 for index in variable.args[1:])
@@ -218,7 +220,7 @@ def _gradient(scope: Scope, expr: op.Gradient) -> Quantity:
     body, variable, at = expr.args
     point, slot = scope.matrix(at), scope.slot(variable)
     is_complex = scope.values.is_complex(slot[0]) or any(type(primal(x)) is Gaussian for x in point.flat)
-    places: list[Hashable] = list(np.ndindex(point.shape))
+    places: list[Place] = list(np.ndindex(point.shape))
     slopes = _slopes(lambda moved: scope.binding({slot: moved}).value(body), point, places, is_complex)
     return np.hstack(slopes) if isinstance(slopes[0], np.ndarray) else array(slopes).reshape(point.shape)
 

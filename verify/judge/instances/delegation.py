@@ -27,8 +27,9 @@ def delegate(statement: Statement, context: Context, judge: Judge) -> Evidence:
                 evidence = list(judge(entry, inner))
                 decision = decide(evidence)
                 if decision.verdict == "refuted":
+                    assert decision.witness is not None
                     against = next(item for item in evidence if item.outcome == "disagrees")
-                    return replace(against, witness=expansion.witness(against.witness, entry))
+                    return replace(against, witness=expansion.witness(decision.witness, entry))
                 if decision.verdict == "undecided":
                     reasons.append(decision.reason)
                     break

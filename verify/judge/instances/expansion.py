@@ -22,6 +22,7 @@ from derivata.verify.judge.instances.witness import described, with_entry
 from derivata.verify.judge.trees import conjuncts, names
 from derivata.verify.language.statement import Statement
 
+_FIRST: tuple[tuple[Spread, bool], ...] = (("small", False), ("generic", False))
 _ROUNDS: tuple[tuple[Spread, bool], ...] = (("small", True), ("generic", False), ("wild", False))
 _MOST_ROUNDS = 12
 
@@ -50,7 +51,7 @@ def expansions(statement: Statement, seed: int = 0) -> Iterator[Expansion]:
     """Distinct expansions, smallest sizes first. Those at which a side has no value are left out."""
     generator = Generator(Problem(statement, keeps_numbers=True), seed)
     sizes = generator.sizes(most=2)
-    first = ((each, spread, False) for each in sizes for spread in ("small", "generic"))
+    first = ((each, *kind) for each in sizes for kind in _FIRST)
     later = ((each, *kind) for kind in _ROUNDS * _MOST_ROUNDS for each in sizes)
     seen: list[list[Statement]] = []
     for size, spread, special in chain(first, later):

@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -100,7 +100,7 @@ class _Builder:
             formula,
             _scaled(profile.value, weight)[0],
             [_scaled(profile.slope, weight * each) for each in direction],
-            max(map(abs, profile.slope)) ** 2 * weight**2 * length,
+            max(-profile.slope[0], profile.slope[1]) ** 2 * weight**2 * length,
             (min(low, 0), max(high, 0)),
         )
 
@@ -108,13 +108,12 @@ class _Builder:
         """The squared norm, a smoothed norm or a smoothed maximum."""
         square, weight = _square(self._xs), self._factor()
         exponentials = _combination(*((1, make(sp.exp, x)) for x in self._xs))
-        formula, least, slope, steepest, top = self.generator.choice(
-            [
-                *[(square, 0, (-_INF, _INF), _INF, 2)] * 2,
-                (make(sp.Pow, make(sp.Add, square, sp.S.One), sp.S.Half), 0, (-1, 1), 1, 1),
-                (make(sp.log, exponentials), -_INF, (0, 1), 1, _HALF),
-            ]
-        )
+        options: list[tuple[Any, ...]] = [
+            *[(square, 0, (-_INF, _INF), _INF, 2)] * 2,
+            (make(sp.Pow, make(sp.Add, square, sp.S.One), sp.S.Half), 0, (-1, 1), 1, 1),
+            (make(sp.log, exponentials), -_INF, (0, 1), 1, _HALF),
+        ]
+        formula, least, slope, steepest, top = self.generator.choice(options)
         return _Piece(
             lambda: _combination((weight, formula)),
             least if weight > 0 else -_INF,
@@ -189,7 +188,7 @@ def draw_formula(
     is_single = spread == "small" or (not _is_free(sort) and generator.random() < 0.5)
     places = list(range(len(xs))) if separable else [None] * (1 if is_single else generator.randint(2, 3))
     pieces = [piece for place in places if (piece := builder.piece(sort, place))]
-    terms = [(1, piece.formula()) for piece in pieces]
+    terms: list[tuple[Any, sp.Expr]] = [(1, piece.formula()) for piece in pieces]
     if _is_free(sort) and len(xs) > 1 and generator.random() < 0.6:
         terms.append((1, make(sp.Mul, *generator.choices(xs, k=generator.randint(2, 3)))))
     if is_positive:

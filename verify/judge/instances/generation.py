@@ -62,7 +62,9 @@ class Generator:
         domains = {x: domain for x, domain in problem.domains.items() if any(x in names(h) for h in scalar)}
         statement = Statement(sp.S.Zero, "==", sp.S.Zero, domains, hypotheses=tuple(scalar))
         points = feasible_points(statement, 24, seed)
-        found = [{(x, ()): from_sympy(value) for x, value in point.items()} for point in points]
+        found: list[dict[Slot, object]] = [
+            {(x, ()): from_sympy(value) for x, value in point.items()} for point in points
+        ]
         return [point for point in found if all(map(is_exact, point.values()))]
 
     def _axis(self, symbol: sp.Symbol, length: int) -> list[int]:
@@ -121,7 +123,9 @@ class Generator:
                 yield moved, {(x, ()): value for x, value in values.items()}
 
     def _choice(self, sizes: Sizes, spread: Spread = "small") -> Choice:
-        values = {(x, ()): fmpq(size) for x, size in zip(self.problem.integers, sizes, strict=True)}
+        values: dict[Slot, object] = {
+            (x, ()): fmpq(size) for x, size in zip(self.problem.integers, sizes, strict=True)
+        }
         return Choice(values, Sampler(self.random, spread))
 
     def _is_possible(self, sizes: Sizes) -> bool:

@@ -19,7 +19,7 @@ from derivata.verify.judge.enclose.values import midpoint
 from derivata.verify.judge.instances.instance import HORIZON, Instance, Rule
 from derivata.verify.judge.instances.interpreter import SIGNS, Scope, Slot, sizes
 from derivata.verify.judge.instances.numbers import ONE, Dual, Number, Quantity, as_ball, sign
-from derivata.verify.judge.trees import names, one_at_a_time, parts, shape
+from derivata.verify.judge.trees import dimensions, names, one_at_a_time, parts, shape
 from derivata.verify.judge.work import spend
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import parameters
@@ -100,7 +100,9 @@ class Plan:
                 raise Unsupported("a hypothesis on infinitely many terms varies with the index")
             high = HORIZON
         entries = [part for part in parts(*general) if isinstance(part, op.Entry)]
-        longest = max((max(sizes(scope, *shape(entry.args[0], statement))) for entry in entries), default=0)
+        longest = max(
+            (max(sizes(scope, *dimensions(entry.args[0], statement))) for entry in entries), default=0
+        )
         span = range(min(low, 1) - _REACH, max(high, longest) + _REACH + 1)
         found = [case for hypothesis in general for case in self._each_index(hypothesis, span)]
 
@@ -163,7 +165,7 @@ class Plan:
             if isinstance(expr, op.Entry) and names(sp.Tuple(*expr.args[1:])) <= bound.union(
                 problem.integers
             ):
-                limits = sizes(scope, *shape(expr.args[0], problem.statement))
+                limits = sizes(scope, *dimensions(expr.args[0], problem.statement))
                 if not all(1 <= scope.integer(k) <= n for k, n in zip(expr.args[1:], limits, strict=True)):
                     raise Undefined("an index is out of range")
             for part in expr.args:

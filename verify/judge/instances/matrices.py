@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from flint import fmpq
@@ -182,7 +182,7 @@ def _similar(diagonal: Callable[[Sampler], Number], above: bool = False) -> Styl
 
 def _doubly_stochastic(sampler: Sampler, sort: MatrixSort, size: int) -> Array:
     weights = [sampler.number(POSITIVE) for _ in range(size)]
-    mixed = sum(la.identity(size)[sampler.generator.sample(range(size), size)] * w for w in weights)
+    mixed: Any = sum(la.identity(size)[sampler.generator.sample(range(size), size)] * w for w in weights)
     return (mixed + mixed.T) / 2 / sum(weights) if is_hermitian(sort) else mixed / sum(weights)
 
 

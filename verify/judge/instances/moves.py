@@ -23,6 +23,7 @@ from derivata.verify.judge.instances.numbers import (
     gaussian,
     is_exact,
 )
+from derivata.verify.judge.trees import entry_domain
 
 _PLAIN = [ZERO, ONE, -ONE, fmpq(2), fmpq(1, 2)]
 _OTHER_DRAWS = 12
@@ -74,7 +75,7 @@ def neighbour(instance: Instance, generator: random.Random, scale: int) -> Choic
         sizes = [_magnitude(generator.choice(moved)), max(map(_magnitude, entries(value)))]
         value = value + change * (step * (generator.choice(sizes) or ONE))
     else:
-        value = la.product(value, sampler.reflection(sort.entries, value.shape[1]))
+        value = la.product(value, sampler.reflection(entry_domain(sort), value.shape[1]))
     return _with(instance, slot, value) if belongs(value, sort) else None
 
 

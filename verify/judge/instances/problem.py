@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import sympy as sp
 
@@ -75,7 +76,7 @@ class Problem:
     def needs_decay(self) -> bool:
         return any(integral.has(op.Apply) for integral in self._unbounded(sp.Integral))
 
-    def _unbounded(self, kind: type) -> Iterator[sp.Basic]:
+    def _unbounded(self, kind: Any) -> Iterator[sp.Basic]:
         for part in self._parts:
             if isinstance(part, kind) and any(span.has(sp.oo, -sp.oo) for span in part.args[1:]):
                 yield part

@@ -36,6 +36,7 @@ from derivata.verify.judge.instances.numbers import (
     split,
 )
 from derivata.verify.judge.instances.problem import Problem
+from derivata.verify.judge.trees import entry_domain
 from derivata.verify.judge.work import spend
 
 _UNKNOWNS_TRIED = 8
@@ -111,7 +112,7 @@ class Solver:
             places = np.ndindex(len(instance.drawn(slot)), len(instance.free_terms(name)))
             return [((name, place), fmpq(1)) for place in places]
         sort = self.problem.sort_of(name)
-        if getattr(sort, "entries", sort).kind == "integer":
+        if entry_domain(sort).kind == "integer":
             return []
         return [(slot, change) for change in directions(sort, instance.drawn(slot))]
 

@@ -56,9 +56,8 @@ def sides(instance: Instance) -> tuple[Quantity, Quantity]:
     size = next((side.shape for side in (left, right) if isinstance(side, np.ndarray)), None)
     if size is None:
         return left, right
-    return tuple(
-        side if isinstance(side, np.ndarray) else np.full(size, side, object) for side in (left, right)
-    )
+    left, right = (x if isinstance(x, np.ndarray) else np.full(size, x, object) for x in (left, right))
+    return left, right
 
 
 def try_instance(instance: Instance, units: float = SECOND // 2) -> Trial:

@@ -78,7 +78,11 @@ def described(instance: Instance, witness: Witness) -> Witness:
         sp.IndexedBase(name.name)[indices] if indices else name: _exact(instance.known[name, indices])
         for name, indices in slots
     }
-    return replace(witness, point=point | functions | witness.point, values=values | dict(witness.values))
+    return replace(witness, point=point | functions | witness.point, values=values | _values(witness))
+
+
+def _values(witness: Witness) -> dict[Any, Any]:
+    return dict(vars(witness)["values"])
 
 
 def _exact(value: Any) -> sp.Basic:
@@ -93,8 +97,8 @@ def with_entry(witness: Witness, left: Any, right: Any, place: tuple[int, ...]) 
     entry = f"[{place[0] + 1}]" if left.shape[1] == 1 else f"[{place[0] + 1}, {place[1] + 1}]"
     note = f"these are the entries {entry}"
     if left.size <= 9 and all(map(is_exact, entries(left) + entries(right))):
-        witness = replace(witness, left=_text(left), right=_text(right), values=witness.values)
+        witness = replace(witness, left=_text(left), right=_text(right), values=_values(witness))
         note = f"it fails in the entry {entry}"
     return replace(
-        witness, diagnosis="; ".join(filter(None, (note, witness.diagnosis))), values=witness.values
+        witness, diagnosis="; ".join(filter(None, (note, witness.diagnosis))), values=_values(witness)
     )
