@@ -27,20 +27,9 @@ from derivata.verify.judge.prove.terms.derivatives import derivative
 from derivata.verify.judge.prove.terms.rational import cancelled, linear, whole_gap
 
 # Calls that differentiation makes simpler.
-_WORTHWHILE = (
-    "log",
-    "atan",
-    "atan2",
-    "asin",
-    "acos",
-    "atanh",
-    "asinh",
-    "acosh",
-    "acot",
-    "polylog",
-    "Integral",
-)
-_WORTHWHILE += ("erf", "erfc", "Si", "Ci", "Ei", "uppergamma", "lowergamma", "airyai", "hyper", "elliptic_k")
+_WORTHWHILE = {"log", "atan", "atan2", "asin", "acos", "atanh", "asinh", "acosh", "acot", "polylog"}
+_WORTHWHILE |= {"erf", "erfc", "Si", "Ci", "Ei", "uppergamma", "lowergamma", "betainc", "airyai", "hyper"}
+_WORTHWHILE |= {"elliptic_k", "elliptic_f", "incomplete_e", "Integral"}
 _HIGHEST_ORDER = 8
 
 
@@ -107,9 +96,9 @@ def by_repeated_derivatives(goal: Goal, prove: Prove) -> str | None:
         or not goal.region.is_open_in(x)
     ):
         return None
-    gaps = [whole_gap(each.args[3], found[0].args[3]) for each in found]
+    gaps = [gap for each in found if (gap := whole_gap(each.args[3], found[0].args[3])) is not None]
     lines = [linear(goal.term, each) for each in found]
-    if None in gaps or any(each.args[2] != x or depends(each.args[0], x) for each in found):
+    if len(gaps) < len(found) or any(each.args[2] != x or depends(each.args[0], x) for each in found):
         return None
     order, body = cancelled(found[0].args[3] + min(gaps)), ZERO
     (n, *_), formula = [*ordered_symbols(order), x], -replaced(goal.term, dict.fromkeys(found, 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 import sympy as sp
 
@@ -93,9 +94,9 @@ def _steps(goal: Goal, n: sp.Symbol, region: Region) -> Iterator[tuple[Term, str
     )
     multiples = []
     for atom in sorted(dict.fromkeys(atoms(now)), key=lambda atom: head(atom) not in ("Sum", "Product")):
-        lines = [linear(each, atom) for each in (now, after)] if head(atom) and depends(atom, n) else [None]
-        if all(lines) and region.nonzero(lines[0][0]):
-            multiples.append(cancelled(lines[1][0] / lines[0][0]))
+        old, new = (linear(each, atom) if head(atom) and depends(atom, n) else None for each in (now, after))
+        if old and new and region.nonzero(old[0]):
+            multiples.append(cancelled(new[0] / old[0]))
     for multiple in dict.fromkeys([*multiples, ONE]):
         if goal.is_identity or region.nonnegative(multiple):
             weak = goal.relation == "Positive" and region.positive(multiple)
@@ -107,29 +108,26 @@ def _steps(goal: Goal, n: sp.Symbol, region: Region) -> Iterator[tuple[Term, str
 def _aligned(both: Term, n: sp.Symbol, region: Region) -> Term:
     """Write sums, products and powers that reach a little further in terms of the shorter ones."""
     changes = {}
-    found = calls(both, "Sum", "Product", "power")
-    for call in found:
-        for other in (
-            each
-            for each in found
-            if each != call and head(each) == head(call) and each.args[0] == call.args[0]
-        ):
-            gaps = [
-                whole_gap(*pair) if not pair[0].is_infinite else None
-                for pair in zip(call.args[1:], other.args[1:], strict=True)
-            ]
-            if None in gaps or not 0 < gaps[-1] <= _FURTHEST or not depends(call, n):
-                continue
-            if head(call) == "power":
-                if region.nonzero(call.args[0]) or region.nonnegative(other.args[1]):
-                    changes[call] = other * power(call.args[0], gaps[-1])
-            elif gaps[1] == 0 or (head(call) == "Sum" and 0 < gaps[1] <= _FURTHEST):
-                gained = [body_at(call, other.args[3] + 1 + j) for j in range(gaps[2])]
-                lost = [body_at(call, other.args[2] + j) for j in range(gaps[1])]
-                if is_defined(F.List(*gained, *lost), region):
-                    changes[call] = (
-                        other + sp.Add(*gained) - sp.Add(*lost)
-                        if head(call) == "Sum"
-                        else other * sp.Mul(*gained)
-                    )
+    for call, other in permutations(calls(both, "Sum", "Product", "power"), 2):
+        alike = head(call) == head(other) and call.args[0] == other.args[0] and depends(call, n)
+        if alike and (longer := _from_shorter(call, other, region)) is not None:
+            changes[call] = longer
     return _aligned(replaced(both, changes), n, region) if changes else both
+
+
+def _from_shorter(call: Term, other: Term, region: Region) -> Term | None:
+    if any(end.is_infinite for end in (*call.args[1:], *other.args[1:])):
+        return None
+    further, later = whole_gap(call.args[-1], other.args[-1]), whole_gap(call.args[-2], other.args[-2])
+    if further is None or later is None or not 0 < further <= _FURTHEST or not 0 <= later <= _FURTHEST:
+        return None
+    if head(call) == "power":
+        base, exponent = other.args
+        return other * power(base, further) if region.nonzero(base) or region.nonnegative(exponent) else None
+    gained = [body_at(call, other.args[3] + 1 + j) for j in range(further)]
+    lost = [body_at(call, other.args[2] + j) for j in range(later)]
+    if not is_defined(F.List(*gained, *lost), region):
+        return None
+    if head(call) == "Sum":
+        return other + sp.Add(*gained) - sp.Add(*lost)
+    return None if lost else other * sp.Mul(*gained)

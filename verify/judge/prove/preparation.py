@@ -54,6 +54,8 @@ _REMOVABLE = {
     "appellf1",
     "hyper",
     "sinc",
+    "Si",
+    "Shi",
 }
 
 

@@ -1,4 +1,4 @@
-"""The list of scalar provers, and the two ways to call them."""
+"""The list of scalar provers, and the ways to call them."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -40,7 +40,7 @@ from derivata.verify.judge.prove.zeilberger import by_zeilberger
 from derivata.verify.judge.work import SECOND, Budget, remaining, spend
 from derivata.verify.language.statement import Statement
 
-__all__ = ["PROVERS", "Entry", "Hints", "holds", "prove"]
+__all__ = ["PROVERS", "Entry", "Hints", "holds", "prove", "prove_goal"]
 
 Stage = Literal["cheap", "costly", "all"]
 
@@ -121,7 +121,7 @@ def _holds(condition: Condition, region: Region) -> bool:
     if head(condition) == "Any":
         return region.holds(condition) or any(_holds(part, region) for part in condition.args)
     return "Derivative" not in heads(condition) and bool(
-        _subgoal(Goal(condition.args[0], head(condition), region))
+        prove_goal(Goal(condition.args[0], head(condition), region))
     )
 
 
@@ -137,7 +137,8 @@ def _apart_from(left_out: list[str]) -> str:
     return f" (the proof leaves out any point where {' or '.join(shown)})"
 
 
-def _subgoal(goal: Goal) -> str | None:
+def prove_goal(goal: Goal) -> str | None:
+    """The argument of the first prover that finds one."""
     spend(200)
     if len(goal.steps) > _DEEPEST or goal.looks_false():
         return None
@@ -154,7 +155,7 @@ def _by_any(goal: Goal, entries: Iterable[Entry]) -> str | None:
     for entry in entries:
 
         def further(step: Goal, name: str = entry.name) -> str | None:
-            return _subgoal(replace(step, steps=(*step.steps, name)))
+            return prove_goal(replace(step, steps=(*step.steps, name)))
 
         with Budget(entry.share * remaining()), suppress(OutOfScope):
             if reason := entry.prover(goal, further):

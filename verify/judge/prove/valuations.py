@@ -7,6 +7,7 @@ totient(a) is a times a factor for each prime with v(a) > 0.
 import sympy as sp
 
 from derivata.verify.judge.prove.goal import Goal, Prove, all_proved
+from derivata.verify.judge.prove.regions.facts import Kind
 from derivata.verify.judge.prove.regions.region import Region
 from derivata.verify.judge.prove.rules.rewriting import simplified
 from derivata.verify.judge.prove.terms.calls import (
@@ -89,6 +90,5 @@ class _AtOnePrime:
 
     def region(self, given: list[Term]) -> Region:
         unknowns, at = self._unknowns.values(), self._at
-        return Region(
-            at.kinds | dict.fromkeys(unknowns, "integer"), at.box, [*map(Nonnegative, unknowns), *given]
-        )
+        kinds: dict[sp.Symbol, Kind] = {**at.kinds, **dict.fromkeys(unknowns, "integer")}
+        return Region(kinds, at.box, [*map(Nonnegative, unknowns), *given])

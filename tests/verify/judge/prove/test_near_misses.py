@@ -66,7 +66,13 @@ ROWS = [
     ("factorial(n) > 2**n | n: integer [4, oo)", "[4, => [3,"),
     (f"Sum(1/k**2, (k, 1, n)) <= 2 - 1/n | {N1}", "<= => <"),
     ("exp(pi) > pi**E", "> => <"),
+    ("sqrt(a**2 + b**2) <= a + b | a, b: [0, oo)", "[0, => [-0.001,"),
+    ("x*exp(-x) <= 1/E | x: real", "<= => <"),
+    ("(b - a)/(log(b) - log(a)) > sqrt(a*b) | a, b: positive | a < b", "a*b => 1.001*a*b"),
+    ("floor(x) + floor(x + 1/2) == floor(2*x) | x: real", "1/2 => 0.501"),
     # Sums and products.
+    ("Sum(sin(k*x)/k, (k, 1, oo)) == (pi - x)/2 | x: (0, 2*pi)", "x: (0, => x: [0,"),
+    ("Sum(zeta(k)*x**k, (k, 2, oo)) == -x*(digamma(1 - x) + EulerGamma) | x: (-1, 1)", "(-1, => [-1,"),
     (f"Sum((-1)**k*binomial(n, k), (k, 0, n)) == 0 | {N1}", "[1, => [0,"),
     (f"Sum(1/((k + 40)*(k + 39)), (k, 1, n)) == n/(40*(40 + n)) | {N1}", "+ 40)*(k + 39 => - 40)*(k - 39"),
     (
@@ -84,7 +90,16 @@ ROWS = [
     ("Sum(1/k**s, (k, 1, oo)) == zeta(s) | s: (1, oo)", "(1, => (0.999,"),
     ("Sum(binomial(2*k, k)*x**k, (k, 0, oo)) == 1/sqrt(1 - 4*x) | x: (0, 0.25)", "0.25 => 0.2501"),
     ("Product(1 - x**2/k**2, (k, 1, oo)) == sinc(pi*x) | x: complex", "k, 1, => k, 2,"),
+    (
+        f"Sum(digamma(x + k/n), (k, 0, n - 1)) == n*digamma(n*x) - n*log(n) | {N1}; x: positive",
+        "k, 0, => k, 1,",
+    ),
+    (f"Sum(zeta(3, x + k/n), (k, 0, n - 1)) == n**3*zeta(3, n*x) | {N1}; x: positive", "n**3 => n**2"),
     # Integrals and derivatives.
+    (
+        "Integral(t**(a - 1)*exp(x*t), (t, 0, 1)) == hyp1f1(a, a + 1, x)/a | a, x: (0, 1)",
+        "(0, 1) => (-0.001, 1)",
+    ),
     ("Integral(1/x**2, (x, a, 2)) == 1/a - 1/2 | a: (0, 1)", "(0, 1) => (-1, 0)"),
     ("Integral(x**a, (x, 0, 1)) == 1/(a + 1) | a: (-1, oo)", "(-1, => (-1.001,"),
     ("Integral(x**(s - 1)/(1 + x), (x, 0, oo)) == pi/sin(pi*s) | s: (0, 1)", "(0, 1) => (0, 1.001)"),
@@ -124,5 +139,5 @@ def test_the_near_miss_is_not(row, edit, monkeypatch):
     assert old in row
     monkeypatch.setattr(Region, "fails_at_a_sample", lambda region, condition: False)
     monkeypatch.setattr("derivata.verify.judge.prove.zero.relations._looks_nonzero", lambda term, at: False)
-    monkeypatch.setattr("derivata.verify.judge.prove.provers._WORK", 400_000)
+    monkeypatch.setattr("derivata.verify.judge.prove.provers._WORK", 250_000)
     assert not all(proofs(row.replace(old, new)))

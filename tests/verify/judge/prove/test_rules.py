@@ -50,6 +50,7 @@ DIFFERENTIABLE = [
     elliptic_e(asin(z), a); elliptic_f(z, a)""".replace("\n", ";").split(";"),
 ]
 OTHERS = """\
+    hyper([1, 1], [2, 2], z); uppergamma(0, a); elliptic_k(a); elliptic_f(a, 1); exp(loggamma(z))
     Abs(a*z**2); sign(z); arg(a*z); re(z**a); im(atan(z)); conjugate(log(z)); conjugate(zeta(z))
     atan2(a, b); floor(n/2 + a); (a**2)**b; exp(z)**a; (z**a)**b; (-z)**n; log(exp(z)); log(1 - exp(I*a))
     sin(z + n*pi/2); (cos(z) + I*sin(z))**a; acos(cos(a)); atan(tan(a)); acosh(cosh(a)); cos(atan(z))

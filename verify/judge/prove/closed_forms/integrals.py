@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import sympy as sp
 
@@ -32,12 +33,14 @@ from derivata.verify.judge.prove.terms.rational import cancelled, linear, summan
 
 OO, PI = sp.oo, sp.pi
 _FOR_SYMPY = {"power", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asin"}
+Standard = Callable[[Term, sp.Symbol, Region], Term]
 Inner = Callable[[Term, Region], Term]  # Puts closed forms for the sums and integrals in an integrand.
 
 
 def closed_integral(binder: Term, at: Region, inner: Inner) -> Term:
     x, _ = at.with_variable("real")
-    return _Integral(x, at, inner).over(body_at(binder, x), *binder.args[2:], depth=2)
+    low, high = binder.args[2:]
+    return _Integral(x, at, inner).over(body_at(binder, x), low, high, depth=2)
 
 
 class _Integral:
@@ -74,7 +77,7 @@ class _Integral:
     ) -> Iterator[Callable[[], Term]]:
         x, guesses = self._x, Antiderivatives(self._x, self._at, inside)
         for kink in self._kinks(inside):
-            yield lambda kink=kink: self.over(body, low, kink, depth) + self.over(body, kink, high, depth)
+            yield partial(self._total, [(body, low, kink), (body, kink, high)], depth)
             return
         plain = replaced(
             body,
@@ -85,19 +88,23 @@ class _Integral:
             },
         )
         for rule in _STANDARD.get((low, high), ()):
-            yield lambda rule=rule: rule(plain, x, self._at)
-            yield lambda rule=rule: sp.Add(
-                *(rule(part, x, self._at) for part in summands(in_exponentials(plain, x)))
-            )
+            yield partial(rule, plain, x, self._at)
+            yield partial(self._by_summands, rule, plain)
         yield lambda: self._by_antiderivative(body, guesses.by_rules(body), low, high, inside)
         if (low, high) == (0, 1):
             yield lambda: standard.euler_hypergeometric(plain, x, self._at)
         if any(head(each) == "Zero" for each in self._at.undecided):
             return  # Telling those cases apart is likelier to help, and each would pay for the rest again.
         for change in self._changes(plain, low, high) if depth else ():
-            yield lambda change=change: sp.Add(*(self.over(*piece, depth - 1) for piece in change))
+            yield partial(self._total, change, depth - 1)
         if depth == 2 and heads(body) <= _FOR_SYMPY:
             yield lambda: self._by_antiderivative(body, guesses.by_sympy(body), low, high, inside)
+
+    def _total(self, pieces: list[tuple[Term, Term, Term]], depth: int) -> Term:
+        return sp.Add(*(self.over(body, low, high, depth) for body, low, high in pieces))
+
+    def _by_summands(self, rule: Standard, body: Term) -> Term:
+        return sp.Add(*(rule(part, self._x, self._at) for part in summands(in_exponentials(body, self._x))))
 
     def _kinks(self, inside: Region) -> Iterator[Term]:
         """Points strictly inside the range at which a test that the rules met changes."""
@@ -183,16 +190,13 @@ class _Integral:
         finite = [end for end in (low, high) if not end.is_infinite]
         everywhere = at.with_variable("real" if all(map(at.real, finite)) else "complex")[1]
         if len(finite) == 1:  # Along a horizontal ray.
-            return self.over(
-                replaced(body, {x: finite[0] + x}),
-                *(ZERO if end in finite else end for end in (low, high)),
-                1,
-            )
+            start, stop = (end if end.is_infinite else ZERO for end in (low, high))
+            return self.over(replaced(body, {x: finite[0] + x}), start, stop, 1)
         primitive = self._checked(body, Antiderivatives(x, at, everywhere).by_rules(body), everywhere)
         return replaced(primitive, {x: high}) - replaced(primitive, {x: low})
 
 
-_STANDARD: dict[tuple[Term, Term], tuple[Callable[[Term, sp.Symbol, Region], Term], ...]] = {
+_STANDARD: dict[tuple[Term, Term], tuple[Standard, ...]] = {
     (ZERO, OO): (standard.mellin, standard.bose_fermi, standard.frullani),
     (ZERO, ONE): (standard.euler_beta, standard.gauss_digamma),
     (ZERO, PI / 2): (standard.wallis,),

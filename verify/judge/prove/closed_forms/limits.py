@@ -153,10 +153,9 @@ class _Expansion:
     def _plus(self, one: Leading, other: Leading) -> Leading:
         if order := self._compare(one, other):
             return one if order > 0 else other
-        bounded = one.factor is None or other.factor is None
-        return replace(
-            one, factor=None if bounded else simplified(cancelled(one.factor + other.factor), self._at)
-        )
+        if one.factor is None or other.factor is None:
+            return replace(one, factor=None)
+        return replace(one, factor=simplified(cancelled(one.factor + other.factor), self._at))
 
     def _raised(self, base: Leading, exponent: Term) -> Leading:
         real, imaginary = self._at.parts(exponent)

@@ -134,7 +134,8 @@ def euler_beta(term: Term, x: sp.Symbol, at: Region) -> Term:
 
 def euler_hypergeometric(term: Term, x: sp.Symbol, at: Region) -> Term:
     """Over (0, 1): powers of x and 1 - x, times a power of 1 - z x or exp(z x)."""
-    product, second, extra = read_product(term, x, at), ONE, []
+    product, second = read_product(term, x, at), ONE
+    extra: list[tuple[list[Term], Term]] = []
     for base, count in product.others.items():
         if (
             (line := linear(base, x)) is None

@@ -26,9 +26,10 @@ from derivata.verify.judge.prove.terms.calls import (
     head,
     power,
     replaced,
+    split_by,
 )
 from derivata.verify.judge.prove.terms.conditions import Nonnegative
-from derivata.verify.judge.prove.terms.rational import cancelled, factored
+from derivata.verify.judge.prove.terms.rational import cancelled, factored, linear
 
 _MOST_TERMS = 200
 
@@ -77,6 +78,8 @@ def closed_sum(binder: Term, at: Region) -> Term:
         return body * (last + 1)
     if not at.decide(Nonnegative(last + 1)):
         raise OutOfScope("the limits may be reversed")
+    if (found := _by_multiplication(head(binder), body, k, last + 1, at, inside)) is not None:
+        return found
     if head(binder) == "Product":
         if depends(body, k):
             raise OutOfScope("the product is not known")
@@ -85,6 +88,32 @@ def closed_sum(binder: Term, at: Region) -> Term:
         with suppress(OutOfScope):
             return sp.Add(*(_of_part(part, k, last, at, inside) for part in similar_parts(form, k)))
     raise OutOfScope("the sum is not known")
+
+
+def _by_multiplication(
+    operator: str, body: Term, k: sp.Symbol, m: Term, at: Region, inside: Region
+) -> Term | None:
+    """The multiplication formulas, over the m points x + k / m."""
+    weight, call = split_by(simplified(body, inside), k)
+    line = (
+        linear(call.args[-1], k)
+        if head(call) and not any(depends(arg, k) for arg in call.args[:-1])
+        else None
+    )
+    if line is None or not at.positive(m) or cancelled(line[0] * m) != 1:
+        return None
+    x, s, whole = line[1], call.args[0], call.func(*call.args[:-1], m * line[1])
+    if head(call) == "bernoulli" and operator == "Sum" and at.natural(s):
+        return weight * power(m, 1 - s) * whole
+    formulas = {
+        ("Sum", "zeta"): weight * power(m, s) * whole,
+        ("Sum", "digamma"): weight * m * (whole - F.log(m)),
+        ("Product", "gamma"): power(weight, m)
+        * power(2 * sp.pi, (m - 1) / 2)
+        * power(m, (1 - 2 * m * x) / 2)
+        * whole,
+    }
+    return formulas.get((operator, head(call))) if at.regular(m * x) else None
 
 
 def _of_part(part: Term, k: sp.Symbol, last: Term, at: Region, inside: Region) -> Term:

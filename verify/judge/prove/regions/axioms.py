@@ -35,11 +35,11 @@ def _same_sign(one: Term, other: Term) -> Condition:
     )
 
 
-def _between(low: Term | int, middle: Term, high: Term | int) -> Condition:
+def _between(low: Term, middle: Term, high: Term) -> Condition:
     return every(Nonnegative(middle - low), Nonnegative(high - middle))
 
 
-def _inside(low: Term | int, middle: Term, high: Term | int) -> Condition:
+def _inside(low: Term, middle: Term, high: Term) -> Condition:
     return every(Positive(middle - low), Positive(high - middle))
 
 
@@ -122,7 +122,7 @@ _ALONE: dict[str, Callable[..., list[Condition]]] = {
         Nonnegative(y),
         *(implies(Nonzero(n), every(Nonnegative(y - 1), Nonnegative(n**2 - y**2))) for n in (a, b)),
     ],
-    "lcm": lambda y, a, b: [Nonnegative(y), Nonnegative(a**2 * b**2 - y**2)],
+    "lcm": lambda y, a, b: [Nonnegative(y), implies(every(Nonzero(a), Nonzero(b)), Nonnegative(y - 1))],
     "legendre": lambda y, n, x: [implies(every(Nonnegative(n), _between(-1, x, 1)), _between(-1, y, 1))],
     "fibonacci": lambda y, n: [implies(Nonnegative(n), Nonnegative(y))],
     "besselj": lambda y, n, x: [implies(every(Nonnegative(n), Nonnegative(x)), _between(-1, y, 1))],

@@ -239,8 +239,8 @@ def discontinuities(term: Term, at: Facts) -> set[sp.Symbol]:
     name, args = head(term), term.args
     if name in ("Sum", "Product") and not any(end.is_infinite for end in args[2:]):
         found = ranges(term, at)
-        inner = [discontinuities(body_at(term, x), inside) for x, inside in found]
-        return set(symbols_of(F.List(*args[2:]))).union(*inner) if found else set(symbols_of(term))
+        bodies = [discontinuities(body_at(term, x), inside) for x, inside in found]
+        return set(symbols_of(F.List(*args[2:]))).union(*bodies) if found else set(symbols_of(term))
     if name in BINDERS or name == "If":
         return set(symbols_of(term))
     inner = set().union(*(discontinuities(arg, at) for arg in args))

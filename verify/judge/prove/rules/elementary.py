@@ -31,8 +31,8 @@ def _power(at: Facts, base: Term, exponent: Term) -> Term | None:
             return None
         return ZERO if at.right_half(exponent) else None
     if base == -1 and at.integer(exponent):
-        parts = (part.as_coeff_Mul() for part in sp.Add.make_args(exponent))
-        odd = sp.Add(*(rest for count, rest in parts if count % 2))
+        pairs = (part.as_coeff_Mul() for part in sp.Add.make_args(exponent))
+        odd = sp.Add(*(rest for count, rest in pairs if count % 2))
         return None if odd == exponent else power(-1, odd)
     if at.integer(exponent) and base != -1 and base.is_Mul and base.as_coeff_Mul()[0] < 0:
         return power(-1, exponent) * power(-base, exponent)
@@ -127,7 +127,7 @@ def _circular(quarter: int) -> Rule:
     return rule
 
 
-def symmetric(name: str, parity: int, at_zero: Term | int | None, more: Rule | None = None) -> Rule:
+def symmetric(name: str, parity: int, at_zero: Term | None, more: Rule | None = None) -> Rule:
     """The rule of an even (1) or odd (-1) function."""
 
     def rule(at: Facts, z: Term) -> Term | None:

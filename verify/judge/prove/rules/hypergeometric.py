@@ -23,7 +23,7 @@ def hyper(upper: Parameters, lower: Parameters, z: Term) -> Term:
     return F.hyper(F.List(*upper), F.List(*lower), cancelled(z))
 
 
-def _equal(one: Term, other: Term | int) -> bool:
+def _equal(one: Term, other: Term) -> bool:
     return cancelled(one - other) == 0
 
 
@@ -152,6 +152,12 @@ def _sine_integral(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> 
     return F.Shi(2 * any_root(z, 2)) / (2 * any_root(z, 2))
 
 
+def _exponential_integral(at: Facts, z: Term, upper: Parameters, lower: Parameters) -> Term | None:
+    if (*upper, *lower) != (1, 1, 2, 2) or not at.may_divide(z):
+        return None
+    return -(F.uppergamma(0, -z) + sp.EulerGamma + F.log(-z)) / z
+
+
 _CLOSED_FORMS: dict[tuple[int, int], Callable[..., Term | None]] = {
     (0, 0): lambda at, z, upper, lower: F.exp(z),
     (1, 0): _binomial_series,
@@ -160,6 +166,7 @@ _CLOSED_FORMS: dict[tuple[int, int], Callable[..., Term | None]] = {
     (2, 1): _gauss,
     (3, 2): _three_two,
     (1, 2): _sine_integral,
+    (2, 2): _exponential_integral,
 }
 
 

@@ -29,8 +29,8 @@ def _upper_step(at: Facts, s: Term, z: Term, before: Term) -> Term | None:
 def _upper_gamma(at: Facts, s: Term, z: Term) -> Term | None:
     if z == 0:
         return F.gamma(s) if at.right_half(s) else None
-    if s == 0 and at.positive(z):
-        return -F.Ei(-z)
+    if s == 0 and (at.positive(z) or at.positive(-z)):
+        return -F.Ei(-z) - I * PI * int(at.positive(-z))
     if s == 0 or not (s.is_Rational and s.q <= 2 and abs(s) <= LONGEST_SHIFT):
         return None
     if s in (1, HALF):

@@ -188,8 +188,9 @@ def _duplication(term: Term, at: Facts) -> Changes:
 
 def _inversion(term: Term, at: Facts) -> Changes:
     """Polylogarithms at opposite angles add up to a Fourier series of a Bernoulli polynomial."""
-    found = [(call, angle_of(call.args[1], at)) for call in calls(term, "polylog") if is_short(call.args[0])]
-    for (call, angle), (other, opposite) in permutations([pair for pair in found if pair[1] is not None], 2):
+    angles = {call: angle_of(call.args[1], at) for call in calls(term, "polylog") if is_short(call.args[0])}
+    found = [(call, angle) for call, angle in angles.items() if angle is not None]
+    for (call, angle), (other, opposite) in permutations(found, 2):
         s = call.args[0]
         if (
             other.args[0] == s

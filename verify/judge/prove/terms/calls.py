@@ -6,13 +6,13 @@ evaluation can apply only the laws of a field. Every other step is a rule of thi
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import sympy as sp
 
 from derivata.verify.judge.work import spend
 
-Term = sp.Expr
+Term: TypeAlias = sp.Expr
 ZERO, ONE, HALF = sp.S.Zero, sp.S.One, sp.S.Half
 
 # The first two arguments of these are a body and the variable that is bound in it.
@@ -32,7 +32,7 @@ class Call(sp.Expr):
     is_number = False
     head: ClassVar[str]
 
-    def __new__(cls, *args: Term | int) -> "Call":
+    def __new__(cls, *args: Term) -> "Call":
         return sp.Expr.__new__(cls, *(sp.Integer(arg) if isinstance(arg, int) else arg for arg in args))
 
 
@@ -56,7 +56,7 @@ def head(term: Term) -> str:
     return term.head if isinstance(term, Call) else ""
 
 
-def power(base: Term | int, exponent: Term | int) -> Term:
+def power(base: Term, exponent: Term) -> Term:
     """The principal value, with 0**0 = 1."""
     base, exponent = sp.S(base), sp.S(exponent)
     if not exponent.is_Integer:
@@ -69,7 +69,7 @@ def power(base: Term | int, exponent: Term | int) -> Term:
     return base**exponent
 
 
-def sqrt(term: Term | int) -> Term:
+def sqrt(term: Term) -> Term:
     return power(term, HALF)
 
 
@@ -104,7 +104,7 @@ def depends(term: Term, symbol: sp.Symbol) -> bool:
     return symbol in symbols_of(term)
 
 
-def replaced(term: Term, values: Mapping[Term, Term | int]) -> Term:
+def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """The term with symbols or whole subterms replaced. A bound variable is left alone."""
     done: dict[Term, Term] = {old: sp.S(new) for old, new in values.items()}
 
@@ -130,14 +130,14 @@ def replaced(term: Term, values: Mapping[Term, Term | int]) -> Term:
     return walk(term)
 
 
-def bound(name: str, body: Term, variable: sp.Symbol, *rest: Term | int) -> Term:
+def bound(name: str, body: Term, variable: sp.Symbol, *rest: Term) -> Term:
     """A binder whose variable is named by its depth, so that equal sums are equal terms."""
     inner = [part.args[1].name for part in subterms(body) if head(part) in BINDERS]
     index = sp.Symbol(f"bound {1 + max((int(label.split()[1]) for label in inner), default=0)}")
     return function(name)(replaced(body, {variable: index}), index, *rest)
 
 
-def body_at(binder: Term, value: Term | int) -> Term:
+def body_at(binder: Term, value: Term) -> Term:
     return replaced(binder.args[0], {binder.args[1]: value})
 
 

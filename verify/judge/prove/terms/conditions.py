@@ -3,11 +3,13 @@
 `Positive` and `Nonnegative` say that their term is real as well.
 """
 
+from typing import TypeAlias
+
 import sympy as sp
 
 from derivata.verify.judge.prove.terms.calls import F, Term, head
 
-Condition = Term
+Condition: TypeAlias = Term
 
 Positive, Nonnegative, Zero, Nonzero = F.Positive, F.Nonnegative, F.Zero, F.Nonzero
 TRUE, FALSE = F.All(), F.Any()

@@ -63,7 +63,7 @@ _DEFINITIONS: dict[str, Callable[..., Term]] = {
     "Max": lambda *values: reduce(F.Max, values),
     "Min": lambda *values: -reduce(F.Max, [-value for value in values]),
     "Heaviside": lambda x, middle=HALF: F.If(Positive(x), 1, F.If(Zero(x), middle, 0)),
-    "KroneckerDelta": lambda one, other: F.If(Zero(one - other), 1, 0),
+    "KroneckerDelta": lambda one, other, *ends: F.If(Zero(one - other), 1, 0),
     "factorial": lambda n: F.gamma(n + 1),
     "FallingFactorial": lambda x, k: F.RisingFactorial(x - k + 1, k),
     "beta": lambda a, b=None: F.beta(a, a if b is None else b),

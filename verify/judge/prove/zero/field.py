@@ -141,7 +141,7 @@ class Field:
             inner = self._recipe(term.base)
             return lambda: whole_power(inner(), int(term.exp))
         if not name:
-            return self._generator(*rational.atoms(term), ONE)
+            return self._generator(next(rational.atoms(term)), ONE)
         if not self._opens(term):
             return self._generator(F.whole(term), ONE)
         if name in AS_EXPONENTIALS:

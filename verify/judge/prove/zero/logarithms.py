@@ -42,7 +42,8 @@ def argument_span(term: Term, at: Facts) -> Span:
     if is_algebraic(term) and (value := Sample({}).value(term)) is not None:
         turns = acb(value).arg() / arb.pi()
         if turns.rad() < 2.0**-30:
-            return Span(*(Fraction(nearest(turns, 20) + step, 2**20) for step in (-1, 2)))
+            middle = nearest(turns, 20)
+            return Span(Fraction(middle - 1, 2**20), Fraction(middle + 2, 2**20))
     found = Span(-_ONE, _ONE, True, at.off_cut(term))
     if at.nonnegative(x):
         strict = at.positive(x)
@@ -52,7 +53,7 @@ def argument_span(term: Term, at: Facts) -> Span:
     return found.meet(Span(-_ONE, _ZERO)) if at.positive(-y) else found
 
 
-def scaled(turns: Span, count: sp.Rational | int) -> Span:
+def scaled(turns: Span, count: sp.Rational) -> Span:
     ratio = Fraction(count) if isinstance(count, int) else Fraction(count.p, count.q)
     return turns.times(Span(ratio, ratio))
 
