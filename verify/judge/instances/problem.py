@@ -9,7 +9,6 @@ import sympy as sp
 from derivata.derivations.domain import Domain
 from derivata.verify.judge.instances.functions import requirements
 from derivata.verify.judge.trees import conjuncts, make, name_of, names, parts, trees_of
-from derivata.verify.judge.trees import is_structured as is_structured
 from derivata.verify.language import operators as op
 from derivata.verify.language.sorts import FunctionSort, MatrixSort, SequenceSort, parameters
 from derivata.verify.language.statement import BigO, LittleO, Statement
