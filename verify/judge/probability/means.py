@@ -69,10 +69,14 @@ class Means:
             for each in variables
             if each.kind == "continuous" or (each.kind == "integer" and each.support[1] is sp.oo)
         ]
-        if not spread or (found.closed and len(variables) == 1) or sign_of(expr):
+        if not spread or (found.closed and len(variables) == 1) or has_all_moments(expr, self.model):
             return found
-        if not has_all_moments(expr, self.model):
+        if not sign_of(expr):
             self._require_absolute_mean(expr, variables, found)
+        elif any(
+            each.function.has(sp.Integral) for term in found.terms for each in term.value.atoms(sp.Integral)
+        ):
+            self.doubtful.append((expr, variables))  # Quadrature may miss that a double integral diverges.
         return found
 
     def _require_mean_of_a_term(self, expr: sp.Expr, found: Partial) -> None:

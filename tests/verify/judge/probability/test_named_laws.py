@@ -192,6 +192,7 @@ def test_false_claims_are_refuted_with_a_certificate(text):
     [
         ("E(1/T) > 1/10", "may not exist"),
         ("E(Wild*sin(Wild)) <= 100*b + Abs(m)", "may not exist"),
+        ("E(exp(X**2*Y**2/1000)) < 2", "may not exist"),
         ("E(K) == 0", "law of K is not valid"),
     ],
 )
