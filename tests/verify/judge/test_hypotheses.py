@@ -48,6 +48,7 @@ x == y if a*x == a*y; a x y in real
 x == sqrt(2) if x**2 == 2; x in real
 x < 4 if sin(x) == 0; x in (0, 7)
 x > 0.74 if x == cos(x); x in real
+x < y if log(x)/x < log(y)/y; x y in (0, 2.72)
 a < b if a <= b; a b in real
 a**2 < b**2 if a < b; a b in real
 sqrt(z**2) == z if re(z) >= 0; z in complex

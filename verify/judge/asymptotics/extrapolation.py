@@ -75,7 +75,7 @@ def _has_stopped_growing(values: list[acb]) -> bool:
 
 
 def _values(question: Question, path: Path, point: Point, places: list[sp.Expr]) -> list[acb]:
-    found = []
+    found: list[acb] = []
     for u in places:
         place = point | {question.variable: path.at(u).xreplace(point)}
         for bits in (80, 160) if question.is_costly else (160, 1000, 8000):

@@ -88,8 +88,12 @@ class Search:
         if self.depth:
             jumps = self._affordable(jump_points(self._sides, domains, seed))
             survey.sweep(islice(jumps, 12), max(units, self._effort.sweep_units))
-        edges = in_turn(survey.region.boundary_points(), self._affordable(corner_points(domains, seed)))
-        survey.sweep(islice(edges, max(count // 2, 16)), units)
+        corners = self._affordable(corner_points(domains, seed))
+        if not survey.region.has_equations:
+            # A corner that is cut off has the region's own faces in its place.
+            corners = (point for point in corners if satisfies(survey.statement.hypotheses, point))
+        survey.sweep(islice(corners, max(count // 3, 20)), units)
+        survey.sweep(islice(survey.region.boundary_points(), max(count // 4, 8)), units * 2 / 3)
         marked = [*self._sides, *survey.statement.hypotheses]
         if not self._is_equation:
             marked.append(sp.Abs(minus(*self._sides), evaluate=False))

@@ -8,7 +8,9 @@ from functools import cached_property
 import sympy as sp
 
 from derivata.verify.judge.asymptotics.statements import with_operators
+from derivata.verify.judge.ball_constant import BallConstant
 from derivata.verify.judge.enclose import Enclosure, Unsupported
+from derivata.verify.judge.enclose.values import UNKNOWN
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.search.comparison import FEWEST_DIGITS, Finding, certify, compare
 from derivata.verify.judge.search.feasible.region import Region
@@ -28,7 +30,11 @@ class Survey:
 
     def __init__(self, statement: Statement, bits: int, digits: float, units: float, seed: int = 0) -> None:
         """Each point starts at `bits`, aims at `digits` digits of agreement, and may cost `units`."""
-        self.statement = statement = with_operators(statement)
+        try:
+            statement = with_operators(statement)
+        except Unsupported:
+            statement = replace(statement, left=BallConstant(UNKNOWN), right=sp.S.Zero)
+        self.statement = statement
         self.bits, self.digits, self.units = bits, digits, units
         self.region = Region(statement.domains, statement.hypotheses, seed)
         self.failure: Finding | None = None

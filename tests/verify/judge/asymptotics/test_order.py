@@ -2,6 +2,7 @@ import pytest
 
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.dispatch import judge
+from derivata.verify.judge.search.screening import screen
 from derivata.verify.judge.verdict import decide
 from derivata.verify.reading.claims import read_statements
 
@@ -78,3 +79,13 @@ def test_an_order_that_sets_in_late_holds(text):
 def test_an_order_is_judged_for_every_parameter(text, symbols, expected):
     (statement,) = read_statements(text, symbols | {"x": "positive"}, limit="x -> oo")
     assert decide(list(judge(statement, Context("quick", seconds=600)))).verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "fails", "holds"),
+    [("log(x) == o(x)", False, True), ("x == o(x)", True, False), ("x == 1/(1 + O(x))", False, False)],
+)
+def test_the_small_search_takes_orders_too(text, fails, holds):
+    (statement,) = read_statements(text, SYMBOLS, limit="x -> oo")
+    survey = screen(statement)
+    assert (survey.failure is not None, bool(survey.held)) == (fails, holds)

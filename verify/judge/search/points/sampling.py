@@ -39,8 +39,9 @@ def sample_points(domains: Domains, count: int, seed: int = 0) -> Iterator[Point
 def corner_points(domains: Domains, seed: int = 0) -> Iterator[Point]:
     """Every symbol is at or near an end of its range at once, first loosely and then closely."""
     generator = random.Random(seed)
-    for power in (2, 3, 4, 9) if domains else ():
-        axes = [end_values(domain, power) for domain in domains.values()]
+    # Uneven pairs put two symbols that share an end on either side of each other.
+    for powers in ((2, 2), (3, 3), (4, 3), (3, 4), (9, 9)) if domains else ():
+        axes = [end_values(domain, powers[place % 2]) for place, domain in enumerate(domains.values())]
         if len(axes) <= 4:
             corners: Iterable[Iterable[sp.Expr]] = product(*axes)
         else:
