@@ -13,7 +13,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.dispatch import judge
 from derivata.verify.judge.prove.provers import prove
 from derivata.verify.judge.verdict import Decision, decide
-from derivata.verify.judge.work import Budget
+from derivata.verify.judge.work import Budget, remaining
 from derivata.verify.language.operators import Operator
 from derivata.verify.language.statement import Statement
 from derivata.verify.reading.claims import read_statements
@@ -91,5 +91,7 @@ def _proved_unseen(case: Case, statement: Statement, context: Context) -> Decisi
     """The search finds most defects before any prover is asked, so the provers are also asked directly."""
     if not case.has_defect or sp.Tuple(statement.left, statement.right).has(sp.Limit, Operator):
         return None
-    proof = prove(statement, context)
+    proof = None
+    with Budget(remaining() / 5):  # Failing to prove is dear, and must leave the judge its share.
+        proof = prove(statement, context)
     return None if proof is None else Decision("proved", f"by the provers alone: {proof.detail}")
