@@ -64,7 +64,7 @@ def _upwards(goal: Goal, n: sp.Symbol, prove: Prove) -> bool:
     start, others, region = found
     if goal.about(goal.term, region=region).looks_false() or not is_defined(goal.term, region):
         return False
-    steps = list(_steps(goal, n, region))
+    steps = list(_steps(goal.about(_with_steady_terms(goal.term, n)), n, region))
     for count in range(1, _MOST_BASE_CASES + 1):
         bases = [goal.about(replaced(goal.term, {n: start + j}), region=others) for j in range(count)]
         later = region.assuming(Nonnegative(n - start - count + 1))
@@ -75,6 +75,17 @@ def _upwards(goal: Goal, n: sp.Symbol, prove: Prove) -> bool:
                     return True
                 steps = [each for each in steps if each[0] != step]
     return False
+
+
+def _with_steady_terms(term: Term, n: sp.Symbol) -> Term:
+    """Shift the index of each sum whose terms are then free of n."""
+    changes = {}
+    for call in (each for each in calls(term, "Sum") if depends(each.args[0], n)):
+        body, index, low, high = call.args
+        for shift in (n, -n):
+            if not depends(shifted := replaced(body, {index: index - shift}), n):
+                changes[call] = F.Sum(shifted, index, low + shift, high + shift)
+    return replaced(term, changes)
 
 
 def _fails_early(step: Goal, n: sp.Symbol, first: Term) -> bool:

@@ -34,7 +34,7 @@ from derivata.verify.judge.prove.subdivision import by_subdivision
 from derivata.verify.judge.prove.terms.calls import OutOfScope, Term, head, heads
 from derivata.verify.judge.prove.terms.conditions import Condition, compared
 from derivata.verify.judge.prove.terms.translation import condition_of
-from derivata.verify.judge.prove.termwise import by_terms
+from derivata.verify.judge.prove.termwise import by_terms, by_whole_range
 from derivata.verify.judge.prove.valuations import by_valuations
 from derivata.verify.judge.prove.zeilberger import by_zeilberger
 from derivata.verify.judge.work import SECOND, Budget, remaining, spend
@@ -69,6 +69,7 @@ PROVERS: tuple[Entry, ...] = (
     Entry("solver", by_solver, 0.1),
     Entry("factors", by_factors, 0.6),
     Entry("terms", by_terms, 0.3),
+    Entry("whole range", by_whole_range, 0.3),
     Entry("recurrence", by_zeilberger, 0.5),
     Entry("rearrangement", by_rearrangement, 0.5),
     Entry("monotonicity", by_monotonicity, 0.6),

@@ -1,14 +1,15 @@
-"""Sums and integrals over one range, compared term by term."""
+"""Sums and integrals compared term by term, with each other or with those over a longer range."""
 
 from itertools import product
 
 import sympy as sp
 
+from derivata.verify.judge.prove.closed_forms.operators import with_closed_forms
 from derivata.verify.judge.prove.goal import Goal, Prove
 from derivata.verify.judge.prove.regions.traits import is_defined
-from derivata.verify.judge.prove.rules.rewriting import simplified
+from derivata.verify.judge.prove.rules.rewriting import expanded, simplified
 from derivata.verify.judge.prove.terms.calls import body_at, calls, head, replaced
-from derivata.verify.judge.prove.terms.conditions import Nonnegative
+from derivata.verify.judge.prove.terms.conditions import Nonnegative, Positive
 from derivata.verify.judge.prove.terms.rational import cancelled, linear
 
 _MOST_OPERATORS = 4
@@ -52,4 +53,23 @@ def by_terms(goal: Goal, prove: Prove) -> str | None:
         )
         if reason := prove(goal.about(body + (rest / size if rest != 0 else 0), region=inside)):
             return f"term by term, {reason}" if discrete else f"under the integral, {reason}"
+    return None
+
+
+def by_whole_range(goal: Goal, prove: Prove) -> str | None:
+    """A sum or integral of positive terms is less than the one that goes on to infinity."""
+    term, region = simplified(goal.term, goal.region), goal.region
+    for binder in calls(term, "Sum", "Integral") if goal.is_order else ():
+        body, index, low, high = binder.args
+        line, discrete = linear(term, binder), head(binder) == "Sum"
+        if line is None or high.is_infinite or low.is_infinite or not region.positive(-line[0]):
+            continue
+        k, wider = region.with_variable("integer" if discrete else "real")
+        onwards = wider.assuming((Nonnegative if discrete else Positive)(k - low))
+        if not (region.nonnegative(high - low + int(discrete)) and onwards.positive(body_at(binder, k))):
+            continue
+        whole = with_closed_forms(binder.func(body, index, low, sp.oo), region)
+        bound = goal.about(line[0] * expanded(whole, region) + line[1], "Nonnegative")
+        if not calls(whole, "Sum", "Integral") and prove(bound):
+            return "its terms are positive, and it holds even with the range extended to infinity"
     return None

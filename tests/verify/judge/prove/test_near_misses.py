@@ -70,7 +70,10 @@ ROWS = [
     ("x*exp(-x) <= 1/E | x: real", "<= => <"),
     ("(b - a)/(log(b) - log(a)) > sqrt(a*b) | a, b: positive | a < b", "a*b => 1.001*a*b"),
     ("floor(x) + floor(x + 1/2) == floor(2*x) | x: real", "1/2 => 0.501"),
+    (f"Sum(1/k**2, (k, 1, n)) < 1.645 | {N1}", "1.645 => 1.6449"),
+    ("digamma(x) < log(x) - 1/(2*x) | x: positive", "2*x => 1.999*x"),
     # Sums and products.
+    (f"Sum((-1)**(k + 1)/k, (k, 1, 2*n)) == Sum(1/(n + k), (k, 1, n)) | {N1}", "2*n => 2*n + 1"),
     ("Sum(sin(k*x)/k, (k, 1, oo)) == (pi - x)/2 | x: (0, 2*pi)", "x: (0, => x: [0,"),
     ("Sum(zeta(k)*x**k, (k, 2, oo)) == -x*(digamma(1 - x) + EulerGamma) | x: (-1, 1)", "(-1, => [-1,"),
     (f"Sum((-1)**k*binomial(n, k), (k, 0, n)) == 0 | {N1}", "[1, => [0,"),

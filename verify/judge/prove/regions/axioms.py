@@ -111,6 +111,7 @@ _ALONE: dict[str, Callable[..., list[Condition]]] = {
         implies(Positive(x), Positive(y)),
         implies(Nonnegative(x - 2), Nonnegative(y - 1)),
     ],
+    "digamma": lambda y, x: [implies(Positive(x), _inside(1, 2 * x * (F.log(x) - y), 2))],
     "rgamma": lambda y, x: [implies(Positive(x), Positive(y))],
     "zeta": lambda y, s, a: [
         implies(every(Positive(s - 1), Positive(a)), Positive(y)),
