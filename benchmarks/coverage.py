@@ -18,10 +18,10 @@ from derivata.numerics.validation import Floats
 
 # The name in Gymnasium, the discount, and the number of logs of each kind.
 ENVIRONMENTS = (
-    ("FrozenLake8x8", 0.95, 40),
-    ("FrozenLake8x8", 0.99, 40),
-    ("CliffWalking", 0.95, 20),
-    ("Taxi", 0.95, 10),
+    ("FrozenLake8x8", 0.95, 30),
+    ("FrozenLake8x8", 0.99, 30),
+    ("CliffWalking", 0.95, 30),
+    ("Taxi", 0.95, 15),
 )
 MDPS, STEPS, TOL = 199, 20_000, 1e-4  # A 200th draw would lie between the 5th and 195th 95% of the time.
 
@@ -53,7 +53,7 @@ def _closure(posterior: Posterior, truth: Floats) -> float:
 
 
 def table() -> Iterator[str]:
-    """Markdown rows. Each share is a mean over logs, with its standard error."""
+    """Markdown rows. Each percentage is a mean over logs, with its standard error."""
     yield "| environment | discount | log | covered | width | warned | closure | seen only | width |"
     yield "|---" * 9 + "|"
     for name, discount, logs in ENVIRONMENTS:
@@ -65,7 +65,8 @@ def table() -> Iterator[str]:
         }
         for kind, make_log in kinds.items():
             found = []
-            for _ in range(logs):
+            # Without chance in the environment, every log of so many visits is the same.
+            for _ in range(logs if kind == "agent" or name == "FrozenLake8x8" else 1):
                 form = partial(Posterior.from_transitions, *make_log(), *truth.shape, discount)
                 flat, seen = form(), form(support="seen")
                 found.append(
@@ -75,9 +76,12 @@ def table() -> Iterator[str]:
                         *_sampled(seen, truth, generator),
                     ]
                 )
-            mean, error = np.mean(found, axis=0), np.std(found, axis=0, ddof=1) / logs**0.5
-            share = [f"{100 * m:.0f} ± {100 * e:.0f}%" for m, e in zip(mean, error, strict=True)]
-            cells = share[0], f"{mean[1]:.2g}", f"{mean[2]:.0%}", share[3], share[4], f"{mean[5]:.2g}"
+            mean, error = np.mean(found, axis=0), np.std(found, axis=0) / max(len(found) - 1, 1) ** 0.5
+            share = [
+                f"{100 * m:.0f}" + f" ± {100 * e:.1f}" * (len(found) > 1)
+                for m, e in zip(mean, error, strict=True)
+            ]
+            cells = share[0], f"{mean[1]:.2g}", f"{100 * mean[2]:.0f}", share[3], share[4], f"{mean[5]:.2g}"
             yield f"| {name} | {discount} | {kind} | {' | '.join(cells)} |"
 
 

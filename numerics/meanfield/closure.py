@@ -215,6 +215,8 @@ def settle(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, 
             at = closure.linearise(q, closure.reward_third + closure.row_third(values, at), at.chances, scale)
             visits = closure.visits(values, at)
             final = closure.q_law(values, at, visits, closure.second_order_factors(at, visits))
+            if not np.isfinite(final.blocks.sum() + chances.sum()):
+                break
             return final._replace(mean=q.mean), chances, iteration
         before, at = at, closure.linearise(q, closure.reward_third, at.chances, scale)
         if iteration > _PLAIN_STEPS:

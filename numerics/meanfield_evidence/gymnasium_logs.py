@@ -37,16 +37,20 @@ def even_log(environment: Any, visits: int, generator: np.random.Generator) -> L
 
 
 def agent_log(environment: Any, policy: np.ndarray, steps: int, generator: np.random.Generator) -> Log:
-    """Episodes of an agent that takes a random action half the time, and otherwise follows `policy`."""
-    state, _ = environment.reset(seed=int(generator.integers(2**31)))
-    explore, random = (
-        generator.random(steps) < 0.5,
-        generator.integers(environment.action_space.n, size=steps),
-    )
-    log = []
-    for step in range(steps):
-        action = int(random[step] if explore[step] else policy[state])
-        after, reward, terminated, truncated, _ = environment.step(action)
+    """Episodes of an agent that takes a random action half the time, and otherwise follows `policy`.
+
+    Steps are drawn from the environment's table, which is many times as fast as calling it.
+    """
+    inner, limit = environment.unwrapped, environment.spec.max_episode_steps or steps
+    first = inner.initial_state_distrib
+    starts = iter(generator.choice(len(first), steps + 1, p=first).tolist())
+    state, age, log, usual, actions = next(starts), 0, [], policy.tolist(), len(inner.P[0])
+    for whim, luck in generator.random((steps, 2)).tolist():
+        action = int(2 * whim * actions) if whim < 0.5 else usual[state]
+        for chance, *outcome in inner.P[state][action]:  # noqa: B007
+            if (luck := luck - chance) < 0:
+                break
+        after, reward, terminated = outcome
         log.append((state, action, reward, after, terminated))
-        state = environment.reset()[0] if terminated or truncated else after
+        state, age = (next(starts), 0) if terminated or age + 1 == limit else (int(after), age + 1)
     return tuple(np.array(log, float).T)

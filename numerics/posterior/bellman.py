@@ -126,6 +126,8 @@ def solve(mdp: MDP, plan: Plan, chain: Chain, tol: float, q: Floats, stop: Flag)
     scale = high - low
     while high - low > goal or finest < cut < 1.0:
         if switched or cut > finest:
+            if cut > finest and not switched:  # The span of V is now known, and is less than its bound.
+                finest = max(finest, min(0.5 * cut, 0.1 * tol * (1.0 - discount) / radius))
             wanted = min(_COARSEST_CUT, 0.1 * (high - low) / scale) if switched else 0.0
             cut = max(finest, min(0.5 * cut, wanted))
             pack(mdp.rows, mdp.sticks, mixture, cut, chain, stop)
@@ -148,8 +150,8 @@ def solve(mdp: MDP, plan: Plan, chain: Chain, tol: float, q: Floats, stop: Flag)
         # Give up once a sparse factorisation would have been cheaper.
         if work > min(20_000.0, 300.0 + (2e7 + states**3.0 / 30) / chain.start[-1]):
             break
-    longest = back_up(mdp, plan.pairs, values, mdp.sticks.cut, flat)
-    noise = state_values(flat, policy, best) + discount * _row_error(mdp.sticks.cut, longest) * radius
+    longest = back_up(mdp, plan.pairs, values, finest, flat)
+    noise = state_values(flat, policy, best) + discount * _row_error(finest, longest) * radius
     low, high = limits_of_change(best, values)
     noise += ROUNDOFF * discount * max(abs(low), abs(high))
     return (

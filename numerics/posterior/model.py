@@ -198,7 +198,7 @@ class Posterior:
         if experience is not None:
             self._terminal = self._terminal | experience.final_states()
         live = self.available if self._concentration else self.available & ~self.terminal[:, None]
-        self._prior, self._rewards = moves.given(experience), rewards.given(experience, live)
+        self._prior, self._rewards = moves.given(experience, self.terminal), rewards.given(experience, live)
         if self._concentration is None:
             for state in np.flatnonzero(~live.any(axis=1) & ~self.terminal)[:1]:
                 raise ValueError(f"available has no action for state {state}, which is not terminal")

@@ -55,6 +55,25 @@ def back_up(mdp: MDP, pairs: Pairs, values: Floats, cut: float, q: Floats) -> in
     return listed + pieces
 
 
+@kernel(fastmath={"reassoc"}, _nrt=False)
+def _extrapolate(values: Floats, previous: Floats, step: Floats, ready: bool, out: Floats) -> bool:
+    """Record V and its step. If two steps in a row are nearly parallel, as a slow loop makes them, write the
+    sum of their geometric series to `out` (Aitken).
+    """
+    shift = old = both = new = 0.0
+    for s in range(len(values)):
+        shift += (values[s] - previous[s]) / len(values)
+    for s in range(len(values)):
+        change = values[s] - previous[s] - shift
+        old, both, new = old + step[s] * step[s], both + step[s] * change, new + change * change
+        step[s], previous[s] = change, values[s]
+    if not (ready and 0.2 * old < both < 0.95 * old and both * both > 0.98 * old * new):
+        return False
+    for s in range(len(values)):
+        out[s] = values[s] + both / (old - both) * step[s]
+    return True
+
+
 @kernel
 def evaluate(
     chain: Chain, payoff: Floats, discount: float, enough: float, values: Floats, best: Floats, stop: Flag
@@ -66,6 +85,7 @@ def evaluate(
     """
     with_tails, ends = np.empty(len(values)), chain.start[1:]
     sweeps, last_span, setbacks = 0, np.inf, 0 if chain.tail[0] < ends[0] else _MOST_SETBACKS
+    previous, step, kept = np.zeros(len(values)), np.zeros(len(values)), 0
     while True:
         centre(best, values)
         sweep(chain, chain.tail, ends, payoff, discount, values, with_tails)
@@ -75,7 +95,13 @@ def evaluate(
         if high - low <= enough or sweeps >= MOST_SWEEPS or stop[0]:
             return sweeps
         setbacks, last_span = setbacks + (high - low > 0.8 * last_span), high - low
-        for _ in range(_SWEEPS_PER_TAIL - 1 if setbacks < _MOST_SETBACKS else 0):
+        if setbacks >= _MOST_SETBACKS:
+            continue
+        kept += 1
+        if _extrapolate(values, previous, step, kept > 2, best):
+            kept = 0
+            continue
+        for _ in range(_SWEEPS_PER_TAIL - 1):
             centre(best, values)
             sweep(chain, chain.start, chain.tail, with_tails, discount, values, best)
 

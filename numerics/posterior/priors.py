@@ -38,12 +38,15 @@ class TransitionPrior:
     alphas: Alphas
     seen_only: bool = False
 
-    def given(self, experience: Experience | None) -> Alphas:
+    def given(self, experience: Experience | None, terminal: Booleans) -> Alphas:
         """The prior's own alphas. Refuses experience of a move that they rule out."""
         if experience is None:
             return self.alphas
         floor, excess = self.alphas
-        steps = (experience.moves + experience.endings).astype(bool).astype(np.float64)
+        endings = experience.endings
+        if self.seen_only:  # To have ended in a live state is not to have gone on from it.
+            endings = endings @ sparse.diags_array(terminal.astype(np.float64))
+        steps = sparse.csr_array(experience.moves + endings).astype(bool).astype(np.float64)
         if self.seen_only:
             flat = np.where(experience.visits > 0, 0, floor)
             return Alphas(flat, _with_totals(steps, float(floor) * steps.shape[1]))

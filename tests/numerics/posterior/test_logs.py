@@ -229,3 +229,8 @@ def test_what_contradicts_the_model_is_refused():
         small(beta_prior=(1, 1))
     with pytest.raises(ValueError, match=r"^policy takes action 0 in state 1"):
         numerics.sample_q(small(available=[[1, 1], [0, 1], [1, 1]]), 1, policy=[0, 0, 0])
+
+
+def test_a_step_that_always_ended_is_not_seen_to_go_on():
+    posterior = Posterior.from_transitions([0], [0], [1], [0], [True], 1, 1, 0.9, noise_var=0, support="seen")
+    np.testing.assert_allclose(numerics.sample_q(posterior, 5), 1, atol=1e-8)
