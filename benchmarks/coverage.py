@@ -67,7 +67,7 @@ def table() -> Iterator[str]:
             found = []
             # Without chance in the environment, every log of so many visits is the same.
             for _ in range(logs if kind == "agent" or name == "FrozenLake8x8" else 1):
-                form = partial(Posterior.from_transitions, *make_log(), *truth.shape, discount)
+                form = partial(Posterior.from_transitions, *make_log(), len(truth), truth.shape[1], discount)
                 flat, seen = form(), form(support="seen")
                 found.append(
                     [

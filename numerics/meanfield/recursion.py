@@ -79,7 +79,8 @@ class Recursion:
         """Raise if values like these, scaled up until rewards no longer count, grow under the update.
 
         Without rewards the update is homogeneous in the means and standard deviations, so power iteration
-        finds its factor of growth.
+        finds its factor of growth. A stable fixed point can exist beside such growth, so this is only for
+        values that have left all that is plausible behind.
         """
         unpaid = copy.copy(self)
         unpaid._reward_mean = unpaid._reward_var = np.zeros(self.shape)
@@ -102,7 +103,7 @@ class Recursion:
             )
 
 
-@kernel(fastmath={"contract"})
+@kernel  # Fused products would leave rounding in the variance of a terminal state, which must be 0.
 def _back_up(
     excess: Rows,
     floor: Floats,
@@ -177,7 +178,6 @@ def fixed_point(recursion: Recursion, tol: float, limit: int) -> tuple[Moments, 
             rough, last = False, recursion.nothing()
         if (leap := leaps.after(np.array(values))) is not None:
             values, last = (leap[0], leap[1]), recursion.nothing()  # Only plain steps show convergence.
-    recursion.refuse_growth(values)
     raise ConvergenceError(
         f"the mean-field recursion did not settle to tol = {tol:g} in {limit:,} iterations; "
         "raise max_iterations or tol, or use q_moments"

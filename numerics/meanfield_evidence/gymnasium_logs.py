@@ -7,7 +7,7 @@ import numpy as np
 from derivata.numerics.posterior.mdp import SparseMDP
 from derivata.numerics.validation import Floats
 
-Log = tuple[np.ndarray, ...]  # The first five arguments of `Posterior.from_transitions`.
+Log = tuple[Floats, Floats, Floats, Floats, Floats]  # The first arguments of `Posterior.from_transitions`.
 
 
 def true_q(environment: Any, discount: float) -> Floats:
@@ -33,7 +33,7 @@ def even_log(environment: Any, visits: int, generator: np.random.Generator) -> L
             counts = generator.multinomial(visits, [outcome[0] for outcome in outcomes])
             rows = [(state, action, reward, after, end) for _, after, reward, end in outcomes]
             steps.append(np.repeat(np.array(rows, float), counts, axis=0))
-    return tuple(np.concatenate(steps).T)
+    return _columns(np.concatenate(steps))
 
 
 def agent_log(environment: Any, policy: np.ndarray, steps: int, generator: np.random.Generator) -> Log:
@@ -53,4 +53,8 @@ def agent_log(environment: Any, policy: np.ndarray, steps: int, generator: np.ra
         after, reward, terminated = outcome
         log.append((state, action, reward, after, terminated))
         state, age = (next(starts), 0) if terminated or age + 1 == limit else (int(after), age + 1)
-    return tuple(np.array(log, float).T)
+    return _columns(np.array(log, float))
+
+
+def _columns(steps: Floats) -> Log:
+    return steps[:, 0], steps[:, 1], steps[:, 2], steps[:, 3], steps[:, 4]

@@ -51,7 +51,7 @@ def lake_posterior(visits: int, discount: float, seed: int = 0) -> Posterior:
     pairs = np.argwhere(transitions.any(axis=2))
     after = np.concatenate([generator.choice(64, visits, p=transitions[s, a]) for s, a in pairs])
     state, action = np.repeat(pairs, visits, axis=0).T
-    ended = ~transitions.any(axis=(1, 2))[after]
+    ended = np.array([cell in "HG" for cell in _LAKE])[after]
     return Posterior.from_transitions(state, action, after == 63, after, ended, 64, 4, discount)
 
 

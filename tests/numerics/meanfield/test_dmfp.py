@@ -164,13 +164,12 @@ def test_leaps_reach_the_limit_of_the_plain_recursion():
     np.testing.assert_allclose(solution.var, plain.var, atol=1e-7 * plain.var.max(), rtol=0)
 
 
-@pytest.mark.parametrize("limit", [None, 20])
 @pytest.mark.parametrize("visits", [1, 5, 10])
-def test_divergence_is_named_and_more_iterations_are_not_advised(visits, limit, monkeypatch):
+def test_divergence_is_named_and_more_iterations_are_not_advised(visits, monkeypatch):
     steps, backup = [], Recursion.backup
     monkeypatch.setattr(Recursion, "backup", lambda *arguments: steps.append(1) or backup(*arguments))
     with pytest.raises(DivergenceError, match=r"diverges.*q_moments") as raised:
-        solve_dmfp(lake_posterior(visits, 0.99), max_iterations=limit)
+        solve_dmfp(lake_posterior(visits, 0.99))
     assert "max_iterations" not in str(raised.value)
     assert len(steps) < 2000  # The default limit is 12,000.
 

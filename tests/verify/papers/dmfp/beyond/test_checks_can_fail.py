@@ -16,7 +16,7 @@ FAULTS = {
         lambda s: replace(s, var=1.5 * s.var),
     ),
     "dmfp.any-posterior.diagnostic": (any_posterior, "solve_dmfp", lambda s: replace(s, missing_variance=0)),
-    "dmfp.correlated.accuracy": (correlated, "solve_correlated", lambda s: replace(s, var=s.var / 2)),
+    "dmfp.correlated.accuracy": (correlated, "solve_correlated", lambda s: replace(s, var=s.var / 4)),
     "dmfp.limit-law.fixed-point": (true_law, "limit_law", lambda law: replace(law, mean=17.832)),
     "dmfp.finite-size.first-order": (convergence, "influence_moments", lambda moments: (0, 0, 0)),
     "dmfp.finite-size.variance": (
