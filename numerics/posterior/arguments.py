@@ -1,6 +1,6 @@
 """Checks of the arguments that describe an MDP or a log of one."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +9,7 @@ from scipy import sparse
 from derivata.numerics.validation import Floats, check_array, check_memory, check_positive
 
 Booleans = NDArray[np.bool_]
-Transitions = sparse.sparray | sparse.spmatrix | ArrayLike
+Transitions: TypeAlias = sparse.sparray | sparse.spmatrix | ArrayLike
 
 MOST_STATES = 2**31 - 1  # States are stored in 32 bits.
 LARGEST = 1e150  # Sums and squares of numbers up to this size do not overflow.
