@@ -2,7 +2,7 @@
 
 An equation with a bare symbol or term on one side defines it, and such an inequality bounds it. The rest
 are left to `solving`. A recurrence is imposed over the indices that the claim reads, and from 0 unless a
-hypothesis gives a first or a last term.
+hypothesis gives a first term.
 """
 
 from collections.abc import Callable, Iterator
@@ -94,7 +94,9 @@ class Plan:
             k for side in (statement.left, statement.right) for _, ks in self._reads(side, scope) for k in ks
         ]
         low, high = min(given + read, default=1), max(given + read, default=1)
-        low, high = (low, high) if given else (min(low, 0), high + 1)
+        # A condition on x[n] may give a last term, but it does not say that the sequence starts there.
+        starts = any(isinstance(x, sp.Indexed) and not all(map(names, x.args[1:])) for x in parts(*plain))
+        low, high = low if starts else min(low, 0), high if given else high + 1
         if self._problem.has_tails:
             if any(map(_depends_on_index, general)):
                 raise Unsupported("a hypothesis on infinitely many terms varies with the index")

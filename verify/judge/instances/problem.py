@@ -119,6 +119,11 @@ class Problem:
             for x in _outside_integrals(self.hypotheses)
         ):
             return True
+        if self._assumes_elsewhere():
+            return True
+        varied = {span[0] for x in parts(*sides) if isinstance(x, sp.Derivative) for span in x.args[1:]}
+        if any(_relates_functions(each, t) for each in self.hypotheses for t in varied):
+            return True
         equations = [equation for equation, _ in self.differential_equations]
         governed = {part for part in parts(*equations) if isinstance(part, op.Apply)}
         functions = {call.args[0] for call in governed}
@@ -129,6 +134,13 @@ class Problem:
             if not _is_composite(part)
         )
 
+    def _assumes_elsewhere(self) -> bool:
+        """Whether a function is constrained at a number that neither the claim nor an equation places."""
+        placing = [each for each in self.hypotheses if isinstance(each, sp.Eq) and each.lhs.is_Symbol]
+        placed = sp.Tuple(self.statement.left, self.statement.right, *placing).free_symbols
+        calls = [x for x in _outside_integrals(self.hypotheses) if isinstance(x, op.Apply)]
+        return any(x in self.domains and x not in placed for call in calls for x in call.free_symbols)
+
     def is_sequence(self, term: sp.Basic) -> bool:
         return isinstance(term, sp.Indexed) and name_of(term) in self.sorts
 
@@ -138,6 +150,15 @@ def _outside_integrals(trees: Sequence[sp.Basic]) -> Iterator[sp.Basic]:
         if not isinstance(tree, sp.Integral | sp.Subs):
             yield tree
             yield from _outside_integrals(tree.args)
+
+
+def _relates_functions(hypothesis: sp.Basic, t: sp.Symbol) -> bool:
+    """Whether it is an equation in values at t that does more than give one of them, as f(t) == 0 does."""
+    if not isinstance(hypothesis, sp.Eq) or hypothesis.has(sp.Derivative):
+        return False
+    moving = [side for side in hypothesis.args if t in side.free_symbols]
+    gives_a_value = len(moving) == 1 and isinstance(moving[0], op.Apply)
+    return not gives_a_value and any(isinstance(x, op.Apply) and t in names(x) for x in parts(*moving))
 
 
 def _is_composite(part: sp.Basic) -> bool:

@@ -1,0 +1,78 @@
+"""A row is a statement and then its hypotheses, with | between them."""
+
+import pytest
+
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.dispatch import judge
+from derivata.verify.judge.verdict import decide
+from derivata.verify.reading.claims import read_statements
+
+SYMBOLS = {
+    "x, y": "real",
+    "m": "integer [0, oo)",
+    "n": "integer [1, oo)",
+    "c": "sequence real",
+    "f": "function(real)",
+}
+RANDOM = {"Y": "Normal(0, 1)", "X": "Normal(Y, 1)", "U": "Uniform(0, 1)", "B": "Bernoulli(1/3)"}
+
+
+def decided(row):
+    text, *assume = row.split(" | ")
+    (statement,) = read_statements(text, SYMBOLS, RANDOM, assume=assume)
+    return decide(list(judge(statement, Context("quick", seconds=600))))
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("Sum(1/(k + 1), (k, m, n)) >= 0", "as empty"),
+        ("Product(k + 2, (k, m, n)) >= 1", "as empty"),
+        ("Sum(Sum(1, (k, i + 2, n)), (i, 1, n)) == (n - 1)*(n - 2)/2", "as empty"),
+        ("Derivative(y, x) == 2*x | y == x**2", "along the equation"),
+        ("Derivative(y, x) == -x/y | x**2 + y**2 == 1", "along the equation"),
+        ("E(U, U > x) >= x", "positive probability"),
+        ("c[n + 1] <= c[n] | c[k + 1] == c[k]**2 | c[n] < 1", ""),
+    ],
+)
+def test_it_holds_as_it_is_meant(row, words):
+    decision = decided(row)
+    assert decision.verdict in ("proved", "supported")
+    assert words in decision.reason
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("Integral(Derivative(Heaviside(x), x), (x, -1, 1)) == 1", "delta function"),
+        ("Integral(Derivative(Abs(x), x, 2)*cos(x), (x, -1, 1)) == 2", "delta function"),
+        ("E(X, Y == y) == y", "probability 0"),
+        ("E(B*log(B)) == 0", "0*log(0)"),
+        ("Derivative(f(x), x) == 2*x | f(x) == x**2", "one point only"),
+        ("f(2) == 4 | f(x) == x**2", "one point only"),
+        ("f(0) == 0 | f(x + y) == f(x) + f(y)", "one point only"),
+        ("f(1) >= f(0) | Derivative(f(x), x) >= 0", "one point only"),
+    ],
+)
+def test_it_is_not_refuted_for_what_was_not_meant(row, words):
+    decision = decided(row)
+    assert decision.verdict == "undecided"
+    assert words in decision.reason
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Sum(k, (k, m, n)) == (n - m)*(n + m)/2",
+        "Sum(c[k], (k, m, n)) == Sum(c[k], (k, 0, n)) - Sum(c[k], (k, 0, m))",
+        "Derivative(y, x) == x/y | x**2 + y**2 == 1",
+        "Integral(Derivative(Abs(x), x), (x, -1, 2)) == 3",
+        "E(U, U > x) == (1 + x)/2",
+        "E(1/B) == 3",
+        "Derivative(f(x), x) == 0 | f(x) == 1",
+        "f(y) >= f(x) | Derivative(f(x), x) == 0",
+    ],
+)
+def test_what_fails_under_each_convention_is_refuted(row):
+    decision = decided(row)
+    assert (decision.verdict, decision.grade) == ("refuted", "certified")
