@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
 
+from derivata.verify.judge.evidence import Witness
 from derivata.verify.judge.forms.reduction import Findings, difference, quotient, retold, unclear, verdict_of
 from derivata.verify.judge.prove.rebuilding import informed, rebuild
+from derivata.verify.judge.substitution import replaced
 from derivata.verify.judge.trees import (
     conjuncts,
     free_names,
@@ -22,7 +26,7 @@ from derivata.verify.language.statement import Probability, Statement
 
 Values = Mapping[sp.Symbol, sp.Expr]
 
-_JUMPS = (sp.Heaviside, sp.sign, sp.floor, sp.ceiling, sp.frac)
+_JUMPS = (sp.Heaviside, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.Piecewise)
 _KINKS = (sp.Abs, sp.Max, sp.Min)
 _HIGHEST_ORDER = 3
 
@@ -36,7 +40,7 @@ def reconsidered(statement: Statement, found: Findings, judge: Callable[[Stateme
         return _given_possible_events(statement, given, judge)
     if _integrates_a_jump(statement):
         return unclear(f"if the derivative of a jump is no delta function, it fails {decision.witness}")
-    for words, other in _other_readings(statement, getattr(decision.witness, "values", {})):
+    for words, other in _other_readings(statement, decision.witness):
         if (other.left, other.right) != (statement.left, statement.right):
             evidence = judge(other)
             if verdict_of(evidence) != "refuted":
@@ -65,20 +69,26 @@ def _given_possible_events(
     )
 
 
-def _other_readings(statement: Statement, witness: Values) -> Iterator[tuple[str, Statement]]:
+def _other_readings(statement: Statement, witness: Witness) -> Iterator[tuple[str, Statement]]:
     def changed(change: Callable[[sp.Basic], sp.Basic]) -> Statement:
         return replace(statement, left=change(statement.left), right=change(statement.right))
 
     known = informed(statement.domains)
-    known |= {x: value for x, value in witness.items() if x in known and getattr(value, "is_Rational", False)}
+    point = getattr(witness, "values", {})
+    known |= {x: value for x, value in point.items() if x in known and getattr(value, "is_Rational", False)}
     if guarded(SECOND // 4, lambda: any(_may_reverse(x, known) for x in (statement.left, statement.right))):
         yield "a sum or a product with reversed limits as empty", changed(_emptied)
-    for equation in conjuncts(statement.hypotheses):
-        if isinstance(equation, sp.Eq) and names(equation) <= statement.domains.keys():
-            yield (
-                "a derivative as taken along the equation that is assumed",
-                changed(lambda side: _along(side, equation)),  # noqa: B023
-            )
+    if "undefined" in (witness.left, witness.right):
+        yield "0*log(0) as 0", changed(_with_zero_entropy)
+    equations = [x for x in conjuncts(statement.hypotheses) if isinstance(x, sp.Eq)]
+    equations = [x for x in equations if names(x) <= statement.domains.keys()]
+    for equation in equations:
+        yield "a derivative along the equation that is assumed", changed(partial(_along, equation=equation))
+    if len(equations) > 1:
+        yield (
+            "a derivative along the equations that are assumed",
+            changed(partial(_through, equations=equations)),
+        )
 
 
 def _may_reverse(expr: sp.Basic, values: Values) -> bool:
@@ -107,6 +117,35 @@ def _emptied(expr: sp.Basic) -> sp.Basic:
     if not (low.is_infinite or high.is_infinite):
         high = make(sp.Max, high, make(sp.Add, low, sp.S.NegativeOne))
     return with_arguments(expr, [_emptied(body), sp.Tuple(index, low, high)])
+
+
+def _with_zero_entropy(expr: sp.Basic) -> sp.Basic:
+    """With u*log(u), and u*log(u/v), taken as 0 where u is."""
+    if not expr.has(sp.log):
+        return expr
+    factors = expr.args if expr.is_Mul else ()
+    expr = with_arguments(expr, map(_with_zero_entropy, expr.args))
+    inside = {u for x in factors if isinstance(x, sp.log) for u in sp.Mul.make_args(x.args[0])}
+    for u in factors:
+        if u in inside and names(u):
+            cases = ((sp.S.Zero, make(sp.Eq, u, sp.S.Zero)), (expr, sp.true))
+            return make(sp.Piecewise, *(make(ExprCondPair, *case) for case in cases))
+    return expr
+
+
+def _through(expr: sp.Basic, equations: list[sp.Eq]) -> sp.Basic:
+    """With each equation that gives a symbol written out under the derivatives, as a definition is."""
+    if not expr.has(sp.Derivative):
+        return expr
+    if not isinstance(expr, sp.Derivative):
+        return with_arguments(expr, [_through(part, equations) for part in expr.args])
+    body, varied = expr.args[0], {step[0] for step in expr.args[1:]}
+    values = {x.lhs: x.rhs for x in equations if x.lhs.is_Symbol and x.lhs not in varied | names(x.rhs)}
+    if any(isinstance(part, sp.Derivative | sp.Integral | sp.Sum | sp.Subs) for part in parts(body)):
+        return expr
+    for _ in values:
+        body = replaced(body, values)
+    return with_arguments(expr, [body, *expr.args[1:]])
 
 
 def _along(expr: sp.Basic, equation: sp.Eq) -> sp.Basic:

@@ -8,13 +8,19 @@ from derivata.verify.judge.verdict import decide
 from derivata.verify.reading.claims import read_statements
 
 SYMBOLS = {
-    "x, y": "real",
+    "x, y, t": "real",
     "m": "integer [0, oo)",
     "n": "integer [1, oo)",
     "c": "sequence real",
     "f": "function(real)",
 }
-RANDOM = {"Y": "Normal(0, 1)", "X": "Normal(Y, 1)", "U": "Uniform(0, 1)", "B": "Bernoulli(1/3)"}
+RANDOM = {
+    "Y": "Normal(0, 1)",
+    "X": "Normal(Y, 1)",
+    "U": "Uniform(0, 1)",
+    "K": "Poisson(2)",
+    "B": "Bernoulli(1/3)",
+}
 
 
 def decided(row):
@@ -31,6 +37,8 @@ def decided(row):
         ("Sum(Sum(1, (k, i + 2, n)), (i, 1, n)) == (n - 1)*(n - 2)/2", "as empty"),
         ("Derivative(y, x) == 2*x | y == x**2", "along the equation"),
         ("Derivative(y, x) == -x/y | x**2 + y**2 == 1", "along the equation"),
+        ("Derivative(y, t) == sin(2*t) | y == x**2 | x == sin(t)", "along the equations"),
+        ("E(B*log(B)) == 0", "0*log(0)"),
         ("E(U, U > x) >= x", "positive probability"),
         ("c[n + 1] <= c[n] | c[k + 1] == c[k]**2 | c[n] < 1", ""),
     ],
@@ -47,7 +55,9 @@ def test_it_holds_as_it_is_meant(row, words):
         ("Integral(Derivative(Heaviside(x), x), (x, -1, 1)) == 1", "delta function"),
         ("Integral(Derivative(Abs(x), x, 2)*cos(x), (x, -1, 1)) == 2", "delta function"),
         ("E(X, Y == y) == y", "probability 0"),
-        ("E(B*log(B)) == 0", "0*log(0)"),
+        ("E(K*log(K)) >= 2*log(2)", "0*log(0)"),
+        ("Integral(Derivative(Piecewise((1, x > 0), (0, True)), x), (x, -1, 1)) == 1", "delta function"),
+        ("f(x + 2) == f(x) | f(x + 1) == f(x)", "one point only"),
         ("Derivative(f(x), x) == 2*x | f(x) == x**2", "one point only"),
         ("f(2) == 4 | f(x) == x**2", "one point only"),
         ("f(0) == 0 | f(x + y) == f(x) + f(y)", "one point only"),
@@ -69,6 +79,8 @@ def test_it_is_not_refuted_for_what_was_not_meant(row, words):
         "Integral(Derivative(Abs(x), x), (x, -1, 2)) == 3",
         "E(U, U > x) == (1 + x)/2",
         "E(1/B) == 3",
+        "E(B*log(B)) == 1",
+        "Derivative(y, t) == sin(t) | y == x**2 | x == sin(t)",
         "Derivative(f(x), x) == 0 | f(x) == 1",
         "f(y) >= f(x) | Derivative(f(x), x) == 0",
     ],

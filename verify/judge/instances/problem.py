@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -119,7 +120,7 @@ class Problem:
             for x in _outside_integrals(self.hypotheses)
         ):
             return True
-        if self._assumes_elsewhere():
+        if self._assumes_elsewhere() or self._extends_a_functional_equation():
             return True
         varied = {span[0] for x in parts(*sides) if isinstance(x, sp.Derivative) for span in x.args[1:]}
         if any(_relates_functions(each, t) for each in self.hypotheses for t in varied):
@@ -140,6 +141,19 @@ class Problem:
         placed = sp.Tuple(self.statement.left, self.statement.right, *placing).free_symbols
         calls = [x for x in _outside_integrals(self.hypotheses) if isinstance(x, op.Apply)]
         return any(x in self.domains and x not in placed for call in calls for x in call.free_symbols)
+
+    def _extends_a_functional_equation(self) -> bool:
+        """Whether an equation such as f(x + 1) == x*f(x) is assumed, and the claim calls f somewhere else."""
+        assumed = {x for x in parts(*self.hypotheses) if isinstance(x, op.Apply)}
+        others = {x for x in parts(self.statement.left, self.statement.right) if isinstance(x, op.Apply)}
+        return any(
+            one.args[0] == other.args[0]
+            and not self.domains.keys().isdisjoint(one.free_symbols & other.free_symbols)
+            and any(call.args[0] == one.args[0] for call in others - assumed)
+            for equation in self.hypotheses
+            if isinstance(equation, sp.Eq)
+            for one, other in combinations(equation.atoms(op.Apply), 2)
+        )
 
     def is_sequence(self, term: sp.Basic) -> bool:
         return isinstance(term, sp.Indexed) and name_of(term) in self.sorts

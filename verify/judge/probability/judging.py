@@ -92,10 +92,6 @@ class _Judging:
         verdict = decide(found).verdict
         if verdict in ("proved", "refuted") and not self.brief and (reason := misjudged_mean(reduction)):
             return [Evidence("symbolic", "failed", reason)]
-        if verdict == "refuted" and sp.Tuple(reduction.statement.left, reduction.statement.right).has(sp.nan):
-            return [
-                Evidence("symbolic", "failed", "a quantity is of a form such as 0*log(0) at some outcome")
-            ]
         if verdict != "refuted" and (reason := missing_mean(reduction)):
             return [Evidence("symbolic", "failed", reason)]
         if reduction.conditional or (reduction.means.doubtful and reduction.statement.domains):
