@@ -9,7 +9,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from typing import Any
 import platformdirs
 
 import derivata
+from derivata.verify.document.context.conventions import restricted
 from derivata.verify.document.task import Finding, Mending, Task
 from derivata.verify.judge.evidence import Witness
 from derivata.verify.judge.verdict import Decision
@@ -25,14 +26,49 @@ _LIBRARIES = ("sympy", "mpmath", "python-flint", "z3-solver", "numpy", "scipy", 
 _MOST_FINDINGS = 200_000
 
 
-def keys(tasks: Sequence[Task], settings: object) -> list[str]:
-    program = hashlib.sha256(repr((settings, [version(name) for name in _LIBRARIES])).encode())
-    for package in ("verify", "numerics", "derivations"):
-        for path in sorted((Path(derivata.__file__).parent / package).glob("**/*.[pl][ya]*")):
-            if path.suffix in (".py", ".lark"):
+class Cache:
+    """The findings on some tasks. One that holds with no premise is kept whatever becomes of the premises."""
+
+    def __init__(self, tasks: Sequence[Task], settings: object) -> None:
+        program = hashlib.sha256(repr((settings, [version(name) for name in _LIBRARIES])).encode())
+        for package in ("verify", "numerics", "derivations"):
+            paths = (Path(derivata.__file__).parent / package).rglob("*")
+            for path in sorted(path for path in paths if path.suffix in (".py", ".lark")):
                 program.update(path.read_bytes())
-    texts: dict[int, str] = {}
-    return [hashlib.sha256(program.digest() + _spelt(task, texts).encode()).hexdigest() for task in tasks]
+        alone = [
+            replace(task, premises=(), usage=restricted(task.usage, f"{task.left} {task.right}"))
+            for task in tasks
+        ]
+        texts: dict[int, str] = {}
+        self.keys, others = (
+            [
+                hashlib.sha256(program.digest() + mark + _spelt(task, texts).encode()).hexdigest()
+                for task in each
+            ]
+            for mark, each in ((b"", tasks), (b"alone", alone))
+        )
+        self._alone = dict(zip(self.keys, others, strict=True))
+
+    def load(self) -> dict[str, Finding]:
+        """A cache that cannot be read is an empty one."""
+        query = "SELECT finding FROM findings WHERE key IN (?, ?)"
+        with suppress(OSError, sqlite3.Error), _opened() as connection:
+            rows = {
+                key: connection.execute(query, [key, alone]).fetchone() for key, alone in self._alone.items()
+            }
+            return {key: _finding(json.loads(row[0])) for key, row in rows.items() if row}
+        return {}
+
+    def store(self, findings: Mapping[str, Finding]) -> None:
+        rows = [
+            (self._alone[key] if each.status == "holds" and not each.uses else key, json.dumps(asdict(each)))
+            for key, each in findings.items()
+            if each.is_repeatable
+        ]
+        with suppress(OSError, sqlite3.Error), _opened() as connection:
+            connection.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?)", rows)
+            oldest = "DELETE FROM findings WHERE rowid <= (SELECT max(rowid) FROM findings) - ?"
+            connection.execute(oldest, [_MOST_FINDINGS])
 
 
 def _spelt(value: Any, texts: dict[int, str]) -> str:
@@ -64,26 +100,6 @@ def _opened() -> Iterator[sqlite3.Connection]:
         raise
 
 
-def load(wanted: Sequence[str]) -> dict[str, Finding]:
-    """A cache that cannot be read is an empty one."""
-    with suppress(OSError, sqlite3.Error), _opened() as connection:
-        rows = [
-            connection.execute("SELECT key, finding FROM findings WHERE key = ?", [key]).fetchone()
-            for key in wanted
-        ]
-        return {key: _finding(json.loads(text)) for key, text in filter(None, rows)}
-    return {}
-
-
-def store(findings: Mapping[str, Finding]) -> None:
-    with suppress(OSError, sqlite3.Error), _opened() as connection:
-        rows = [(key, json.dumps(asdict(finding))) for key, finding in findings.items()]
-        connection.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?)", rows)
-        connection.execute(
-            "DELETE FROM findings WHERE rowid <= (SELECT max(rowid) FROM findings) - ?", [_MOST_FINDINGS]
-        )
-
-
 def _finding(data: dict[str, Any]) -> Finding:
     mendings = tuple(Mending(**each | {"decision": _decision(each["decision"])}) for each in data["mendings"])
     decision = data["decision"] and _decision(data["decision"])
@@ -93,4 +109,5 @@ def _finding(data: dict[str, Any]) -> Finding:
 
 
 def _decision(data: dict[str, Any]) -> Decision:
-    return Decision(**data | {"witness": data["witness"] and Witness(**data["witness"])})
+    witness = Witness(**data["witness"]) if data["witness"] else None
+    return replace(Decision(**data), witness=witness)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from derivata.verify.document import cache as kept
+from derivata.verify.document.cache import Cache
 from derivata.verify.document.context.outline import outline
 from derivata.verify.document.context.steps import Context as Surroundings
 from derivata.verify.document.context.steps import Located
@@ -47,31 +47,31 @@ def check_document(
     surroundings = Surroundings(outline(document.passages))
     located = list(surroundings.steps())
     tasks = [each.work for each in located if isinstance(each.work, Task)]
-    keys = kept.keys(tasks, (seed, strict, timeout))
-    findings = kept.load(keys) if cache else {}
-    waiting = {key: task for key, task in zip(keys, tasks, strict=True) if key not in findings}
-    on_start(len(waiting))
     context = Context("quick", seed, seconds=_JUDGES_SHARE * timeout, strict=strict)
+    kept = Cache(tasks, (seed, strict, timeout))
+    findings = kept.load() if cache else {}
+    waiting = {key: task for key, task in zip(kept.keys, tasks, strict=True) if key not in findings}
+    on_start(len(waiting))
     jobs = [partial(_EXAMINE, task, context) for task in waiting.values()]
-    outcomes = run_jobs(
-        jobs, workers=workers or os.cpu_count() or 1, seconds=timeout, memory=MEMORY, on_done=on_done
-    )
-    fresh = dict(zip(waiting, outcomes, strict=True))
+    workers = workers or os.cpu_count() or 1
+    outcomes = run_jobs(jobs, workers=workers, seconds=timeout, memory=MEMORY, on_done=on_done)
+    fresh = dict(zip(waiting, map(_finding, outcomes), strict=True))
     if cache:
         kept.store(
-            {key: each for key, each in fresh.items() if isinstance(each, Finding) and each.is_repeatable}
+            {key: fresh[key] for key, each in zip(waiting, outcomes, strict=True) if each is fresh[key]}
         )
-    findings |= {
-        key: Finding("unchecked", each.reason) if isinstance(each, Stopped) else each
-        for key, each in fresh.items()
-    }
-    found = iter(keys)
+    findings |= fresh
+    found = iter(kept.keys)
     each_found = [findings[next(found)] if isinstance(each.work, Task) else each.work for each in located]
     steps = _counted_once(list(map(_step, located, each_found)), located, each_found)
     reported = tuple(step for step in steps if step.display or step.status in ("holds", "slip"))
     return CheckedDocument(
         Path(path), reported, (*document.notices, *surroundings.notices), document.files, seed
     )
+
+
+def _finding(outcome: Finding | Stopped) -> Finding:
+    return Finding("unchecked", outcome.reason) if isinstance(outcome, Stopped) else outcome
 
 
 def _step(located: Located, finding: Finding) -> Step:
@@ -85,9 +85,9 @@ def _step(located: Located, finding: Finding) -> Step:
         formula.source_line(at),
         formula.display,
         formula.label_at(at),
-        decision and decision.verdict,
-        decision and decision.grade,
-        decision and decision.witness,
+        decision.verdict if decision else None,
+        decision.grade if decision else None,
+        decision.witness if decision else None,
         finding.assumes,
         tuple(dict.fromkeys(located.sources[place] for place in finding.uses)),
         tuple(_repair(located, mending) for mending in finding.mendings),

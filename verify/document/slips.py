@@ -16,9 +16,10 @@ from derivata.verify.document.screen.excuses import holds_another_way, is_coinci
 from derivata.verify.document.screen.nearness import NearMiss, near_misses, with_side
 from derivata.verify.document.screen.premises import cost
 from derivata.verify.document.screen.rounding import rounded_order, rounded_sides
+from derivata.verify.document.screen.rules import Rule
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.document.stating import Kinds, state
-from derivata.verify.document.task import Finding, Mending
+from derivata.verify.document.task import Finding, Mending, Task
 from derivata.verify.document.verdicts import HOLDS, decided, widest
 from derivata.verify.judge.context import Context
 from derivata.verify.language.tree import Node, ReadingError
@@ -67,7 +68,9 @@ def _is_presented_as_derived(attempt: Attempt) -> bool:
 
 def _is_likely(attempt: Attempt) -> bool:
     """Whether a near miss under these premises would be more than chance."""
-    if not all(attempt.task.premises[place].near for place in attempt.uses):
+    if not all(_is_meant(rule, attempt.task) for rule in attempt.rules):
+        return False
+    if len(attempt.rules) > 2 and not all(rule.defines for rule in attempt.rules):
         return False
     if not any(attempt.atoms):
         # Any two numbers are one edit apart, so there must be a calculation, from premises beyond doubt.
@@ -78,6 +81,17 @@ def _is_likely(attempt: Attempt) -> bool:
         and cost(attempt, per_atom=0) <= _FARTHEST
         and sum(side.size for side in attempt.sides) >= _SMALLEST
     )
+
+
+def _is_meant(rule: Rule, task: Task) -> bool:
+    """Definitions last. An equation is solved, or a value such as n = 1 put in, only just after it."""
+    premise = task.premises[rule.premise]
+    if premise.declared or premise.same_display:
+        return True
+    if not rule.defines:
+        return premise.near and rule.premise <= 1 and not task.continues
+    is_value = rule.pattern.kind == "symbol" and rule.body.size <= 2
+    return premise.near and (not is_value or rule.premise <= 2)
 
 
 def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:

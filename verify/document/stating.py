@@ -204,6 +204,7 @@ class _Naming:
                 each.name
                 for place in places
                 for a, b in zip(first, place, strict=True)
+                if a is not None and b is not None
                 for each in (a - b).free_symbols
             }
             return not moving & outside

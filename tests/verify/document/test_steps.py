@@ -50,6 +50,9 @@ We get \[ \frac{1}{3} + \frac{1}{7} = 0.476 \]                                  
 So \[ \lim_{n \to \infty} \ln \left( 1 + \frac1n \right)^n = 1 \]               :: holds
 So \[ \prod_{j=1}^m e^{a_j} e^{b} = e^b \prod_{j=1}^m e^{a_j} \]                :: holds
 For $i = 1$ it is plain. Then \[ i = 2 \]                                       :: unchecked
+So \[ \frac{1 - (-1)^n}{n} = \begin{cases} 2/n & \text{if } n \text{ odd} \\ 0 & \text{otherwise} \end{cases} \] :: unchecked
+So \[ z = a u_{xy} + b u_{yx} + c = (a + b) u_{xy} + c \]                        :: unchecked
+So \[ z = -2m \sum_{i=1}^n x_i + n m^2 = -2 n m \bar{x} + n m^2 \]               :: unchecked
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
 So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked

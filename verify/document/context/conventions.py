@@ -97,7 +97,7 @@ def _with_earlier(own: Sequence[Usage], displays: Sequence[int]) -> Usage:
 def restricted(usage: Usage, text: str) -> Usage:
     """What bears on the letters of some LaTeX, so that a change elsewhere leaves it as it was."""
     letters = {word.lstrip("\\") for word in re.findall(r"\\[A-Za-z]+|\w", text)} | set(
-        re.findall(r"\w+", text)
+        re.findall(r"[^\W_]+", text)
     )
     letters |= {word.removeprefix("var") for word in letters}
 

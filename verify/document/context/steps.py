@@ -220,7 +220,11 @@ class Context:
                 if (notice := ignored(directive, error)) not in self.notices:
                     self.notices.append(notice)
                 continue
-            equations += [_Equation(*each.args, directive.place) for each in relations if each.value == "=="]
+            equations += [
+                _Equation(each.args[0], each.args[1], directive.place)
+                for each in relations
+                if each.value == "=="
+            ]
             conditions += [each for each in relations if each.value in ("<", "<=", ">", ">=", "!=")]
         return equations, tuple(conditions)
 

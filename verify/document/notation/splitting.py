@@ -112,6 +112,7 @@ def chains(text: str) -> list[Chain]:
     """The chains of a formula, in order. One without a sign is a lone expression."""
     runs: list[_Run] = []
     current: _Run | None = None
+    found_main: _Run | None
     for row in _rows(text):
         found = list(_runs(row, runs[-1].row + 1 if runs else 0))
         if found and current and not found[0].link and _continues(current, found[0]):

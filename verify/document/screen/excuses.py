@@ -12,6 +12,7 @@ from derivata.verify.document.screen.nearness import NearMiss
 from derivata.verify.document.screen.rules import ZERO, Rule
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.language.tree import Node
+from derivata.verify.repair.edits import node_at
 
 _SPECIAL = (Sampling(), Sampling("large"), Sampling("small", "positive definite"))
 _ORTHOGONAL = frozenset("OQU")  # The usual letters for one.
@@ -76,10 +77,11 @@ def _only_cancels(miss: NearMiss) -> bool:
 
 
 def _rests_on_zero(miss: NearMiss) -> bool:
-    """Many edits make a side vanish. Against a written 0, only that of a sign says anything."""
+    """Many edits make a side vanish. Against a written 0, only that of a term's sign says anything."""
     attempt = miss.attempt
     if any(map(is_zero, attempt.written)):
-        return miss.edit.kind != "sign" or is_zero(attempt.written[miss.side])
+        within = node_at(miss.edit.original, miss.edit.path[:-1])
+        return miss.edit.kind != "sign" or within.kind != "add"
     values = [*next(attempt.values(miss.sampling, miss.mended)), *next(attempt.values(miss.sampling))]
     return min(map(magnitude, values if attempt.rules else values[:2])) == 0
 

@@ -25,6 +25,7 @@ from derivata.verify.document.notation.terms import (
     variable_of,
 )
 from derivata.verify.document.screen.densities import by_joint_densities, is_density
+from derivata.verify.document.screen.dependence import dependence, random_families
 from derivata.verify.document.screen.kinds import inferred_shapes
 from derivata.verify.language.tree import Node, call, number, operation
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
@@ -167,40 +168,16 @@ class Interpretation:
 
     @cached_property
     def _dependence(self) -> Mapping[str, tuple[Node, ...]]:
-        """The variables of each family that is differentiated, but is not written with them."""
-        found: dict[str, dict[Node, None]] = {}
-        for node in self._calls("Derivative", "prime", "dotted"):
-            by = [pair.args[0] for pair in node.args[1:]] or [self._implied_variable(node)]
-            body = node.args[0]
-            while body.is_call("Derivative", "prime", "dotted", "log"):
-                body = body.args[0]
-            atoms = list(free_atoms(body))
-            for variable in by:
-                if not any(name_of(atom).split("_")[0] == name_of(variable).split("_")[0] for atom in atoms):
-                    for atom in [body] if is_atom(body) else [atom for atom in atoms if arguments_of(atom)]:
-                        found.setdefault(atom.value, {})[variable] = None
-                for atom in atoms:
-                    if (
-                        name_of(variable).split("_")[0] in name_of(atom).split("_")[1:]
-                        and variable.kind == "symbol"
-                    ):
-                        found.setdefault(atom.value, {})[variable] = None
-        return {family: tuple(sorted(by, key=repr)) for family, by in found.items()}
+        derivatives = self._calls("Derivative", "prime", "dotted")
+        return dependence(
+            (node.args[0], variable)
+            for node in derivatives
+            for variable in [pair.args[0] for pair in node.args[1:]] or [self._implied_variable(node)]
+        )
 
     @cached_property
     def _random(self) -> frozenset[str]:
-        """What stands only inside expectations is taken to be random, and the rest to be constant."""
-
-        def outside(node: Node) -> list[str]:
-            parts = node.args[1:2] if node.is_call("mean") else node.args
-            return [node.value] * is_atom(node) + [name for part in parts for name in outside(part)]
-
-        constant = {name for side in self.sides for name in outside(side)} | self.indices
-        random: set[str] = set()
-        for mean in self._calls("mean"):
-            inside = {atom.value for atom in free_atoms(mean.args[0])}
-            random |= inside - constant or inside - self.indices
-        return frozenset(random)
+        return random_families(self.sides, self.indices)
 
     def _owner(self, atom: Node) -> Node | None:
         """The vector or matrix of the step of which a term is an entry."""

@@ -70,21 +70,28 @@ def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
     """A factor goes missing from a term, not from deep within one."""
     if edit.kind == "factor" and edit.new.size > edit.old.size + 1 and len(edit.path) > _DEEPEST_FACTOR:
         return False
+    if edit.kind == "index" and edit.new.args == edit.old.args[::-1] and edit.old.args:
+        return not attempt.task.usage.symmetric
     if edit.kind == "symbol" and is_atom(edit.old) and is_atom(edit.new):
         shapes = attempt.meaning.shapes
-        return shape_of(edit.old, shapes) == shape_of(edit.new, shapes) and is_confusable(
+        return shape_of(edit.old, shapes) == shape_of(edit.new, shapes) and _is_confusable(
             edit.old, edit.new, attempt
         )
     return edit.kind != "symbol" or edit.old.kind != "number"
 
 
-def is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
-    """A letter is written for one that is like it or is in use. A new one is a change of variable."""
+def _is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
+    """One letter is written for another that is in use, or with the wrong label or number.
+
+    Anything else is how authors bring in an abbreviation or change a variable.
+    """
+    if old.value != new.value and sorted(old.value) == sorted(new.value):
+        return False  # u_xy and u_yx are one.
     if stem_of(name_of(old)) == stem_of(name_of(new)):
-        return True
-    written = sum(node.value == old.value for side in attempt.written for node in side.walk())
-    in_use = max(written, attempt.occurrences[old.value]) > 1
-    return in_use and (old.kind == new.kind or len(old.args + new.args) == 1)
+        varying = [sum(arg.kind != "number" for arg in atom.args) for atom in (old, new)]
+        return varying[0] == varying[1] or len(old.args) == len(new.args)
+    written = sum(node == old for side in attempt.written for node in side.walk())
+    return not old.args and not new.args and max(written, attempt.occurrences[old.value]) > 1
 
 
 def _edits(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
@@ -139,7 +146,7 @@ def _fitted(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
         def gap(value: float, path: tuple[int, ...] = path) -> complex:
             sides = with_side(attempt.written, side, with_node(tree, path, number(repr(value))))
             left, right = next(attempt.values(sampling, sides))
-            return (left - right).sum() if is_array(left - right) else left - right
+            return complex((left - right).sum() if is_array(left - right) else left - right)
 
         with suppress(NoValue, ArithmeticError, StopIteration, ValueError):
             points = [float(old), float(old) * 0.9 + 0.01]

@@ -137,8 +137,8 @@ def rules_of(premise: int, left: Node, right: Node, solves: bool) -> Iterator[Ru
             )
     parts = [part for side in (left, right) for part in _parts(side)] if solves else []
     for part in dict.fromkeys(parts):
-        if part not in (left, right) and (body := _solved(left, right, part)):
-            yield from _variants(premise, part, body, defines=False)
+        if part not in (left, right) and (value := _solved(left, right, part)):
+            yield from _variants(premise, part, value, defines=False)
 
 
 def _variants(premise: int, head: Node, body: Node, defines: bool) -> Iterator[Rule]:
@@ -239,11 +239,11 @@ def _undone(node: Node, place: int, value: Node) -> Node | None:
             return operation("mul", value, *after)
         case "div", 1:
             return operation("div", *before, value)
-        case "pow", 0:
+        case "pow", 0 if not families(*after):  # A letter up there may be a label.
             return operation(
                 "pow", value, after[0] if after[0].integer() == -1 else operation("div", ONE, *after)
             )
-        case "pow", 1:
+        case "pow", 1 if before[0].kind != "index":
             return operation("div", call("log", value, at=0), call("log", *before, at=0))
     if node.is_call("sqrt"):
         return operation("pow", value, number(2))

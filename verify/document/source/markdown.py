@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from markdown_it import MarkdownIt
-
 from derivata.verify.document.source.files import Source
 from derivata.verify.document.source.tokens import Token, tokenize
 from derivata.verify.errors import InputError
@@ -27,6 +25,8 @@ _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.DOTAL
 
 
 def markdown_tokens(source: Source) -> list[Token]:
+    from markdown_it import MarkdownIt  # A run on LaTeX does not wait for it.
+
     starts = [0, *[found.end() for found in re.finditer("\n", source.text)], len(source.text)]
     displays = [found.span() for found in re.finditer(r"\$\$[^$`]+\$\$", source.text)]
     tokens: list[Token] = []

@@ -31,7 +31,8 @@ def _by_count(*bodies: str) -> Macro:
 
     def macro(stream: Stream) -> tuple[Tokens, Sequence[Tokens]]:
         stream.take("*")
-        order, groups = stream.enclosed("["), []
+        order = stream.enclosed("[")
+        groups: list[Tokens] = []
         while len(groups) < len(bodies) - 1 and (group := stream.enclosed("{")) is not None:
             groups.append(group)
         power = [*snippet("^{"), *order, *snippet("}")] if order else []

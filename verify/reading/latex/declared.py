@@ -144,8 +144,8 @@ def read_gradient(cursor: Cursor) -> Node:
         named = letters.is_name(cursor.peek()) and argument_bracket(cursor.peek(1))
         body = cursor.factor() if named else calculus.read_differentiated(cursor, [pair])
         return call("Derivative", body, pair, at=head.at)
-    body = read_declared(cursor) if letters.is_name(cursor.peek()) else None
-    if body is None or body.kind != "call" or body.spelt_out or len(body.args) != 1:
+    value = read_declared(cursor) if letters.is_name(cursor.peek()) else None
+    if value is None or value.kind != "call" or value.spelt_out or len(value.args) != 1:
         raise ReadingError(r"write \nabla f(x) for a function of one argument, or else \nabla_x", head.at)
-    function = Node("symbol", body.value, at=body.at)
-    return call("grad" if order == 1 else "hessian", function, *body.args, at=head.at)
+    function = Node("symbol", value.value, at=value.at)
+    return call("grad" if order == 1 else "hessian", function, *value.args, at=head.at)

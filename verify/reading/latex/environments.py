@@ -42,6 +42,8 @@ def _cases(cursor: Cursor, item: Item) -> Node:
         else:
             test = rows.trimmed(test[words in ("if", "for", "when") :])
             condition = cursor.over(tuple(rows.without_layout(test)), row[-1].end).condition()
+            if condition.kind != "chain" and not condition.is_call("And", "Or"):
+                raise ReadingError("expected a relation, such as x > 0", row[-1].at)
         piece = cursor.over(tuple(rows.without_layout(value)), row[0].at).whole()
         pieces.append(operation("tuple", piece, condition))
     return call("Piecewise", *pieces, at=item.at)

@@ -18,10 +18,10 @@ from derivata.verify.reading.latex.items import INFIXED, Item, is_bare_sum, spli
 from derivata.verify.reading.latex.numerals import read_numeral
 from derivata.verify.reading.latex.shapes import NUMBER, Shape
 
-_OPERANDS = ("digit", "letter", "word", "group", "bracket", "fraction", "binomial", "root", "accent")
-_OPERANDS += ("environment", "brace", "stack")
-_INFIXES = (r"\cdot", r"\bmod", r"\mid", r"\land", r"\lor", r"\to", r"\implies", r"\iff", r"\in")
-_INFIXES += (r"\otimes", r"\odot")
+_OPERANDS: tuple[str, ...] = ("digit", "letter", "word", "group", "bracket", "fraction", "binomial")
+_OPERANDS += ("root", "accent", "environment", "brace", "stack")
+_INFIXES: tuple[str, ...] = (r"\cdot", r"\bmod", r"\mid", r"\land", r"\lor", r"\to", r"\implies", r"\iff")
+_INFIXES += (r"\in", r"\otimes", r"\odot")
 _RELATIONS = {r"\prec": "≺", r"\preceq": "⪯", r"\succ": "≻", r"\succeq": "⪰"}
 _PRODUCTS = {r"\otimes": "kron", r"\odot": "hadamard_product"}
 _ENCLOSING = {"|": "Abs", "‖": "norm", r"\lfloor": "floor", r"\lceil": "ceiling"}

@@ -10,8 +10,8 @@ COLUMN: Shape = (True, False)
 ROW: Shape = (False, True)
 MATRIX: Shape = (True, True)
 
-_LIKE_THE_FIRST = ("Sum", "Product", "Integral", "Limit", "Subs", "E", "hadamard_product", "conjugate", "exp")
-_LIKE_THE_FIRST += ("re", "im", "Either")
+_LIKE_THE_FIRST: tuple[str, ...] = ("Sum", "Product", "Integral", "Limit", "Subs", "E", "hadamard_product")
+_LIKE_THE_FIRST += ("conjugate", "exp", "re", "im", "Either")
 
 
 def shape_of(node: Node, known: Callable[[Node], Shape | None]) -> Shape:
