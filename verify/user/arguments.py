@@ -111,7 +111,7 @@ def _setting(
     for symbol, name in converter.names.items():
         declared = domains.get(name)
         is_every_index = name in indices and symbol not in in_claim | converter.sizes
-        if name in drawn or isinstance(declared, str) or (is_every_index and declared is None):
+        if name in drawn or not isinstance(declared, Domain | None) or (is_every_index and declared is None):
             continue
         if found := domain_of(symbol, declared or (_SIZES if symbol in converter.sizes else None)):
             domains[name] = found
