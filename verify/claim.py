@@ -1,7 +1,7 @@
 """A claim: what is asserted, where it comes from, and the checks that can bear on it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from derivata.derivations.formula import Formula, Paper, Step
@@ -24,13 +24,35 @@ Check = Callable[[Formula, Context], Iterable[Evidence]]
 
 @dataclass(frozen=True)
 class Erratum:
-    """What is wrong in print and what is right, in plain text."""
+    r"""What is wrong in print and what is right. Its texts are prose, in which `$...$` marks mathematics.
+
+    `printed` and `should_read` are each one formula in the paper's notation, with `\boxed` around every
+    difference; or, where the paper makes the claim in words, a sentence of ours.
+    """
 
     severity: Severity
-    text: str
+    text: str  # Why the printed form is wrong.
     corrected_by: str = ""  # The id of the claim that establishes the right form.
     # Later equations at which the error stops: they take up the right form, or do not use the wrong part.
     stops_at: tuple[str, ...] = ()
+    title: str = ""
+    background: str = ""  # What the equation is for, and what its symbols mean.
+    printed: str = ""
+    should_read: str = ""
+    witness: str = ""  # A sentence in which a run fills in <point>, <left>, <right> and <part>.
+    symbols: Mapping[str, str] = field(default_factory=dict)  # The paper's LaTeX for the witness's names.
+    changes: str = ""  # What the error does to the paper's results.
+    follows: str = ""  # The id of the claim whose error this repeats or follows from.
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A place where a paper is right once it is read as it was plainly meant. It is no error."""
+
+    paper: Paper
+    where: str
+    text: str
+    claims: tuple[str, ...]  # The ids of the claims that check it in that reading.
 
 
 @dataclass(frozen=True)
@@ -48,7 +70,7 @@ class Claim:
     section: str = ""  # Where the paper says it, for a claim outside the numbered equations.
     steps: tuple[Step, ...] = ()  # Shown after the formula's own.
     note: str = ""
-    erratum: Erratum | None = None  # A claim with an erratum is expected to be refuted.
+    erratum: Erratum | None = None  # With one it is expected to be refuted. The catalog attaches it.
 
     @property
     def expected(self) -> Expected:

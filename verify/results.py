@@ -52,6 +52,7 @@ class ClaimResult:
     reaches: tuple[str, ...] = ()  # Later equations that the paper gets from the wrong one.
     repairs: tuple[Repair, ...] = ()  # Of a user's refuted claim, best first.
     warnings: tuple[str, ...] = ()  # How the reader took notation that has more than one meaning.
+    counterexample: str = ""  # The erratum's sentence on the witness, filled in.
 
     @property
     def as_expected(self) -> bool:

@@ -1,7 +1,7 @@
-from .verify.document.checking import check_document as check_document
 from . import formulas as formulas
 from . import numerics as numerics
 from . import testing as testing
+from .verify.document.checking import check_document as check_document
 from .verify.document.results import CheckedDocument as CheckedDocument
 from .verify.errors import InputError as InputError
 from .verify.user.api import check as check

@@ -1,10 +1,11 @@
 """Every claim and figure, by topic, in the order of the report."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from derivata.verify.claim import Claim, Plot
+from derivata.verify.papers.errata import ERRATA
 
 _MODULES = (
     "dmfp.bellman",
@@ -53,8 +54,15 @@ class Topic:
 @cache
 def topics() -> tuple[Topic, ...]:
     modules = [importlib.import_module(f"{__package__}.{name}") for name in _MODULES]
-    return tuple(Topic(module.TITLE, module.CLAIMS, getattr(module, "PLOTS", ())) for module in modules)
+    return tuple(
+        Topic(module.TITLE, tuple(map(_with_erratum, module.CLAIMS)), getattr(module, "PLOTS", ()))
+        for module in modules
+    )
 
 
 def all_claims() -> list[Claim]:
     return [claim for topic in topics() for claim in topic.claims]
+
+
+def _with_erratum(claim: Claim) -> Claim:
+    return replace(claim, erratum=ERRATA[claim.id]) if claim.id in ERRATA else claim

@@ -13,6 +13,7 @@ from derivata.verify.papers.catalog import topics
 from derivata.verify.papers.coverage import reach
 from derivata.verify.report.text import math_as_text
 from derivata.verify.report.wide import name_repeated_parts
+from derivata.verify.report.witnesses import counterexample
 from derivata.verify.results import ClaimResult, Shown
 
 
@@ -21,9 +22,10 @@ def present(claim: Claim, evidence: Sequence[Evidence]) -> ClaimResult:
     formula = claim.formula
     steps = (formula.steps if formula else ()) + claim.steps
     domains = formula.domains if formula else {}
+    decision = decide(evidence)
     return ClaimResult(
         id=claim.id,
-        decision=decide(evidence),
+        decision=decision,
         expected=claim.expected,
         evidence=tuple(evidence),
         statement=_statement(formula) if formula else (),
@@ -39,6 +41,7 @@ def present(claim: Claim, evidence: Sequence[Evidence]) -> ClaimResult:
         steps=tuple((step.reason, _shown(step.result)) for step in steps),
         erratum=claim.erratum,
         reaches=reach(claim),
+        counterexample=counterexample(claim.erratum, decision) if claim.erratum else "",
     )
 
 

@@ -1,50 +1,39 @@
 """The errata as a Markdown page: `make errata`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from derivata.verify.claim import Claim
+from derivata.verify.judge.context import Context
+from derivata.verify.papers import sources
 from derivata.verify.papers.catalog import all_claims
-from derivata.verify.papers.coverage import reach
-from derivata.verify.papers.sources import EXTRACTION_CAVEAT, SOURCES
-from derivata.verify.report.summary import SEVERITIES, place, spans
-
-_INTRODUCTION = f"""\
-# Errata
-
-<!-- Generated from the claims by `make errata`. -->
-
-`make verify` refutes each printed form below, and `derivata show ID` gives the witness. An error reaches the
-equations that the paper gets from it, up to where the paper takes up the right form again.
-{EXTRACTION_CAVEAT}
-"""
+from derivata.verify.papers.errata.remarks import REMARKS
+from derivata.verify.report.reviews import reviews
+from derivata.verify.report.summary import tally
+from derivata.verify.report.templating import render
+from derivata.verify.results import ClaimResult
+from derivata.verify.run.papers import verify_claims
 
 
-def errata_page() -> str:
-    """The text of docs/errata.md."""
-    blocks = [_INTRODUCTION]
-    for paper, source in SOURCES.items():
-        blocks.append(f"## {source.authors}\n\n*{source.title}*. {source.edition}\n")
-        for severity, heading in SEVERITIES.items():
-            entries = [
-                _entry(claim)
-                for claim in all_claims()
-                if claim.paper == paper and claim.erratum and claim.erratum.severity == severity
-            ]
-            if entries:
-                blocks.append(f"### {heading}\n\n" + "".join(entries))
-    return "\n".join(blocks)
+def errata_page(claims: Sequence[ClaimResult]) -> str:
+    """The text of docs/errata.md, with the witnesses that `claims` hold."""
+    return render("errata", "md", reviews=reviews(claims), sources=sources)
 
 
-def _entry(claim: Claim) -> str:
-    assert claim.erratum is not None
-    later = spans(reach(claim))
-    facts = [f"Reaches {later}." * bool(later), f"Refuted: `{claim.id}`."]
-    if claim.erratum.corrected_by:
-        facts.append(f"Corrected: `{claim.erratum.corrected_by}`.")
-    where = place(claim)
-    return f"- **{where[:1].upper()}{where[1:]}.** {claim.erratum.text}\n  {' '.join(facts).strip()}\n"
+def cited_claims() -> list[Claim]:
+    """Those that the errata refute, those that correct them, and those behind the remarks."""
+    ids = {claim_id for remark in REMARKS for claim_id in remark.claims}
+    ids |= {claim.erratum.corrected_by for claim in all_claims() if claim.erratum}
+    return [claim for claim in all_claims() if claim.erratum or claim.id in ids]
+
+
+def _main(page: Path) -> None:
+    results = verify_claims(cited_claims(), Context())
+    if results.exit_status:
+        sys.exit(f"{tally(results.claims)} {page} is left as it was.")
+    page.write_text(errata_page(results.claims), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(errata_page(), encoding="utf-8")
+    _main(Path(sys.argv[1]))

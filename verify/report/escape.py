@@ -6,11 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-import sympy as sp
 from pylatexenc.latexencode import unicode_to_latex
 
-from derivata.derivations.notation import latex as formula_latex
-from derivata.verify.judge.evidence import Witness
 from derivata.verify.report.text import INLINE_MATH
 from derivata.verify.results import Shown
 
@@ -73,15 +70,6 @@ def prose(words: str) -> str:
 def math(latex: str) -> str:
     """The project's own LaTeX, in which a user's name may hold any letter."""
     return re.sub(r"[^\x00-\x7f]", lambda found: rf"\text{{{_character(found[0])}}}", latex)
-
-
-def typeset_names(witness: Witness) -> str:
-    """A witness of one of the papers' claims as prose, with its symbols as the formula shows them."""
-    point = {
-        f"${formula_latex(sp.Symbol(name))}$" if name.isidentifier() else name: value
-        for name, value in witness.point.items()
-    }
-    return str(replace(witness, point=point)).replace("= oo", r"= $\infty$")
 
 
 def display(shown: Shown) -> str:

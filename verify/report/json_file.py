@@ -10,6 +10,17 @@ from derivata.verify.report.versions import versions
 from derivata.verify.results import ClaimResult, Results
 
 SCHEMA = 1
+_ERRATUM_KEYS = (
+    "severity",
+    "text",
+    "corrected_by",
+    "stops_at",
+    "title",
+    "printed",
+    "should_read",
+    "changes",
+    "follows",
+)
 
 
 def results_json(results: Results, **further_keys: Any) -> str:
@@ -41,7 +52,8 @@ def _claim(claim: ClaimResult) -> dict[str, Any]:
     if claim.paper:
         entry |= {"paper": claim.paper, "equations": claim.equations, "form": claim.form}
     if claim.erratum:
-        entry["erratum"] = asdict(claim.erratum) | {"reaches": claim.reaches}
+        entry["erratum"] = {name: getattr(claim.erratum, name) for name in _ERRATUM_KEYS}
+        entry["erratum"]["reaches"] = claim.reaches
     if claim.decision.verdict == "refuted":
         entry |= {"grade": claim.decision.grade, "repairs": [asdict(repair) for repair in claim.repairs]}
     optional = ("title", "prose", "section", "note", "file", "failed_step", "warnings")

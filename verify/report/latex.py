@@ -21,9 +21,17 @@ def report_source(results: Results) -> str:
     if not any(claim.paper for claim in results.claims):
         return render("user", results=results, numbers=numbers)
     from derivata.verify.papers import sources  # A user's report needs nothing of the papers.
+    from derivata.verify.report.reviews import reviews
 
     topics = [(key, list(group)) for key, group in groupby(results.claims, lambda c: (c.paper, c.topic))]
-    return render("papers", results=results, numbers=numbers, sources=sources, topics=topics)
+    return render(
+        "papers",
+        results=results,
+        numbers=numbers,
+        sources=sources,
+        topics=topics,
+        reviews=reviews(results.claims),
+    )
 
 
 def write_report(results: Results, folder: Path) -> bool:

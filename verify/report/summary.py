@@ -16,6 +16,15 @@ SEVERITIES = {
     "slip": "Slips of notation",
 }
 
+FORMS = {"printed": "the paper's statement", "corrected": "our correction", "extension": "our extension"}
+
+VERDICTS = {
+    "proved": "An argument covers the whole domain, and an independent numerical check agrees.",
+    "supported": "There is no proof, but numerical evidence of a stated strength agrees.",
+    "refuted": "A witness contradicts it: a point where the sides differ, or a statistical test.",
+    "undecided": "None of these.",
+}
+
 GRADES = {
     "certified": "certified: every error is bounded",
     "statistical": "statistical: a test rejects it at the stated level",
@@ -37,6 +46,15 @@ def place(claim: Claim | ClaimResult) -> str:
     if claim.equations:
         return ", ".join(claim.equations)
     return f"section {claim.section}" if re.match(r"(\d|[A-C]\b)", claim.section) else claim.section
+
+
+def citation(claim: Claim | ClaimResult) -> str:
+    """The same, to open a heading: "Equations 4.4 and A.12"."""
+    where = " and ".join(place(claim).rsplit(", ", 1))
+    if claim.equations:
+        return f"Equation{'s' * (len(claim.equations) > 1)} {where}"
+    where = where.replace("section", "sections") if "," in claim.section else where
+    return where[:1].upper() + where[1:]
 
 
 def step_verdict(claim: ClaimResult) -> str:

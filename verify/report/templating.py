@@ -1,4 +1,4 @@
-"""The LaTeX templates."""
+"""The templates of the reports and of the errata page."""
 
 from functools import cache
 from pathlib import Path
@@ -8,12 +8,14 @@ import jinja2
 
 from derivata.verify.judge.context import RUN_FALSE_ALARM_RATE
 from derivata.verify.report import escape, summary
+from derivata.verify.report.text import lone_formula
 from derivata.verify.report.versions import versions
+from derivata.verify.report.witnesses import witness_in_full
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, suffix: str = "tex", /, **values: Any) -> str:
     """The text of a file of `templates/`, filled in."""
-    return _environment().get_template(f"{template}.tex.j2").render(values)
+    return _environment().get_template(f"{template}.{suffix}.j2").render(values)
 
 
 @cache
@@ -35,7 +37,8 @@ def _environment() -> jinja2.Environment:
         "prose": escape.prose,
         "math": escape.math,
         "display": escape.display,
-        "typeset_names": escape.typeset_names,
+        "lone_formula": lone_formula,
+        "witness_in_full": witness_in_full,
     }
     environment.globals |= {
         "summary": summary,

@@ -8,14 +8,16 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from derivata.verify.claim import Claim
+from derivata.verify.claim import Claim, Erratum
 from derivata.verify.report.streams import printable, say
 from derivata.verify.report.summary import GRADES, SEVERITIES, findings, place, step_verdict, tally
-from derivata.verify.report.text import prose_as_text
+from derivata.verify.report.text import lone_formula, prose_as_text
+from derivata.verify.report.witnesses import witness_in_full
 from derivata.verify.results import ClaimResult, Coverage, Results
 
 _COLOURS = {"proved": "green", "supported": "cyan", "refuted": "red", "undecided": "yellow"}
 _ROOMY = 120  # Columns of a screen that has room for a whole table.
+_FEW_ROWS = 20
 _PIPED_WIDTH = 100_000  # Lines stay whole for grep.
 
 
@@ -34,19 +36,17 @@ def show(*renderables: RenderableType) -> None:
 
 
 def print_paper_results(results: Results) -> None:
-    """One row for each claim, then the reason for each that did not end as expected."""
-    rows = [
-        (Text(claim.id), Text(place(claim)), _verdict(claim), Text(_methods(claim)))
-        for claim in results.claims
-    ]
-    columns = 4 if console().width >= _ROOMY else 3
-    _print_table(
-        ("claim", "where", "verdict", "evidence")[:columns], [row[:columns] for row in rows], ids=True
-    )
+    """A row for each claim, and the tally. A screen gets the errata, and the rows only if they are few."""
+    on_screen = sys.stdout.isatty()
+    if not on_screen or len(results.claims) <= _FEW_ROWS:
+        _print_rows(results.claims)
+        say()
+    if on_screen:
+        _print_errata(results.claims)
     for claim in results.claims:
         if not claim.as_expected:
-            show(f"\n{claim.id}: {prose_as_text(claim.decision.reason)}")
-    show(f"\n{tally(results.claims)}")
+            show(f"{claim.id}: {claim.decision.verdict}; {prose_as_text(claim.decision.reason)}\n")
+    show(tally(results.claims))
 
 
 def print_user_results(results: Results) -> None:
@@ -95,11 +95,10 @@ def print_claim(claim: ClaimResult, source: str) -> None:
         "Domain": [", ".join(entry.text for entry in claim.domain)],
         "Steps": [f"{n}. {why}\n   {result.text}" for n, (why, result) in enumerate(claim.steps, start=1)],
         "Evidence": [f"{heading}: {detail}" for heading, detail in findings(claim)],
-        "Witness": [str(witness or "")],
+        "Witness": [witness_in_full(witness)] if witness else [],
         "Grade": [GRADES[claim.decision.grade]] if claim.decision.grade else [],
-        "Erratum": [erratum.text, f"Class: {SEVERITIES[erratum.severity].lower()}."] if erratum else [],
+        **(_erratum(erratum, claim.counterexample) if erratum else {}),
         "Reaches": [", ".join(claim.reaches)],
-        "Corrected by": [erratum.corrected_by] if erratum else [],
         "Note": [claim.note],
     }
     for heading, lines in sections.items():
@@ -107,6 +106,45 @@ def print_claim(claim: ClaimResult, source: str) -> None:
             show(Text(f"  {heading}", style="bold"))
             show(Padding.indent(Text(body), 4))
     say()
+
+
+def _print_rows(claims: Sequence[ClaimResult]) -> None:
+    rows = [(Text(claim.id), Text(place(claim)), _verdict(claim), Text(_methods(claim))) for claim in claims]
+    columns = 4 if console().width >= _ROOMY else 3
+    _print_table(
+        ("claim", "where", "verdict", "evidence")[:columns], [row[:columns] for row in rows], ids=True
+    )
+
+
+def _print_errata(claims: Sequence[ClaimResult]) -> None:
+    from derivata.verify.report.reviews import reviews  # A user's run needs nothing of the papers.
+
+    faulted = [review for review in reviews(claims) if review.errors]
+    for review in faulted:
+        show(Text.assemble((review.source.authors, "bold"), f": {review.count}"))
+        table = Table(Column(no_wrap=True), Column(overflow="fold"), box=None, show_header=False)
+        for error in review.errors:
+            colour = _COLOURS["refuted"] if error.erratum.severity == "result" else "default"
+            title = prose_as_text(error.erratum.title or error.claim.title)
+            changes = " (changes a result)" * (error.erratum.severity == "result")
+            table.add_row(Text(place(error.claim), style=colour), Text.assemble(title, (changes, colour)))
+        show(table)
+        say()
+    if faulted:
+        show(f"`derivata show {faulted[0].errors[0].claim.id}` explains the first.\n")
+
+
+def _erratum(erratum: Erratum, counterexample: str) -> dict[str, list[str]]:
+    in_symbols = lone_formula(erratum.printed)
+    return {
+        "Erratum": [erratum.title, erratum.background, erratum.text],
+        "Printed" if in_symbols else "Claimed": [erratum.printed],
+        "Should read" if in_symbols else "Holds instead": [erratum.should_read],
+        "Counterexample": [counterexample],
+        "What it changes": [erratum.changes, f"Class: {SEVERITIES[erratum.severity].lower()}."],
+        "Same error as": [erratum.follows],
+        "Corrected by": [erratum.corrected_by],
+    }
 
 
 def _remarks(claim: ClaimResult) -> Iterator[str]:

@@ -6,15 +6,18 @@ from typing import Any
 
 from derivata.verify.report.streams import printable
 
-__all__ = ["INLINE_MATH", "math_as_text", "printable", "prose_as_text"]
+__all__ = ["INLINE_MATH", "lone_formula", "math_as_text", "printable", "prose_as_text"]
 
 INLINE_MATH = re.compile(r"\$([^$]+)\$")
+_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")  # With two levels of braces inside.
 
 
 def math_as_text(latex: str) -> str:
     """LaTeX mathematics as a line of Unicode."""
     # Brackets keep the extent of a script, which braces would lose.
     latex = re.sub(r"\\[td]frac", r"\\frac", latex)
+    latex = _BOXED.sub(r"{⟦\1⟧}", latex).replace("''", "'{}'")  # Two primes are no closing quote.
+    latex = re.sub(r"(\\[a-zA-Z]+) (?=[-+=] )", r"\1{} ", latex)  # A command would swallow the space.
     latex = re.sub(r"([\^_])\{([^{}]{2,})\}", r"\1(\2)", latex)
     return " ".join(_converter().latex_to_text(latex).split())
 
@@ -22,6 +25,12 @@ def math_as_text(latex: str) -> str:
 def prose_as_text(prose: str) -> str:
     """The project's own prose, in which `$...$` marks mathematics."""
     return INLINE_MATH.sub(lambda match: math_as_text(match[1]), prose)
+
+
+def lone_formula(prose: str) -> str:
+    """The LaTeX of prose that is one formula and nothing else; otherwise nothing."""
+    found = INLINE_MATH.fullmatch(prose)
+    return found[1] if found else ""
 
 
 def _fraction(node: Any, l2tobj: Any) -> str:

@@ -5,22 +5,16 @@ import pkgutil
 import re
 from collections import Counter
 from importlib import import_module
-from pathlib import Path
 
 import pytest
-import sympy as sp
 
-from derivata.derivations.dmfp import gaussianity, recursion
 from derivata.verify import papers
-from derivata.verify.checks import formula_at
 from derivata.verify.papers.catalog import all_claims, topics
 from derivata.verify.papers.coverage import coverage, reach
 from derivata.verify.papers.sources import SOURCES
-from derivata.verify.report.errata import errata_page
 
 CLAIMS = {claim.id: claim for claim in all_claims()}
 ERRATA = [claim for claim in CLAIMS.values() if claim.erratum]
-FIGURE_SETTING = {"beta": "0.9", "A": 20, "mu_rho": 0, "nu_rho": 1}
 
 
 def test_every_claim_ends_as_expected_in_the_quick_profile(derivata, tmp_path):
@@ -70,24 +64,5 @@ def test_sections_are_written_alike():
         assert re.fullmatch(rf"|{number}(, {number})*|footnote \d|appendix", claim.section), claim.id
 
 
-@pytest.mark.parametrize(
-    ("name", "formula", "point", "templates"),
-    [
-        ("variance-recursion", recursion.FIXED_POINT_PRINTED, FIGURE_SETTING, ("{:.2f}", "{:.3f}")),
-        ("variance-recursion", recursion.FIXED_POINT, FIGURE_SETTING, ("{:.2f}", "{:.3f}")),
-        ("gaussianity", gaussianity.SKEWNESS_SHARE, {"N": 50, "alpha": "1/50"}, ("{:.0%}",)),
-    ],
-)
-def test_the_numbers_in_an_erratum_are_those_of_its_formula(name, formula, point, templates):
-    values = sp.Matrix([formula_at(formula, point)])
-    for template, value in zip(templates, values, strict=True):
-        assert template.format(float(value)) in CLAIMS[f"dmfp.{name}.printed"].erratum.text
-
-
 def test_an_error_reaches_what_follows_until_the_paper_mends_it():
     assert reach(CLAIMS["dmfp.varied-action.printed"]) == ("B.20", "B.21")
-
-
-def test_the_errata_page_is_current():
-    page = Path(__file__).parents[3] / "docs" / "errata.md"
-    assert page.read_text(encoding="utf-8") == errata_page(), "run `make errata`"

@@ -8,11 +8,8 @@ import sympy as sp
 
 from derivata.derivations.formula import Formula
 from derivata.verify.export.languages import source_code
-from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.verdict import decide
-from derivata.verify.papers.catalog import all_claims
-from derivata.verify.papers.coverage import coverage
-from derivata.verify.papers.presentation import present
 from derivata.verify.reading.claims import read_plain
 from derivata.verify.reading.setting import Setting, read_symbols
 from derivata.verify.report.latex import report_source, write_report
@@ -25,6 +22,7 @@ AWKWARD = (
 )
 
 
+@pytest.fixture
 def users_results():
     x = sp.Symbol("x")
     wide = sp.expand((x + 1) ** 40)
@@ -36,22 +34,14 @@ def users_results():
     )
 
 
-def papers_results():
-    """Every claim of the papers, with evidence that fits what it expects."""
-    witnessed = Evidence("ball", "disagrees", "a ball", witness=Witness({"x": "1"}, "1", "2"))
-    agreeing = Evidence("precision", "agrees", "digits")
-    claims = tuple(present(claim, [witnessed if claim.erratum else agreeing]) for claim in all_claims())
-    return Results("Papers", claims, coverage=coverage(all_claims()))
-
-
-def test_a_users_command_is_not_a_command():
-    assert r"\input" not in report_source(users_results())
+def test_a_users_command_is_not_a_command(users_results):
+    assert r"\input" not in report_source(users_results)
 
 
 @needs_tex
-@pytest.mark.parametrize("results", [users_results, papers_results])
-def test_nothing_runs_off_the_page_or_goes_missing(results, tmp_path):
-    assert write_report(results(), tmp_path)
+@pytest.mark.parametrize("results", ["users_results", "papers_results"])
+def test_nothing_runs_off_the_page_or_goes_missing(results, request, tmp_path):
+    assert write_report(request.getfixturevalue(results), tmp_path)
     log = (tmp_path / "report.log").read_text(errors="replace").splitlines()
     assert not [line for line in log if line.startswith(("Overfull", "Missing character"))]
 
