@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup verify verify-cluster test lint mutants soundness bench errata clean
+.PHONY: setup verify verify-cluster test lint mutants soundness bench errata api clean
 
 setup: $(READY)
 
@@ -38,6 +38,9 @@ bench: $(READY)
 
 errata: $(READY)
 	$(BIN)/python -m derivata.verify.report.errata docs/errata.md
+
+api: $(READY)
+	$(BIN)/python -m derivata.verify.report.api_reference docs/api.md
 
 clean:
 	rm -rf build .venv

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from derivata.verify.report.api_reference import api_page
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+USERS_PAGES = [page for page in PAGES if page.parent.name != "internals" and page.name != "development.md"]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -37,7 +40,27 @@ def test_commands_print_what_is_shown(page, derivata):
             assert doctest.OutputChecker().check_output(shown, run.stdout + run.stderr, FLAGS), run.stdout
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+\.(?:md|png|toml|py))[#)]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    text = re.sub(
+        r"^```.*?^```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE
+    )
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("page", USERS_PAGES, ids=lambda page: page.name)
+def test_a_users_page_names_nothing_internal(page):
+    internal = r"derivata\.(?:verify|derivations)\b|from derivata\.numerics\."
+    assert re.findall(internal, page.read_text(encoding="utf-8")) == []
+
+
+def test_the_api_reference_is_current():
+    assert (ROOT / "docs" / "api.md").read_text(encoding="utf-8") == api_page(), "run `make api`"

@@ -1,4 +1,4 @@
-"""Results as JSON, in the format of docs/commands.md."""
+"""Results as JSON, in the format of docs/json.md."""
 
 import json
 import math

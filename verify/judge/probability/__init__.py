@@ -1,1 +1,1 @@
-"""Statements about random variables. docs/probability.md describes the methods; `judging` is the entry."""
+"""Statements about random variables; `judging` is the entry. See docs/internals/probability.md."""

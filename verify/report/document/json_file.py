@@ -1,4 +1,4 @@
-"""A document's results as JSON, in the format of docs/commands.md."""
+"""A document's results as JSON, in the format of docs/json.md."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
