@@ -14,7 +14,7 @@ from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context, Profile
 from derivata.verify.papers.selection import matching_equations, select
 from derivata.verify.papers.sources import SOURCES
-from derivata.verify.report import terminal
+from derivata.verify.report import papers_terminal
 from derivata.verify.report.json_file import results_json
 from derivata.verify.report.latex import write_report
 from derivata.verify.report.progress import progress
@@ -42,7 +42,7 @@ def verify(
         if scheduler is not None:
             require_scheduler(scheduler)
         results = _run(claims, profile, seed, threads, scheduler, outputs.figures, strict)
-        terminal.print_paper_results(results)
+        papers_terminal.print_paper_results(results)
         outputs.write_json(partial(results_json, results))
         outputs.write_report(partial(write_report, results))
     undrawn = [picture for picture in results.pictures if picture.failure]
@@ -53,7 +53,7 @@ def verify(
 
 def list_claims(patterns: Sequence[str]) -> int:
     """`derivata list`."""
-    terminal.print_listing(select(patterns))
+    papers_terminal.print_listing(select(patterns))
     return 0
 
 
@@ -61,10 +61,10 @@ def show(name: str, profile: Profile, seed: int, threads: int) -> int:
     """`derivata show`."""
     claims = select([name])
     for row in matching_equations(name):
-        terminal.print_equation(row)
+        papers_terminal.print_equation(row)
     results = _run(claims, profile, seed, threads)
     for claim in results.claims:
-        terminal.print_claim(claim, SOURCES[claim.paper].authors)
+        papers_terminal.print_claim(claim, SOURCES[claim.paper].authors)
     return results.exit_status
 
 

@@ -4,10 +4,6 @@ import re
 from functools import cache
 from typing import Any
 
-from derivata.verify.report.streams import printable
-
-__all__ = ["INLINE_MATH", "lone_formula", "math_as_text", "printable", "prose_as_text"]
-
 INLINE_MATH = re.compile(r"\$([^$]+)\$")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")  # With two levels of braces inside.
 

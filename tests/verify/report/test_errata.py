@@ -20,8 +20,8 @@ from derivata.verify.papers.sources import SOURCES
 from derivata.verify.report.errata import errata_page
 from derivata.verify.report.json_file import results_json
 from derivata.verify.report.latex import report_source
+from derivata.verify.report.papers_terminal import print_claim, print_paper_results
 from derivata.verify.report.reviews import reviews
-from derivata.verify.report.terminal import print_claim, print_paper_results
 from derivata.verify.report.text import lone_formula
 from derivata.verify.report.witnesses import counterexample, witness_in_full
 from derivata.verify.results import Results
