@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.conventions import reconsidered
+from derivata.verify.judge.conventions.reconsidering import reconsidered
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.methods import METHODS
 from derivata.verify.judge.verdict import without_estimates

@@ -31,6 +31,11 @@ SHORTHANDS = {
     "erfcx": "exp(a**2)*erfc(a)",
     "ndtr": "erfc(-a/sqrt(2))/2",
     "ndtri": "-sqrt(2)*erfcinv(2*a)",
+    "softplus": "log(1 + exp(a))",
+    "relu": "Max(a, 0)",
+    "adjugate": "det(a)*inv(a)",
+    "cross": "Matrix([Entry(a, 2)*Entry(b, 3) - Entry(a, 3)*Entry(b, 2), Entry(a, 3)*Entry(b, 1)"
+    " - Entry(a, 1)*Entry(b, 3), Entry(a, 1)*Entry(b, 2) - Entry(a, 2)*Entry(b, 1)])",
 }
 PARAMETERS = "abcd"
 

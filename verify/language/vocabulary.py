@@ -73,7 +73,7 @@ ARITY: dict[str, Collection[int]] = {
 ARITY |= dict.fromkeys(
     ("sqrt", "cbrt", "log2", "log10", "log1p", "expm1", "S", "Not", "Std", "divisor_count"), (1,)
 )
-ARITY |= dict.fromkeys(("real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS), (2,))
+ARITY |= dict.fromkeys(("Corr", "real_root", "pow", "jn", "yn", "hn1", "hn2", *RELATIONS), (2,))
 ARITY |= dict.fromkeys(("besselj", "bessely", "besseli", "besselk", "hankel1", "hankel2"), (2,))
 ARITY |= dict.fromkeys(("Integral", "Sum", "Product"), _MANY[1:])
 ARITY |= dict.fromkeys(("Rational", "O", "P", "Heaviside"), (1, 2))
@@ -137,6 +137,9 @@ ALIASES = {
         "Var": "Variance variance var",
         "Cov": "Covariance covariance cov",
         "Std": "std",
+        "Corr": "corr correlation",
+        "expit": "sigmoid",
+        "adjugate": "adj",
         "transpose": "Transpose",
         "adjoint": "Adjoint Dagger",
         "inv": "Inverse inverse",

@@ -79,15 +79,20 @@ def form_link(tree: Node, setting: Setting) -> tuple[Link, Node]:
     )
 
 
-def _last_digit(node: Node) -> sp.Rational | None:
-    """What the last digit of a decimal such as -3.14, 6.0e23 or 1.6*10**-19 is worth."""
+def _last_digit(node: Node, counts_zeros: bool = True) -> sp.Rational | None:
+    """What the last digit of a decimal such as -3.14, 6.0e23 or 1.6*10**-19 is worth.
+
+    The zeros that end a whole number, such as 22000, may only fill its places.
+    """
     if node.kind == "neg":
-        return _last_digit(node.args[0])
+        return _last_digit(node.args[0], counts_zeros)
     if node.kind == "number":
         _, _, exponent = node.value.partition("e")
         if abs(int(exponent or 0)) > MAX_DIGITS:
             return None
-        return sp.Integer(10) ** int(Decimal(node.value).as_tuple().exponent)
+        is_filled = not counts_zeros and node.value.isdigit() and node.value.strip("0")
+        zeros = len(node.value) - len(node.value.rstrip("0")) if is_filled else 0
+        return sp.Integer(10) ** (int(Decimal(node.value).as_tuple().exponent) + zeros)
     if node.kind == "mul" and len(node.args) == 2 and node.args[1].kind == "pow":
         (base, power), unit = [each.integer() for each in node.args[1].args], _last_digit(node.args[0])
         if unit is not None and base == 10 and power is not None and abs(power) <= MAX_DIGITS:
@@ -98,6 +103,9 @@ def _last_digit(node: Node) -> sp.Rational | None:
 def statement_of(link: Link, setting: Setting) -> Statement:
     """The usual reading, with the others as its alternatives."""
     usual = _statement(link, setting)
+    if link.unit and (coarse := _last_digit(link.right.written, counts_zeros=False)) != link.unit:
+        other = replace(usual, unit=coarse, read_as="the trailing zeros as not significant")
+        return replace(usual, alternatives=(other,), read_as="every digit as significant")
     sides = (link.left, link.right)
     ambiguities = link.left.notes.ambiguities | link.right.notes.ambiguities
     if (link.left.rebound | link.right.rebound) & (link.left.used | link.right.used):

@@ -29,7 +29,8 @@ class Operands:
             return call("Antiderivative", inner, self.declared(last, scope), at=node.at)
         ranges: list[Node] = []
         for span in reversed(spans):
-            span = _range_of_entries(span, body, scope) or span
+            bare = span.args[0] if span.kind == "tuple" and len(span.args) == 1 else span
+            span = _range_of_entries(bare, body, scope) or span
             if span.kind != "tuple" or len(span.args) != 3:
                 name = node.value.removeprefix("Indexed")
                 raise ReadingError(f"{name} needs a range, as in {name}(f, (x, a, b))", span.at)

@@ -168,7 +168,7 @@ def _call(node: Node, scope: Scope) -> Node:
     if name in RELATIONS or name in CONNECTIVES or name in FORMS:
         raise ReadingError("a condition stands where a value belongs", node.at)
     node = replace(node, value=name)
-    if name in AVERAGES or name == "Std":
+    if name in (*AVERAGES, "Std", "Corr"):
         return _average(node, scope)
     if name in OPERANDS:
         return OPERANDS[name](Operands(value, condition), node, scope)
@@ -200,10 +200,13 @@ def _check_arity(node: Node, name: str, counts: Collection[int] = ()) -> None:
 
 
 def _average(node: Node, scope: Scope) -> Node:
-    """E, P, Var, Cov or Std, which may be given an event or random variables."""
+    """E, P, Var, Cov, Std or Corr, which may be given an event or random variables."""
     name, count = node.value, 1 + (node.value == "Cov")
     if not scope.random:
         raise ReadingError(f"{name}(...) needs a random variable; declare one under random", node.at)
+    if name == "Corr":
+        spreads = operation("mul", *[call("Std", each, at=node.at) for each in node.args])
+        return value(operation("div", call("Cov", *node.args, at=node.at), spreads), scope)
     subjects, given = node.args[:count], node.args[count:]
     if name != "Cov" and len(given) == 1 and _is_condition(given[0]):
         if name == "P" and not node.spelt_out:

@@ -14,8 +14,9 @@ from derivata.verify.language.tree import Node, chain, number, operation
 from derivata.verify.reading import plain
 from derivata.verify.reading.claims import Source, latex_trees
 from derivata.verify.reading.setting import Setting
-from derivata.verify.repair.edits import Edit, Kind, Path, node_at, with_node
+from derivata.verify.repair.edits import Edit, Kind, node_at, with_node
 from derivata.verify.repair.fitting import Ratio
+from derivata.verify.repair.places import Path
 from derivata.verify.repair.splicing import Splice
 
 _SIGN = re.compile(r"\\[a-z]*(?:le|ge|prec|succ)[a-z]*|\\[lg]t|<<|>>|[<>]=?|[≤≥⩽⩾⪯⪰≺≻]")

@@ -61,6 +61,27 @@ class Probe:
             self._known[expr] = self._value(expr)
         return self._known[expr]
 
+    def approaching(self, statement: Statement) -> "tuple[Probe, Probe] | None":
+        """The same place, but for the variable of the limit, which is near its point and then nearer."""
+        assert statement.limit is not None
+        x, target = statement.limit.symbol, replaced(statement.limit.point, self.point)
+        way = -1 if statement.limit.side == "-" or target == statement.domains[x].high else 1
+        far, near = (
+            sp.sign(target) * 2**k if target.is_infinite else target + sp.Rational(way, 2**k)
+            for k in _NEARNESS
+        )
+        if (old := self._instance) is None:
+            return Probe(self.point | {x: far}), Probe(self.point | {x: near})
+        # An integer would be a size, or the length of a sum.
+        if statement.domains[x].kind == "integer" or not far.is_Rational or (x, ()) in old.rules:
+            return None
+        gaps(
+            self, old.problem.statement.left, old.problem.statement.right
+        )  # Values are drawn when first read.
+        choices = (old.choice.changed({(x, ()): numbers.from_sympy(each)}) for each in (far, near))
+        one, other = (Probe({}, Instance(old.problem, choice, old.rules)) for choice in choices)
+        return one, other
+
     def _value(self, expr: sp.Expr) -> Quantity | None:
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
             values: list[Quantity] = [self.value(arg) for arg in expr.args]
@@ -153,7 +174,11 @@ class Probes:
         return reduction.plain(reduction.statement.left)
 
     def _draw_instances(self, statement: Statement, seed: int) -> None:
-        problem = Problem(statement)
+        orders = {
+            x: x.args[0] for x in parts(statement.left, statement.right) if isinstance(x, BigO | LittleO)
+        }
+        left, right = (replaced(side, orders) for side in (statement.left, statement.right))
+        problem = Problem(replace(statement, left=left, right=right, limit=None))
         if problem.needs_judge:
             return
         search = Search(problem, seed)
@@ -162,6 +187,10 @@ class Probes:
         for each in islice(cycle(sizes), 2 * COUNT):
             if len(self.generic) < COUNT and (instance := search.generator.draw(each, "generic")):
                 self.generic.append(Probe({}, instance))
+        if orders:
+            self.pairs = [pair for probe in self.generic[:2] if (pair := probe.approaching(statement))]
+            self.generic = self.generic if self.pairs else []
+            return
         search.glance(SECOND // 20)
         self.special += [Probe({}, search.failure.instance)] if search.failure else []
         for place, each in enumerate(islice(cycle(search.sizes), _EXTREME * (statement.relation != "=="))):
@@ -179,7 +208,7 @@ class Probes:
         if statement.limit and any(
             isinstance(x, BigO | LittleO) for x in parts(statement.left, statement.right)
         ):
-            self.pairs = [_approaching(statement, probe.point) for probe in self.generic[:2]]
+            self.pairs = [pair for probe in self.generic[:2] if (pair := probe.approaching(statement))]
             return
         known = [
             {**each, **witness} for each in [probe.point for probe in self.generic[:1]] or [{}] if witness
@@ -214,16 +243,6 @@ def _extreme(domain: Domain, scale: sp.Expr, generator: random.Random) -> sp.Exp
     if domain.kind == "integer":
         return sp.Min(typical + scale, domain.high) if scale > 1 and scale < 100 else typical
     return end + (typical - end) * (min(scale, 1 / scale) if len(ends) == 2 else scale)
-
-
-def _approaching(statement: Statement, point: Point) -> tuple[Probe, Probe]:
-    assert statement.limit is not None
-    x, target = statement.limit.symbol, replaced(statement.limit.point, point)
-    way = -1 if statement.limit.side == "-" or target == statement.domains[x].high else 1
-    places = [
-        sp.sign(target) * 2**k if target.is_infinite else target + sp.Rational(way, 2**k) for k in _NEARNESS
-    ]
-    return Probe(point | {x: places[0]}), Probe(point | {x: places[1]})
 
 
 def gaps(probe: Probe, left: sp.Expr, right: sp.Expr) -> list[tuple[acb, float]] | None:

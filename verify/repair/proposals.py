@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from derivata.derivations.domain import REAL
@@ -20,16 +20,17 @@ from derivata.verify.reading.setting import Setting
 from derivata.verify.reading.sides import Side
 from derivata.verify.repair import fitting
 from derivata.verify.repair.drafts import Draft, Variant, ratio_tree, scaled, shifted
-from derivata.verify.repair.edits import Edit, Kind, Path, with_node, with_number
+from derivata.verify.repair.edits import Edit, Kind, with_node, with_number
 from derivata.verify.repair.hypotheses import likely_hypotheses
 from derivata.verify.repair.parts import COSTLY, Parts, is_costly
+from derivata.verify.repair.places import Path
 from derivata.verify.repair.screening import Passed, Screen, plain_relations, slack_at
 from derivata.verify.repair.triviality import is_trivial
 
 _READING = 25  # Units of work for each node.
 _PER_STAGE = SECOND // 4
 _LOOSENESS = 6  # The cost of a bound that is nowhere near tight, in parts of a change.
-_UNSCREENED = 6  # How many edits the judge is shown where no probe could be made.
+_UNSCREENED = 24  # How many edits the judge is shown where no probe could be made.
 _OPERATORS = (*COSTLY, "Derivative", "grad", "hessian")
 
 
@@ -72,8 +73,15 @@ class Proposer:
             return
         if self.screen.is_blind:
             yield [(each, None) for each in draft.relations()]
-            blind = (each for each in self.parts.edited(1, "sign", "factor") if self._is_sensible(each))
-            yield [(each, None) for each, _ in zip(blind, range(_UNSCREENED), strict=False)]
+            side = self._sides()[0]
+            renamed = islice(self._renamings(side), _UNSCREENED // 4)
+            blind = chain(
+                renamed,
+                self.parts.edited(side, "sign"),
+                self.parts.rescaled(side),
+                self.parts.edited(side, "exponent"),
+            )
+            yield [(each, None) for each in islice(filter(self._is_sensible, blind), _UNSCREENED)]
             return
         yield self._passing(draft.relations())
         yield self._ranked(self._sides()[0])
@@ -98,9 +106,10 @@ class Proposer:
         )
 
     def _ranked(self, side: int) -> list[tuple[Variant, Passed | None]]:
+        is_bound = self.claim.relation[0] in "<>"
         stages = [
             chain(self.parts.edited(side, "sign", "exponent"), self.parts.without_factors(side)),
-            self._fitted(side),
+            self.parts.rescaled(side) if is_bound else self._fitted(side),
         ]
         stages += [
             self.parts.edited(side, "index", "function", "bracket", *self._matrix_kinds()),
@@ -108,19 +117,25 @@ class Proposer:
         ]
         stages += [
             chain(self.parts.edited(side, "symbol"), self.parts.raised(side)),
-            self.draft.renamings(side, self._names),
+            self._renamings(side),
             self.parts.edited(side, "factor"),
+            chain(self.parts.reflected(side), () if is_bound else self.parts.without_terms(side)),
+            chain(self.parts.exchanged(side), self.parts.with_matrices(side)),
         ]
         found: list[tuple[Variant, Passed | None]] = []
         for stage in stages:
             found += self._passing(stage)
-            if (
-                found
-                and self.claim.relation[0] not in "<>"
-                and min(variant.cost for variant, _ in found) <= 2
-            ):
+            if found and not is_bound and min(variant.cost for variant, _ in found) <= 2:
                 break
         return sorted(found, key=lambda each: each[0].cost + _LOOSENESS * (each[1].slack if each[1] else 0))
+
+    def _renamings(self, side: int) -> Iterator[Variant]:
+        """Among names of one sort. Without the variable of its limit, a remainder would claim nothing."""
+        alike: dict[type, list[str]] = {}
+        for name in self._names:
+            if not (self.claim.limit and name == self.claim.limit.symbol.name):
+                alike.setdefault(type(self.setting.sorts.get(name)), []).append(name)
+        return chain.from_iterable(self.draft.renamings(side, names) for names in alike.values())
 
     def _matrix_kinds(self) -> tuple[Kind, ...]:
         return ("transpose", "order") if is_structured(self.claim) else ()

@@ -36,6 +36,9 @@ class Splice:
             sign := re.search(r"\+\s*((?:(?:\\left|\\[bB]igg?l?)?[(\[]\s*)*)$", before)
         ):
             yield before[: sign.start()] + "-" + before[sign.start() + 1 :] + pieces[0] + after
+        if not is_latex and template.startswith("#0**") and before.endswith("(") and after.startswith(")"):
+            # The part stands in brackets already, so the power goes outside them.
+            yield before + pieces[0] + ")" + template[2:] + after[1:]
         for wraps in sorted(product((False, True), repeat=len(pieces) + 1), key=sum):
             parts = [f"({piece})" if wrap else piece for piece, wrap in zip(pieces, wraps, strict=False)]
             new = re.sub(r"#(\d)", lambda found, parts=parts: parts[int(found[1])], template)  # type: ignore[misc]

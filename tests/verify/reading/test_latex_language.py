@@ -80,3 +80,31 @@ def test_a_power_of_a_logarithm_is_read_both_ways():
 def test_a_bold_letter_read_as_a_number_is_warned_of():
     (warning,) = read_latex(r"\mathbf{a} b = b \mathbf{a}", SETTING).warnings
     assert "printed as a vector" in warning
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain"),
+    [
+        (r"\|x\|_\infty = \max_i |x_i|", "norm(x, oo) == Max(Abs(x[i]), (i, 1, n))"),
+        (r"x^T y = 0", "x.T*y == 0"),
+        (r"\max_{0 \le i < n} i = n", "Max(i, (i, 0, n - 1)) == n"),
+        (r"\max_{k \in [n]} k = n", "Max(k, (k, 1, n)) == n"),
+    ],
+)
+def test_a_declared_letter_keeps_its_usual_role(latex, plain):
+    setting = Setting.declare(SYMBOLS | {"i, T": "integer [1, oo)"})
+    assert read_latex(latex, setting).statements == read_plain(plain, setting).statements
+
+
+@pytest.mark.parametrize(
+    ("latex", "readings"),
+    [
+        (r"A^T = B", ["A.T == B", "A**T == B"]),
+        (r"\max_{0 \le k \le n} k = n", ["Maximum(k, (k, 0, n)) == n", "Max(k, (k, 0, n)) == n"]),
+    ],
+)
+def test_both_readings_are_kept(latex, readings):
+    setting = Setting.declare(SYMBOLS | {"T": "integer [1, oo)"})
+    (statement,) = read_latex(latex, setting).statements
+    expected = [read_plain(text, setting).statements[0].left for text in readings]
+    assert [each.left for each in (statement, *statement.alternatives)] == expected

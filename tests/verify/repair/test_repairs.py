@@ -14,6 +14,7 @@ SYMBOLS = {
     "A, B": "matrix(n, n)",
     "v": "vector(n)",
     "s": "sequence real",
+    "f": "function(real)",
 }
 CONTEXT = Context("quick", seconds=600)
 
@@ -37,6 +38,9 @@ def repairs(text, read=read_plain, step=None, **keys):
         ("(A*B).T == A.T*B.T", "(A*B).T == B.T*A.T"),
         ("Derivative(v.T*A*v, v) == (A + A)*v", "Derivative(v.T*A*v, v) == (A.T + A)*v"),
         ("Integral(cos(a*x), x) == sin(a*x)", "Integral(cos(a*x), x) == sin(a*x)/a"),
+        ("A*B*inv(A*B)*A*B*A == A*B", "A*B*inv(A*B)*A*B*A == A*B*A"),
+        ("det(A + v*v.T) == det(A)*(1 + v.T*A*v)", "det(A + v*v.T) == det(A)*(1 + v.T*inv(A)*v)"),
+        ("Derivative(x/(1 + x), x) == 1/(1 + x)", "Derivative(x/(1 + x), x) == 1/(1 + x)**2"),
         ("Approx(E, 2.73)", "Approx(E, 2.72)"),
         ("sqrt(x**2) == x", "Implies(x >= 0, sqrt(x**2) == x)"),
         ("expm(A + B) == expm(A)*expm(B)", "Implies(A*B == B*A, expm(A + B) == expm(A)*expm(B))"),
@@ -48,6 +52,11 @@ def test_finds_what_was_meant(slip, mended):
 
 def test_an_expansion():
     assert repairs("cos(x) == 1 + x**2/2 + O(x**4)", limit="x -> 0")[0] == "cos(x) == 1 - x**2/2 + O(x**4)"
+
+
+def test_an_expansion_of_any_function():
+    found = repairs("f(x + a) == f(x) - a*f'(x) + O(a**2)", limit="a -> 0")
+    assert found[0] == "f(x + a) == f(x) + a*f'(x) + O(a**2)"
 
 
 def test_latex_stays_latex():

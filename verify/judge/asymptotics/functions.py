@@ -71,6 +71,8 @@ def _wave(
 def _atan(x: Argument) -> Formula:
     if x.real and x.is_bounded and x.centre is None:
         return BigO(S.One)
+    if x.centre in (I, -I):
+        return I * (log(1 - I * x.expr) - log(1 + I * x.expr)) / 2
     return x.infinity * pi / 2 - atan(1 / x.expr) if x.infinity else None
 
 

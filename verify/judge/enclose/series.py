@@ -7,6 +7,7 @@ from functools import lru_cache
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
+from derivata.verify.judge.enclose.block_sums import block_sum
 from derivata.verify.judge.enclose.curve import Bound, Curve, allowance, goal_bits
 from derivata.verify.judge.enclose.expansions import tails
 from derivata.verify.judge.enclose.expansions.elementary import large_variable
@@ -33,7 +34,7 @@ from derivata.verify.judge.enclose.values import (
     log2,
     tighter,
 )
-from derivata.verify.judge.work import spend, spent
+from derivata.verify.judge.work import remaining, spend, spent
 
 _MOST_TERMS = 30_000  # Before a tail.
 _MOST_FINITE_TERMS = 2_000_000
@@ -262,10 +263,26 @@ def _long_sum(curve: Curve, first: int, last: int) -> Number | None:
     if not all(map(is_plain, curve.parameters)):
         return None
     head = _Head(curve, first, False)
+    crude = None
     try:
         found = _with_tail(head, curve, acb.__add__, last)
+        if head.end <= last and found.sharp:
+            return found.value
+        crude = found.value if head.end <= last else None
     except NoValue as error:
         if isinstance(error, Undefined) and curve.is_literal and head.end <= last:
             raise
-        return None
-    return found.value if head.end <= last and (found.sharp or last - first > _MOST_FINITE_TERMS) else None
+    try:
+        if not _is_affordable(curve, first, last) and (total := block_sum(curve, first, last)) is not None:
+            return total if crude is None else tighter(total, crude)
+    except NoValue as error:
+        if isinstance(error, Undefined) and curve.is_literal:
+            raise
+    return crude if last - first > _MOST_FINITE_TERMS else None
+
+
+def _is_affordable(curve: Curve, first: int, last: int) -> bool:
+    """Whether the work that is left would pay for every term."""
+    started = spent()
+    curve(fmpq(last))
+    return last - first <= min(_MOST_FINITE_TERMS, remaining() / (2 * max(spent() - started, 1)))

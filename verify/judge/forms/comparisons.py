@@ -12,10 +12,12 @@ from derivata.verify.judge.forms.reduction import (
     all_of,
     asking,
     difference,
+    holds,
     quotient,
     retold,
     unclear,
     unused_symbol,
+    verdict_of,
 )
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.substitution import replaced
@@ -70,8 +72,21 @@ def judge_independence(statement: Statement, context: Context, judge: Judge) -> 
     else:
         left, right = difference(a, b), difference(other_a, other_b)
         diagnosis = f"these are the differences of the sides at {first} and at {second}"
-    found = judge(asking(both, left, "==", right), context)
+    found = list(judge(asking(both, left, "==", right), context))
+    if statement.relation == "proportional" and holds(found) and _is_zero(b, statement, context, judge):
+        return _multiple_of_zero(statement, context, judge)
     return retold(found, f"between any two values of {first}, ", diagnosis)
+
+
+def _is_zero(side: sp.Expr, statement: Statement, context: Context, judge: Judge) -> bool:
+    return holds(list(judge(asking(statement, side, "==", sp.S.Zero), replace(context, profile="quick"))))
+
+
+def _multiple_of_zero(statement: Statement, context: Context, judge: Judge) -> Findings:
+    found = list(judge(asking(statement, statement.left, "==", sp.S.Zero), context))
+    if verdict_of(found) != "refuted":
+        return unclear("the second side is 0 throughout, so the ratio has no value")
+    return retold(found, diagnosis="the second side is 0 throughout, and the first is no multiple of that")
 
 
 def _with_copies(statement: Statement) -> tuple[Statement, dict[sp.Basic, sp.Basic]]:

@@ -10,6 +10,7 @@ from derivata.verify.judge.forms.comparisons import judge_asymptotic, judge_inde
 from derivata.verify.judge.forms.extrema import judge_extrema
 from derivata.verify.judge.forms.logic import judge_difference, judge_implication
 from derivata.verify.judge.forms.reduction import Findings, holds, retold, verdict_of
+from derivata.verify.judge.forms.singular_values import judge_singular_value
 from derivata.verify.judge.protocol import Judge, JudgingMethod
 from derivata.verify.language.statement import Statement
 
@@ -29,7 +30,8 @@ def judge_form(statement: Statement, context: Context, judge: Judge) -> Iterable
         return _in_any_reading(statement, context, judge)
     if statement.relation in _BY_RELATION:
         return _BY_RELATION[statement.relation](statement, context, judge)
-    return judge_antiderivatives(statement, context, judge) or judge_extrema(statement, context, judge)
+    reductions = (judge_antiderivatives, judge_extrema, judge_singular_value)
+    return next(filter(None, (reduction(statement, context, judge) for reduction in reductions)), [])
 
 
 def _in_any_reading(statement: Statement, context: Context, judge: Judge) -> Findings:

@@ -19,7 +19,11 @@ def _informed(symbol: sp.Symbol, domain: Domain) -> sp.Symbol:
 
 
 def rebuild(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
-    """The expression with SymPy's automatic evaluation applied throughout and its free symbols replaced."""
+    """The expression with SymPy's automatic evaluation applied throughout and its free symbols replaced.
+
+    That evaluation is valid for every value that the symbols' assumptions allow, but it cancels x/x and 0*x,
+    so the result may have a value where the expression has none.
+    """
     if expr in values:
         return values[expr]
     if expr.is_Float:
@@ -30,9 +34,26 @@ def rebuild(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
         return _rebuild_bound(expr, values)
     if isinstance(expr, sp.Derivative | sp.Subs):
         renamed = {old: new for old, new in values.items() if new.is_Symbol}
-        fixed = [(old, new) for old, new in values.items() if not new.is_Symbol]
-        return expr.func(*(rebuild(part, renamed) for part in expr.args)).doit().subs(fixed)
+        fixed = {old: new for old, new in values.items() if not new.is_Symbol}
+        return _carried_out(expr, [rebuild(part, renamed) for part in expr.args]).subs(
+            fixed, simultaneous=True
+        )
     return expr.func(*(rebuild(part, values) for part in expr.args))
+
+
+def _carried_out(operator: sp.Expr, args: list[sp.Basic]) -> sp.Expr:
+    """Not by `doit`, which would evaluate the sums and integrals inside, for generic parameters only."""
+    body = args[0]
+    if isinstance(operator, sp.Subs):
+        return body.subs(dict(zip(args[1], args[2], strict=True)), simultaneous=True)
+    # SymPy differentiates under any sum or integral, which needs uniform convergence if it is infinite.
+    ends = [
+        end
+        for part in body.atoms(sp.Sum, sp.Product, sp.Integral)
+        for _, *span in part.limits
+        for end in span
+    ]
+    return sp.Derivative(*args, evaluate=not any(end.is_infinite for end in ends))
 
 
 def _rebuild_bound(expr: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:

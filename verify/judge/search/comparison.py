@@ -149,9 +149,17 @@ def _confirmed(statement: Statement, found: Finding, units: float) -> Finding:
         again = _weigh(statement, found.point, found.bits + 16, None)
         if again.status == "fails" and _overlap(found, again):
             return again
+        if again.status in ("holds", "tied") and _closes_the_gap(found, again):
+            return again
     return replace(
         found, status="disputed", note="a gap between the sides was not confirmed at a second precision"
     )
+
+
+def _closes_the_gap(coarse: Finding, fine: Finding) -> bool:
+    """A true gap does not shrink as the precision grows, so this one was the error of an estimate."""
+    before, after = coarse.gap, fine.gap
+    return before is not None and after is not None and after.abs_upper() < before.abs_lower()
 
 
 def _weigh(

@@ -5,10 +5,12 @@ from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.functions import read_list
 from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
+from derivata.verify.reading.latex.shapes import NUMBER
 
 _NAMES = {"min": "Minimum", "inf": "Minimum", "max": "Maximum", "sup": "Maximum"}
 _NAMES |= {"argmin": "ArgMin", "argmax": "ArgMax"}
 _OVER_AN_INDEX = {"Minimum": "Min", "Maximum": "Max"}
+_INDEX_LETTERS = frozenset("ijkmnN")
 
 
 def read_extremum(cursor: Cursor) -> Node | None:
@@ -33,14 +35,36 @@ def read_ranged_extremum(cursor: Cursor, name: str, head: Item, below: Items, ab
         body = cursor.term()
     ends = _ends(cursor, head, runs, relations, above)
     indexes = any(variable in arg.walk() for node in body.walk() if node.kind == "index" for arg in node.args)
-    if indexes or relations == ["=="]:
+    domain = cursor.domains.get(variable.value)
+    is_listed = relations == ["=="] or (relations == [r"\in"] and _is_set(runs[-1]))
+    if indexes or is_listed or (domain and domain.kind == "integer"):
         if name not in _OVER_AN_INDEX:
             raise ReadingError("the index of a largest or smallest term is not read", head.at)
-        return call(
-            _OVER_AN_INDEX[name], body, operation("tuple", variable, *ends) if ends else variable, at=head.at
-        )
-    ends = ends or [operation("neg", INFINITY), INFINITY]
-    return call(name, body, operation("tuple", variable, *ends), at=head.at)
+        return call(_OVER_AN_INDEX[name], body, _index_range(variable, ends, relations), at=head.at)
+    if cursor.shape(variable) != NUMBER:
+        raise ReadingError("an extremum is over an interval or an index, not over vectors", head.at)
+    span = operation("tuple", variable, *(ends or [operation("neg", INFINITY), INFINITY]))
+    over_reals = call(name, body, span, at=head.at)
+    if domain or variable.value not in _INDEX_LETTERS or name not in _OVER_AN_INDEX or not ends:
+        return over_reals
+    over_integers = call(_OVER_AN_INDEX[name], body, _index_range(variable, ends, relations), at=head.at)
+    return call("Either", over_reals, over_integers, at=head.at)
+
+
+def _is_set(items: Items) -> bool:
+    """Whether it is [n], the integers from 1 to n."""
+    return bool(items[0].parts) and not any(item.is_a(",") for item in items[0].parts[0])
+
+
+def _index_range(variable: Node, ends: list[Node], relations: list[str]) -> Node:
+    """A strict bound leaves its end out. With no ends, the range is that of the entries that are picked."""
+    if len(ends) == 2:
+        is_open = [relations[0] in "<>" and ends[0] != operation("neg", INFINITY), relations[-1] == "<"]
+        steps = (number(1), operation("neg", number(1)))
+        ends = [
+            operation("add", *pair) if x else pair[0] for *pair, x in zip(ends, steps, is_open, strict=True)
+        ]
+    return Node("tuple", "", (variable, *ends), variable.at)
 
 
 def _ends(

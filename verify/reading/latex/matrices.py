@@ -19,13 +19,19 @@ def transposed(cursor: Cursor, base: Node, script: Items) -> Node | None:
     if mark.is_a(r"\top") or (mark.kind == "word" and mark.text == "T"):
         name = "transpose"
     elif mark.is_a(r"\dagger", "*", "'") or mark.text in ("T", "H"):
-        if cursor.shape(base) == NUMBER or (mark.kind == "letter" and mark.text in cursor.scope):
+        if cursor.shape(base) == NUMBER:
             return None
         name = "transpose" if mark.text in "T'" else "adjoint"
     else:
         return None
     node = call(name, base, at=mark.at)
-    return operation("pow", node, operation("neg", number(1))) if len(script) > 1 else node
+    node = operation("pow", node, operation("neg", number(1))) if len(script) > 1 else node
+    # T is also a horizon, and H too. A vector has no powers, and a matrix is no exponent.
+    is_number = mark.kind == "letter" and mark.text in cursor.scope
+    if is_number and cursor.shape(Node("symbol", mark.text)) == NUMBER and cursor.shape(base) == MATRIX:
+        power = operation("pow", base, cursor.over(script, mark.at).whole())
+        return call("Either", node, power, at=mark.at) if name == "transpose" else None
+    return node
 
 
 def dotted(cursor: Cursor, factors: list[Node], sign: Item) -> list[Node]:

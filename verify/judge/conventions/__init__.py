@@ -1,0 +1,1 @@
+"""Other conventions under which a refuted claim may hold."""
