@@ -5,10 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from derivata.verify.report import pdflatex
-from derivata.verify.report.pdflatex import INSTALL_HINT, CompileError
 from derivata.verify.results import Results
-
-__all__ = ["INSTALL_HINT", "CompileError", "compile_report", "report_source", "write_report"]
 
 _UNDATED = {"SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}  # Equal runs give equal files.
 

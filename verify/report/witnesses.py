@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 import sympy as sp
@@ -19,7 +20,7 @@ _DIGITS = 5  # That an erratum shows, unless the sides need more to differ.
 def witness_in_full(witness: Witness) -> str:
     """With all its digits, and its symbols as the checked formula shows them."""
     place = ", ".join(_coordinate(name, value, {}) for name, value in witness.point.items())
-    sides = str(Witness({}, witness.left, witness.right, witness.level, witness.diagnosis))
+    sides = str(replace(witness, point={}, left=_typeset(witness.left), right=_typeset(witness.right)))
     return f"at {place}: {sides}" if place else sides
 
 
@@ -63,7 +64,12 @@ def _rounded_apart(*sides: str) -> list[str]:
             break
     else:
         rounded = list(sides)
-    return [f"${side}$" if _is_number(side) else re.sub(r"^-", "−", side) for side in rounded]
+    return list(map(_typeset, rounded))
+
+
+def _typeset(value: str) -> str:
+    """With a minus sign in place of a hyphen."""
+    return f"${value}$" if _is_number(value) else re.sub(r"^-(?=\d)", "−", value)
 
 
 def _listed(items: list[str]) -> str:

@@ -75,7 +75,7 @@ def test_a_witness_is_told_in_the_papers_symbols_with_the_digits_that_differ():
 
 def test_a_phrase_in_a_witness_is_no_equation():
     witness = Witness({"skewness of": "a Q-value"}, "1", "0")
-    assert witness_in_full(witness) == "at skewness of a Q-value: left = 1, right = 0"
+    assert witness_in_full(witness) == "at skewness of a Q-value: left = $1$, right = $0$"
 
 
 def test_every_refuted_claim_belongs_to_exactly_one_error(papers_results):
