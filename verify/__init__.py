@@ -1,1 +1,1 @@
-"""The judge, the claims it hears, and the reports of its verdicts."""
+"""The judge, the readers of claims, and the reports of verdicts."""

@@ -6,7 +6,7 @@ from derivata import formulas
 from derivata.derivations.notation import latex
 from derivata.verify.export import c_code, runtime
 from derivata.verify.export.exported import ExportedFormula
-from derivata.verify.report.wide import name_repeated_parts
+from derivata.verify.report.repeated_parts import name_repeated_parts
 
 _HEADING = "Formulas checked by derivata, in their corrected form."
 

@@ -11,8 +11,8 @@ from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.verdict import decide
 from derivata.verify.papers.catalog import topics
 from derivata.verify.papers.coverage import reach
+from derivata.verify.report.repeated_parts import name_repeated_parts
 from derivata.verify.report.text import math_as_text
-from derivata.verify.report.wide import name_repeated_parts
 from derivata.verify.report.witnesses import counterexample
 from derivata.verify.results import ClaimResult, Shown
 

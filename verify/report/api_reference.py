@@ -11,12 +11,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from derivata.verify.document.results import Notice, Place, Step, StepRepair
+from derivata.verify.judge.evidence import Evidence, Witness
+from derivata.verify.results import Repair
+
 _MODULES = {
     "derivata": "Checking claims and documents. [Python and pytest](python.md) has examples.",
     "derivata.testing": "Assertions for pytest.",
     "derivata.formulas": "The two papers' formulas, corrected. [Formulas](formulas.md) has examples.",
     "derivata.numerics": "Samplers and solvers for MDPs. Start with the [guide](guide.md).",
 }
+_PARTS_OF_RESULTS = (Evidence, Notice, Place, Repair, Step, StepRepair, Witness)
 _WIDTH = 100  # Of a signature on one line.
 
 
@@ -25,6 +30,7 @@ def api_page() -> str:
     contents = "\n".join(
         f"- [`{name}`](#{name.replace('.', '')}): {about}" for name, about in _MODULES.items()
     )
+    contents += "\n- [Parts of results](#parts-of-results): What `Checked` and `CheckedDocument` hold."
     blocks = ["# API reference", "<!-- `make api` writes this page, from the docstrings. -->", contents]
     public = {name: _public(name) for name in _MODULES}
     described = [entry for entries in public.values() for entry in entries.values()]
@@ -34,10 +40,14 @@ def api_page() -> str:
             for name, entry in entries.items()
         }
         first, *others = sections.values()
-        shared = [paragraph for paragraph in first if all(paragraph in other for other in others)]
+        # A paragraph that ends in a colon stays with the block that it introduces.
+        shared = [each for each in first if not each.endswith(":") and all(each in other for other in others)]
         blocks += [f"## {module}", *shared]
         for name, paragraphs in sections.items():
             blocks += [f"### {name}", *(paragraph for paragraph in paragraphs if paragraph not in shared)]
+    blocks.append("## Parts of results")
+    for part in _PARTS_OF_RESULTS:
+        blocks += [f"### {part.__name__}", _prose(part), *_members(part)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -35,10 +35,12 @@ class Checked:
 
     @property
     def verdict(self) -> Verdict:
+        """How it ended: proved, supported, refuted or undecided."""
         return decide(self.evidence).verdict
 
     @property
     def reason(self) -> str:
+        """One sentence on why."""
         return decide(self.evidence).reason
 
     @property

@@ -7,7 +7,6 @@ from derivata.verify.language.tree import Node
 Shape = tuple[bool, bool]  # Whether it has several rows, and whether several columns.
 NUMBER: Shape = (False, False)
 COLUMN: Shape = (True, False)
-ROW: Shape = (False, True)
 MATRIX: Shape = (True, True)
 
 _LIKE_THE_FIRST: tuple[str, ...] = ("Sum", "Product", "Integral", "Limit", "Subs", "E", "hadamard_product")
