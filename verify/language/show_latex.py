@@ -152,6 +152,8 @@ def _linear_algebra(name: str, args: tuple[Node, ...]) -> str:
         return f" {_INFIXES[name]} ".join(map(_base, args))
     if name == "Entry":
         return _subscripted(args[0], args[1:])
+    if name == "ones" and not args:
+        return r"\mathbf{1}"
     if name == "eye":
         return rf"\mathbf{{I}}_{{{_listed(args)}}}" if args else r"\mathbf{I}"
     if name == "norm":

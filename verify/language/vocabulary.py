@@ -84,8 +84,9 @@ ARITY |= {
 MATRIX_FUNCTIONS: dict[str, Collection[int]] = {
     **dict.fromkeys(("transpose", "adjoint", "inv", "det", "trace", "rank", "expm", "Matrix"), (1,)),
     **dict.fromkeys(("lambda_min", "lambda_max"), (1,)),
-    **dict.fromkeys(("dot", "outer", "kron", "hadamard_product"), (2,)),
-    **dict.fromkeys(("norm", "zeros", "ones"), (1, 2)),
+    **dict.fromkeys(("dot", "inner", "outer", "kron", "hadamard_product"), (2,)),
+    **dict.fromkeys(("norm", "zeros"), (1, 2)),
+    "ones": (0, 1, 2),
     "eye": (0, 1),
     "diag": _MANY,
     "Entry": (2, 3),

@@ -13,6 +13,7 @@ from derivata.verify.reading.sizes import described_shape
 
 ONE = sp.S.One
 UNSIZED = sp.Symbol("?")  # The size of eye() until a neighbour gives it one.
+UNKNOWN_SIZE = "the size of this identity matrix or vector of ones is unknown; write eye(n) or ones(n, 1)"
 
 
 class Misfit(Exception):
@@ -33,7 +34,9 @@ class Shaped(NamedTuple):
         return UNSIZED in self.size
 
     def __str__(self) -> str:
-        return "an identity matrix" if self.is_unsized else described_shape(self.shape)
+        if self.is_unsized:
+            return "a vector" if 1 in self.size else "an identity matrix"
+        return described_shape(self.shape)
 
 
 def matrix(expr: sp.Expr, rows: sp.Expr, columns: sp.Expr) -> Shaped:
@@ -62,7 +65,7 @@ def compared(left: Shaped, sign: str, right: Shaped) -> tuple[Shaped, str, Shape
     """The relation with sides of one shape, and the Loewner order as a bound on an eigenvalue."""
     shaped = left if left.shape else right
     if shaped.is_unsized:
-        raise Misfit("the size of this identity matrix is unknown; write eye(n)")
+        raise Misfit(UNKNOWN_SIZE)
     if sign in ("<", "<=", ">", ">=") and shaped.shape:
         if shaped.shape[0] == shaped.shape[1]:
             cause = "for the Loewner order write A >> B or A << B, and for entries A[i, j]"

@@ -23,7 +23,7 @@ from derivata.verify.language.vocabulary import RANGED
 from derivata.verify.reading import matrices
 from derivata.verify.reading.build import assemble, inert, relation, root_of_complex
 from derivata.verify.reading.indices import Span, check_index
-from derivata.verify.reading.matrices import ONE, RULES, UNSIZED, Misfit, Shaped, alike, matrix
+from derivata.verify.reading.matrices import ONE, RULES, UNKNOWN_SIZE, UNSIZED, Misfit, Shaped, alike, matrix
 from derivata.verify.reading.realness import is_real
 from derivata.verify.reading.scope import Scope
 from derivata.verify.reading.sizes import described_shape, polynomial
@@ -163,6 +163,7 @@ class Shaper:
             sizes = [*map(self.size, args)] or [self.identity]
             if name == "eye":
                 return matrix(op.Identity(sizes[0]), sizes[0], sizes[0])
+            sizes += [] if args else [ONE]
             return matrix(
                 (op.Zeros if name == "zeros" else op.Ones)(sizes[0], sizes[-1]), sizes[0], sizes[-1]
             )
@@ -191,9 +192,16 @@ class Shaper:
             "exp",
             "expm",
         ):
-            raise Misfit("the size of this identity matrix is unknown; write eye(n)")
+            raise Misfit(UNKNOWN_SIZE)
         if name == "norm":
             return matrices.norm(parts[0], self._order_of_norm(node, parts))
+        if name == "inner":
+            readings = [
+                f"an inner product as conjugating its {which} argument" for which in ("second", "first")
+            ]
+            place = int(self.scope.notes.takes(*readings))
+            parts[place] = Shaped(inert(sp.conjugate, parts[place].expr), parts[place].shape)
+            return RULES["dot"](*parts)
         if name in RULES:
             return RULES[name](*parts)
         if (

@@ -119,7 +119,7 @@ def test_sympy_cannot_commute_a_product():
         ("x/A == x", "cannot divide"),
         ("x**2 == x", "no powers"),
         ("A <= B", "Loewner"),
-        ("trace(eye()) == n", "size of this identity matrix is unknown"),
+        ("trace(eye()) == n", "is unknown; write eye"),
         ("g(z) == 0", "takes a vector of length n here, not a vector of length 3"),
         ("f(s, t) == 0", "takes 1 argument"),
         ("f == 0", "is a function"),

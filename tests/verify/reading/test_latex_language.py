@@ -108,3 +108,22 @@ def test_both_readings_are_kept(latex, readings):
     (statement,) = read_latex(latex, setting).statements
     expected = [read_plain(text, setting).statements[0].left for text in readings]
     assert [each.left for each in (statement, *statement.alternatives)] == expected
+
+
+def test_a_vector_of_ones_takes_its_length_from_its_neighbours():
+    (found,) = read_latex(r"\mathbf{1}^\top (x - a \mathbf{1}) = 0", SETTING).statements
+    assert [found] == list(read_plain("ones(n, 1).T*(x - a*ones(n, 1)) == 0", SETTING).statements)
+
+
+@pytest.mark.parametrize(
+    ("latex", "holds"),
+    [
+        (r"\langle x, x \rangle = \|x\|^2", True),
+        (r"\langle x, y \rangle = x^\dagger y", True),
+        (r"\langle x, y \rangle = y^\dagger x", True),
+        (r"\langle x, y \rangle = \langle y, x \rangle", False),
+    ],
+)
+def test_a_complex_inner_product_conjugates_either_argument(latex, holds):
+    checked = derivata.check(latex=latex, symbols={"x, y": "complex vector(2)"})
+    assert checked.verdict in (("proved", "supported") if holds else ("refuted",))

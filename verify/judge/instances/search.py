@@ -23,6 +23,7 @@ Draw = tuple  # The arguments of `Generator.draw`.
 
 _FEWEST = 3  # Instances that must hold, none with a matrix or a sequence that is all zeros.
 _LARGE = (8, 17, 40)
+_LARGE_KINDS = (("small", False), ("small", True), ("wild", False), *[("small", True)] * 3)
 _CLIMB_STEPS = 120
 
 
@@ -59,7 +60,7 @@ class Search:
         with Budget(units / 6):
             for size in _LARGE if self.problem.integers else ():
                 large = self.generator.large_sizes(size)
-                self._sweep(((sizes, "small", k > 0) for k in range(5) for sizes in large), units / 12)
+                self._sweep(((sizes, *kind) for kind in _LARGE_KINDS for sizes in large), units / 12)
         if self.problem.statement.relation != "==":
             with ctx.workprec(BITS), Budget(units / 2):
                 for start in self._starts():

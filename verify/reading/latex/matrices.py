@@ -1,5 +1,6 @@
 """The notation of vectors and matrices: transposes, norms, inner products and the identity."""
 
+from derivata.verify.language.sorts import MatrixSort
 from derivata.verify.language.tree import Node, call, number, operation
 from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.functions import read_list
@@ -59,6 +60,8 @@ def read_special(cursor: Cursor) -> Node | None:
     if marked and text == "1" and label:
         cursor.place += 2
         return call("ones", cursor.read(script), number(1), at=head.at)
+    if marked and text == "1" and any(isinstance(sort, MatrixSort) for sort in cursor.scope.sorts.values()):
+        return call("ones", at=cursor.advance().at)
     if text == "I" and head.kind in ("letter", "word") and cursor.is_identity():
         cursor.advance()
         return call("eye", *[cursor.read(cursor.advance())] if label else [], at=head.at)
@@ -69,7 +72,9 @@ def read_bracketed(cursor: Cursor, bracket: Item) -> Node | None:
     """A norm, a determinant in bars or an inner product. The cursor stands after the bracket."""
     items = bracket.parts[0]
     if bracket.text == r"\langle" and len(split(items, lambda item: item.is_a(","))[0]) == 2:
-        return call("dot", *read_list(cursor, items, bracket.at), at=bracket.at)
+        pair = read_list(cursor, items, bracket.at)
+        is_complex = any(_is_complex(cursor, node) for each in pair for node in each.walk())
+        return call("inner" if is_complex else "dot", *pair, at=bracket.at)
     if bracket.text == "|" and len(items) == 1 and items[0].kind == "bracket" and items[0].text == "|":
         return _norm(cursor, cursor.read(items[0]), bracket.at)
     if bracket.text == "‖":
@@ -79,6 +84,12 @@ def read_bracketed(cursor: Cursor, bracket: Item) -> Node | None:
         name = {NUMBER: "Abs", MATRIX: "det"}.get(cursor.shape(inside), "norm")
         return call(name, inside, at=bracket.at)
     return None
+
+
+def _is_complex(cursor: Cursor, node: Node) -> bool:
+    sort = cursor.scope.sorts.get(node.value) or cursor.domains.get(node.value)
+    sort = getattr(sort, "terms", sort)
+    return node == Node("constant", "I") or getattr(getattr(sort, "entries", sort), "kind", "") == "complex"
 
 
 def _norm(cursor: Cursor, inside: Node, at: int) -> Node:
