@@ -17,4 +17,6 @@ def save_plot(plot: Plot, context: Context, path: Path) -> None:
     with matplotlib.rc_context(RC):
         figure = Figure(figsize=plot.size)
         plot.draw(figure, context)
-        figure.savefig(path, dpi=150, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+        # A later run knows by the creator that it may replace the file.
+        metadata = {"CreationDate": None, "Creator": "derivata"} if path.suffix == ".pdf" else None
+        figure.savefig(path, dpi=150, metadata=metadata)

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from derivata.verify.cli import authorship
-from derivata.verify.cli.scratch import publish, scratch_folder, sweep
+from derivata.verify.cli.scratch import publish, remove_drafts, scratch_folder
 from derivata.verify.errors import InputError
 from derivata.verify.report.pdflatex import INSTALL_HINT, CompileError
 from derivata.verify.report.streams import printable, say, warn
@@ -51,7 +51,7 @@ class Outputs:
         for figure in (scratch / "figures").iterdir():
             (folder / "figures").mkdir(exist_ok=True)
             publish(figure.read_bytes(), folder / "figures" / figure.name)
-        publish((scratch / "report.tex").read_bytes(), folder / "report.tex")
+        publish(authorship.sealed((scratch / "report.tex").read_bytes()), folder / "report.tex")
         if compiled:
             publish((scratch / "report.pdf").read_bytes(), folder / "report.pdf")
         else:
@@ -75,7 +75,8 @@ def prepared(
         _require_writable(json_file.resolve().parent)
     if report:
         _require_writable(report)
-        sweep(report / "figures")
+        if figure_names and (report / "figures").exists():
+            _require_writable(report / "figures")
     with scratch_folder() if report else nullcontext() as scratch:
         if scratch:
             (scratch / "figures").mkdir()
@@ -94,8 +95,8 @@ def _require_free(json_file: Path | None, report: Path | None, figure_names: Seq
     files |= {report / "figures" / f"{name}.pdf": authorship.is_figure for name in figure_names}
     for path, is_ours in files.items():
         authorship.require_free(path, is_ours, "--report")
-        if json_file and json_file.resolve() == path.resolve():
-            raise InputError(f"--json and --report would both write {path}")
+        if json_file and path.resolve().is_relative_to(json_file.resolve()):
+            raise InputError(f"--json and --report would both write {json_file}")
     if figure_names and (report / "figures").is_file():
         raise InputError(f"--report needs a folder {report / 'figures'}, and that is a file")
 
@@ -106,7 +107,7 @@ def _require_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(f"cannot write in the folder {folder}: {error.strerror}") from error
-    sweep(folder)
+    remove_drafts(folder)
 
 
 def _keep_failure(scratch: Path, folder: Path) -> Path:
@@ -118,6 +119,6 @@ def _keep_failure(scratch: Path, folder: Path) -> Path:
         for stem in stems
         if all(authorship.is_free(folder / f"{stem}.{kind}", is_ours) for kind, is_ours in kinds.items())
     )
-    for kind in kinds:
-        publish((scratch / f"report.{kind}").read_bytes(), folder / f"{stem}.{kind}")
+    publish(authorship.sealed((scratch / "report.tex").read_bytes()), folder / f"{stem}.tex")
+    publish((scratch / "report.log").read_bytes(), folder / f"{stem}.log")
     return folder / f"{stem}.log"

@@ -9,6 +9,7 @@ import tempfile
 from functools import partial
 
 import pytest
+from matplotlib.figure import Figure
 
 from derivata.verify.claim import Plot
 from derivata.verify.cli.outputs import prepared
@@ -29,7 +30,11 @@ PAPER = r"\documentclass{article}\begin{document}My own report\end{document}"
 
 def write_all(folder):
     with prepared(folder / "results.json", folder, ["plot"]) as outputs:
-        save_plot(Plot("plot", "", "", lambda figure, context: None), Context(), outputs.figures / "plot.pdf")
+        save_plot(
+            Plot("plot", "", "", lambda figure, context: None, (4, 3)),
+            Context(),
+            outputs.figures / "plot.pdf",
+        )
         outputs.write_json(partial(results_json, RESULTS))
         outputs.write_report(partial(write_report, RESULTS))
 
@@ -90,6 +95,67 @@ def test_a_pdf_of_the_first_version_is_known_and_a_users_is_not(tmp_path, monkey
     (tmp_path / "report.tex").unlink()
     with pytest.raises(InputError, match=r"report\.pdf"):
         write_all(tmp_path)
+
+
+@needs_tex
+@pytest.mark.parametrize("creator", ["derivata", "LaTeX with hyperref"])
+def test_a_users_pdf_that_includes_a_report_is_theirs(tmp_path, creator):
+    compile_report(report_source(RESULTS).replace("pdfcreator=derivata", f"pdfcreator={creator}"), tmp_path)
+    (tmp_path / "report.pdf").rename(tmp_path / "appendix.pdf")
+    including = PAPER.replace(
+        r"\begin{document}", r"\usepackage{graphicx}\begin{document}\includegraphics{appendix}"
+    )
+    compile_report(including, tmp_path)
+    (tmp_path / "report.tex").unlink()
+    with pytest.raises(InputError, match=r"report\.pdf"):
+        write_all(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "addition"),
+    [
+        ("report.tex", b"My own remarks"),
+        pytest.param("report.pdf", b"9 0 obj<</Subtype/Text>>endobj\nstartxref\n9\n%%EOF", marks=needs_tex),
+    ],
+)
+def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path, name, addition):
+    write_all(tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes() + addition)
+    with pytest.raises(InputError, match=name):
+        write_all(tmp_path)
+
+
+def test_a_users_undated_figure_is_theirs_and_one_of_the_first_version_is_not(tmp_path):
+    (tmp_path / "figures").mkdir()
+    Figure().savefig(tmp_path / "figures" / "plot.pdf", metadata={"CreationDate": None})
+    with pytest.raises(InputError, match=r"plot\.pdf"):
+        write_all(tmp_path)
+    Figure((6.3, 2.4)).savefig(tmp_path / "figures" / "plot.pdf", metadata={"CreationDate": None})
+    write_all(tmp_path)
+
+
+def test_links_permissions_and_changed_line_ends_survive_a_rerun(tmp_path):
+    (tmp_path / "results.json").symlink_to("private.json")
+    write_all(tmp_path)
+    (tmp_path / "private.json").chmod(0o600)
+    (tmp_path / "report.tex").write_bytes((tmp_path / "report.tex").read_bytes().replace(b"\n", b"\r\n"))
+    write_all(tmp_path)
+    assert (tmp_path / "results.json").is_symlink()
+    assert (tmp_path / "private.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_outputs_that_cannot_be_written_are_named_before_any_work(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for json_file, report in ((tmp_path / "loop", None), (tmp_path / "both", tmp_path / "both")):
+        with pytest.raises((InputError, OSError), match=json_file.name), prepared(json_file, report):
+            pytest.fail("work began")
+
+
+def test_a_users_folder_that_is_named_like_scratch_stays(tmp_path, monkeypatch):
+    (mine := tmp_path / "derivata-scratch-99999999-notes").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with prepared(tmp_path / "r.json", tmp_path):
+        assert mine.exists()
 
 
 @needs_tex
