@@ -13,11 +13,12 @@ Transitions: TypeAlias = sparse.sparray | sparse.spmatrix | ArrayLike
 
 MOST_STATES = 2**31 - 1  # States are stored in 32 bits.
 LARGEST = 1e150  # Sums and squares of numbers up to this size do not overflow.
+_TOLERANCE = 1e-8
 
 
 def check_size(name: str, array: Floats) -> Floats:
     """`array`, if no entry is beyond LARGEST."""
-    if array.size and np.abs(array).max() > LARGEST:
+    if array.size and max(array.max(), -array.min()) > LARGEST:
         raise ValueError(f"{name} must be at most {LARGEST:g} in size")
     return array
 
@@ -26,6 +27,11 @@ def check_per_pair(name: str, value: ArrayLike, shape: tuple[int, int], **bounds
     """A private copy: of shape (N, A), or of one entry if `value` is one number."""
     array = check_array(name, value, shape, **bounds)
     return check_size(name, array.copy() if any(array.strides) else np.array(array[0, 0]))
+
+
+def check_tolerance(tol: float | None, reward_size: float, discount: float) -> float:
+    """The error allowed in a Q-value. By default it shrinks with returns below 1, or it would swamp them."""
+    return _TOLERANCE * min(reward_size / (1 - discount), 1) if tol is None else check_positive("tol", tol)
 
 
 def check_concentration(value: float, states: int) -> float:
@@ -43,9 +49,7 @@ def check_dense_transitions(name: str, value: ArrayLike) -> Floats:
     array = check_array(name, value, None, at_least=0)
     if array.ndim != 3 or array.shape[0] != array.shape[2] or not array.size:
         raise ValueError(f"{name} must have shape (states, actions, states), none 0, not {array.shape}")
-    if array.max() > LARGEST:
-        raise ValueError(f"{name} must be at most {LARGEST:g}")
-    return array
+    return check_size(name, array)
 
 
 def check_transitions(

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior import bellman
+from derivata.numerics.posterior.arguments import check_tolerance
 from derivata.numerics.posterior.chains import Chain, as_matrix, empty_chain, pack
 from derivata.numerics.posterior.dirichlet import HEAVY, Law, draw_rewards, draw_rows, lay_out
 from derivata.numerics.posterior.model import Posterior, check_posterior, policy_table, reported
@@ -28,7 +29,6 @@ from derivata.numerics.validation import (
     Seed,
     check_count,
     check_memory,
-    check_positive,
     check_seed,
     check_threads,
 )
@@ -86,35 +86,18 @@ def _solve_batch(
     room: _Room,
     out: Floats,
     stop: Flag,
+    horizon: int | None,
 ) -> Floats:
+    """Returns a bound on each sample's error. Only the branch for this type of `horizon` is compiled."""
     bounds = np.empty(len(out))
     for i in range(len(out)):
         mdp = _draw(law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, room, stop)
         if stop[0]:
             break
-        bounds[i] = bellman.solve(mdp, plan, room.chain, tol, out[i, 0], stop)
-    return bounds
-
-
-@kernel
-def _iterate_batch(
-    law: Law,
-    seed: np.uint64,
-    first: int,
-    discount: float,
-    plan: bellman.Plan,
-    tol: float,
-    room: _Room,
-    out: Floats,
-    stop: Flag,
-    steps: int,
-) -> Floats:
-    bounds = np.empty(len(out))
-    for i in range(len(out)):
-        mdp = _draw(law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, room, stop)
-        if stop[0]:
-            break
-        bounds[i] = bellman.iterate(mdp, plan, room.chain, steps, out[i], stop)
+        if horizon is None:
+            bounds[i] = bellman.solve(mdp, plan, room.chain, tol, out[i, 0], stop)
+        else:
+            bounds[i] = bellman.iterate(mdp, plan, room.chain, horizon, out[i], stop)
     return bounds
 
 
@@ -125,16 +108,16 @@ class Ensemble:
         self,
         posterior: Posterior,
         seed: Seed,
-        tol: float = 1e-8,
+        tol: float | None = None,
         horizon: int | None = None,
         policy: ArrayLike | None = None,
         every_iterate: bool = False,
     ):
         self.posterior = check_posterior(posterior)
-        self.tol = check_positive("tol", tol)
         self.horizon = None if horizon is None else check_count("horizon", horizon, 0, 2**62)
         self.shape = ((self.horizon or 0) + 1 if every_iterate else 1, posterior.states, posterior.actions)
         self.tables = posterior.tables
+        self.tol = check_tolerance(tol, self.tables.reward_size, posterior.discount)
         self.policy = bellman.OPTIMAL if policy is None else policy_table(posterior, policy).ravel()
         check_memory(_CULPRIT, 40 * self.tables.states * int((self.tables.floor >= HEAVY).sum()))
         self.seed = check_seed(seed)
@@ -221,9 +204,8 @@ class Ensemble:
 
     def _fill(self, first: int, room: _Room, out: Floats, stop: Flag) -> None:
         discount = self.posterior.discount
-        arguments = (self.law, self.seed, first, discount, self.plan, self.tol, room, out, stop)
-        bounds = (
-            _solve_batch(*arguments) if self.horizon is None else _iterate_batch(*arguments, self.horizon)
+        bounds = _solve_batch(
+            self.law, self.seed, first, discount, self.plan, self.tol, room, out, stop, self.horizon
         )
         for i in np.flatnonzero(~(bounds <= self.tol)).tolist():
             if stop[0]:

@@ -9,7 +9,8 @@ from derivata.numerics.posterior.model import Posterior, check_posterior
 from derivata.numerics.posterior.moments import RunningMoments
 from derivata.numerics.validation import Floats, Seed, check_count
 
-_PRECISION = 1e-9  # Of the greatest return that rewards of the posterior's size could give.
+_RESOLUTION = 1e-6  # Of a typical reward's distance from the others.
+_FINEST, _COARSEST = 1e-14, 1e-9  # Of the greatest return that rewards of the posterior's size could give.
 
 
 def optimal_probability(
@@ -31,9 +32,8 @@ def optimal_probability(
 
     def take(batch: Floats) -> None:
         running.add(batch)
-        for best in shares_of_best(
-            batch[:, 0], ensemble.tol
-        ):  # One by one, so that batching does not change the sum.
+        # One by one, so that batching does not change the sum.
+        for best in shares_of_best(batch[:, 0], ensemble.tol):
             np.add(wins, best, out=wins)
 
     ensemble.run(samples, threads, take=take)
@@ -56,10 +56,19 @@ def thompson_policy(posterior: Posterior, seed: Seed, *, horizon: int | None = N
 
 
 def _ensemble(posterior: Posterior, seed: Seed, horizon: int | None) -> Ensemble:
-    """The tolerance follows the rewards, since their unit must not decide which actions are tied."""
-    tables = check_posterior(posterior).tables
-    size = float((np.abs(tables.reward_mean) + np.sqrt(tables.reward_var)).max()) or 1.0
-    return Ensemble(posterior, seed, _PRECISION * size / (1 - posterior.discount), horizon)
+    return Ensemble(posterior, seed, tie_tolerance(check_posterior(posterior), horizon), horizon)
+
+
+def tie_tolerance(posterior: Posterior, horizon: int | None = None) -> float:
+    """How closely to solve. The rewards' unit, their level or one huge penalty must not make ties."""
+    tables, steps = posterior.tables, 1 / (1 - posterior.discount)
+    live = tables.available & ~tables.terminal[:, None]
+    mean, sd = tables.reward_mean[live], np.sqrt(tables.reward_var[live])
+    distances = np.abs(mean - np.median(mean)) + sd if live.any() else mean
+    typical = float(np.median(distances[distances > 0])) if distances.any() else np.inf
+    finest = _FINEST if horizon is None else _FINEST * steps  # A horizon is solved in doubles alone.
+    greatest = tables.reward_size * steps
+    return min(max(_RESOLUTION * typical, finest * greatest), _COARSEST * greatest)
 
 
 def shares_of_best(q: Floats, tol: float) -> Floats:

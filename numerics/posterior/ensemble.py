@@ -24,7 +24,7 @@ def sample_q(
     posterior: Posterior,
     samples: int,
     seed: Seed = 0,
-    tol: float = 1e-8,
+    tol: float | None = None,
     threads: int | None = None,
     *,
     horizon: int | None = None,
@@ -34,7 +34,8 @@ def sample_q(
     """Solutions of Q = R + gamma P max_a Q for sampled (P, R), shape (samples, N, A).
 
     Every entry is within `tol` of the exact value, rounding and the cutting of rows included; where
-    floating point cannot guarantee that, ToleranceError (a ValueError) says what it can.
+    floating point cannot guarantee that, ToleranceError (a ValueError) says what it can. The default is 1e-8,
+    times the size of a return, |R| / (1 - gamma), if that is below 1.
 
     With `horizon`, Q is the best return over that many steps. With `policy`, an action for each state (N,)
     or probabilities (N, A), it is the return of following that policy after the first action.
@@ -55,7 +56,7 @@ def sample_iterates(
     samples: int,
     horizon: int,
     seed: Seed = 0,
-    tol: float = 1e-8,
+    tol: float | None = None,
     threads: int | None = None,
     *,
     policy: ArrayLike | None = None,
@@ -85,7 +86,7 @@ def q_moments(
     posterior: Posterior,
     samples: int,
     seed: Seed = 0,
-    tol: float = 1e-8,
+    tol: float | None = None,
     threads: int | None = None,
     *,
     horizon: int | None = None,

@@ -18,6 +18,8 @@ from derivata.numerics.posterior.arguments import (
 )
 from derivata.numerics.validation import Floats, check_array, check_memory
 
+_LOG = ("state", "action", "reward", "next_state", "terminated")
+
 
 @dataclass(frozen=True)
 class Experience:
@@ -39,14 +41,19 @@ class Experience:
         return cls(moves, sparse.csr_array(moves.shape), sums, np.zeros(visits.shape))
 
     @classmethod
-    def of_log(cls, log: dict[str, ArrayLike], shape: tuple[int, int], bernoulli: bool) -> Self:
-        """Check and count a log, keyed by the names of the arguments of `Posterior.from_transitions`."""
+    def of_log(cls, log: tuple[ArrayLike, ...], shape: tuple[int, int], bernoulli: bool) -> Self:
+        """Check and count a log: the first five arguments of `Posterior.from_transitions`."""
         (states, actions), pairs = shape, shape[0] * shape[1]
         check_memory("states and actions", 100 * pairs)
-        columns = {name: np.atleast_1d(check_array(name, value)) for name, value in log.items()}
+        columns = {
+            name: np.atleast_1d(check_array(name, value)) for name, value in zip(_LOG, log, strict=True)
+        }
         for name, column in columns.items():
             if column.ndim != 1:
-                raise ValueError(f"{name} must have one number for each step, not shape {column.shape}")
+                hint = "; number tuples with numpy.ravel_multi_index" * (
+                    "state" in name and column.shape[1] > 1
+                )
+                raise ValueError(f"{name} must have one number for each step, not shape {column.shape}{hint}")
         lengths = [len(column) for column in columns.values()]
         steps = max(lengths, key=lengths.count)
         for name, length in zip(columns, lengths, strict=True):

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from derivata.numerics.posterior import bellman
-from derivata.numerics.posterior.arguments import LARGEST, check_policy
+from derivata.numerics.posterior.arguments import check_policy, check_size, check_tolerance
 from derivata.numerics.posterior.refinement import refine, solve_quickly
 from derivata.numerics.posterior.rows import as_rows
-from derivata.numerics.validation import Floats, check_array, check_discount, check_positive
+from derivata.numerics.validation import Floats, check_array, check_discount
 from derivata.numerics.workers import Flag, run_in_order
 
 _DOUBLE_SLACK = 1e-9
@@ -29,8 +29,7 @@ class SparseMDP:
         self._available = self._rewards > -np.inf
         if not self._available.any(axis=1).all():
             raise ValueError("rewards must be finite for at least one action in every state")
-        if np.abs(self._rewards[self._available]).max() > LARGEST:
-            raise ValueError(f"rewards must be at most {LARGEST:g} in size")
+        self._reward_size = float(np.abs(check_size("rewards", self._rewards[self._available])).max()) or 1.0
         given = transitions if sparse.issparse(transitions) else check_array("transitions", transitions)
         shape = (self._rewards.size, len(self._rewards))
         if np.shape(given) != shape:
@@ -48,9 +47,9 @@ class SparseMDP:
             self._rows = self._rows._replace(weights=entries / np.repeat(sums, lengths))
             self._slack = (int(lengths.max()) + 1) * bellman.ROUNDOFF
 
-    def solve(self, tol: float = 1e-8, *, policy: ArrayLike | None = None) -> Floats:
+    def solve(self, tol: float | None = None, *, policy: ArrayLike | None = None) -> Floats:
         """The solution of Q = R + gamma P max_a Q, shape (N, A), with `tol` and `policy` as in `sample_q`."""
-        tol = check_positive("tol", tol)
+        tol = check_tolerance(tol, self._reward_size, self._discount)
         shares = bellman.OPTIMAL if policy is None else check_policy(policy, self._available).ravel()
         problem = self._rewards, self._discount, shares, tol
 

@@ -29,8 +29,6 @@ from derivata.numerics.posterior.priors import (
 from derivata.numerics.posterior.tables import Tables, tabulate
 from derivata.numerics.validation import Floats, check_count, check_discount, check_memory
 
-_LOG = ("state", "action", "reward", "next_state", "terminated")
-
 
 class Posterior:
     """P(. | s, a) ~ Dirichlet(alpha[s, a]) and R(s, a) ~ Normal(reward_mean[s, a], reward_var[s, a]).
@@ -104,8 +102,7 @@ class Posterior:
         """
         experience = Experience.of_counts(counts, reward_sums)
         shape = experience.visits.shape
-        normal = {"prior_mean": prior_mean, "prior_var": prior_var, "noise_var": noise_var}
-        rewards = reward_prior(shape, normal, beta_prior, defaults=(0, 1, 1))
+        rewards = reward_prior(shape, (prior_mean, prior_var, noise_var), beta_prior, defaults=(0, 1, 1))
         moves = transition_prior(concentration, support, shape)
         return cls.__new__(cls)._hold(shape, discount, moves, rewards, experience, terminal, available)
 
@@ -144,9 +141,8 @@ class Posterior:
         where S is the sum of the squared distances of prior_mean and each r from reward_mean.
         """
         shape = _check_shape(states, actions)
-        normal = {"prior_mean": prior_mean, "prior_var": prior_var, "noise_var": noise_var}
-        rewards = reward_prior(shape, normal, beta_prior, defaults=(None, None, None))
-        log = dict(zip(_LOG, (state, action, reward, next_state, terminated), strict=True))
+        rewards = reward_prior(shape, (prior_mean, prior_var, noise_var), beta_prior)
+        log = state, action, reward, next_state, terminated
         experience = Experience.of_log(log, shape, beta_prior is not None)
         moves = transition_prior(concentration, support, shape)
         return cls.__new__(cls)._hold(shape, discount, moves, rewards, experience, terminal, available)
@@ -172,7 +168,7 @@ class Posterior:
             rewards = replace(
                 rewards, noise_var=check_per_pair("noise_var", noise_var, self._shape, at_least=0)
             )
-        log = dict(zip(_LOG, (state, action, reward, next_state, terminated), strict=True))
+        log = state, action, reward, next_state, terminated
         experience = Experience.of_log(log, self._shape, isinstance(rewards, BetaPrior))
         experience = experience if self.experience is None else self.experience + experience
         parts = self._transition_prior, rewards, experience, self._declared_terminal, self._available
@@ -244,7 +240,10 @@ class Posterior:
 
     @property
     def alpha(self) -> Floats:
-        """The Dirichlet parameters, shape (N, A, N). After data, this dense array is made on request."""
+        """The Dirichlet parameters, shape (N, A, N). After data, this dense array is made on request.
+
+        It leaves out the weight of ending in a live state, which `alpha_total` counts.
+        """
         alpha = self._prior.floor if self._concentration else self._dense
         if alpha is None:
             check_memory("alpha", 16 * self.states**2 * self.actions)

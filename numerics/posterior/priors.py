@@ -17,6 +17,8 @@ from derivata.numerics.posterior.arguments import (
 from derivata.numerics.posterior.experience import Experience
 from derivata.numerics.validation import Floats
 
+_NORMAL = ("prior_mean", "prior_var", "noise_var")
+
 
 class Alphas(NamedTuple):
     """alpha[s, a, t] = floor[s, a] + excess[s A + a, t], so a flat prior needs no entries."""
@@ -146,22 +148,19 @@ class BetaPrior:
 
 def reward_prior(
     shape: tuple[int, int],
-    normal: dict[str, ArrayLike | None],
+    normal: tuple[ArrayLike | None, ...],
     beta: tuple[ArrayLike, ArrayLike] | None,
-    defaults: tuple[float | None, ...],
+    defaults: tuple[float | None, ...] = (None, None, None),
 ) -> NormalPrior | BetaPrior:
-    """`normal` holds the mean, the variance and the noise, under the caller's names for them."""
+    """`normal` holds the mean, the variance and the noise. What has no default comes from the data."""
     if beta is None:
-        given = [
-            default if value is None else value
-            for value, default in zip(normal.values(), defaults, strict=True)
-        ]
+        given = (default if value is None else value for value, default in zip(normal, defaults, strict=True))
         checked = [
             None if value is None else check_per_pair(name, value, shape, at_least=least)
-            for name, value, least in zip(normal, given, (None, 0, 0), strict=True)
+            for name, value, least in zip(_NORMAL, given, (None, 0, 0), strict=True)
         ]
         return NormalPrior(*checked)
-    if clashing := [name for name, value in normal.items() if value is not None]:
+    if clashing := [name for name, value in zip(_NORMAL, normal, strict=True) if value is not None]:
         raise ValueError(f"beta_prior takes the place of {clashing[0]}, so pass only one of them")
     if not isinstance(beta, tuple | list | np.ndarray) or len(beta) != 2:
         raise ValueError(

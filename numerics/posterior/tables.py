@@ -38,6 +38,11 @@ class Tables:
         """The sum of each row of alpha."""
         return self.states * self.floor + self.excess.sum(axis=1).reshape(self.floor.shape)
 
+    @cached_property
+    def reward_size(self) -> float:
+        """The greatest size of a mean reward plus its sd, or 1 if nothing is ever paid."""
+        return float((np.abs(self.reward_mean) + np.sqrt(self.reward_var)).max()) or 1.0
+
     def widen(self, array: Floats, fill: float = 0.0) -> Floats:
         """An array over the posterior's states, with the added state if there is one."""
         return _widen(array, self.states, fill)

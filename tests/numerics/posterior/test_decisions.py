@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy import stats
 
 from derivata.numerics import Posterior, optimal_probability, sample_q, thompson_policy
@@ -26,3 +27,11 @@ def test_thompson_sampling_takes_each_arm_as_often_as_it_is_best():
     assert stats.binomtest(taken, 300, 5 / 6).pvalue > 1e-7
     chance = optimal_probability(posterior, 10_000, generator, warn=False)[0, 1]
     assert stats.binomtest(round(10_000 * chance), 10_000, 5 / 6).pvalue > 1e-7
+
+
+@pytest.mark.parametrize(("level", "penalty"), [(0, -1e9), (1e8, -9)])
+def test_neither_a_huge_penalty_nor_a_high_level_makes_ties(level, penalty):
+    posterior = Posterior(
+        np.ones((2, 3, 2)), np.tile([level, level + 0.01, level + penalty], (2, 1)), 1e-8, 0.9
+    )
+    np.testing.assert_array_equal(optimal_probability(posterior, 5), [[0, 1, 0]] * 2)

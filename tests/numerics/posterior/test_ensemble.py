@@ -11,6 +11,7 @@ from scipy import stats
 
 from derivata.numerics.posterior import batches
 from derivata.numerics.posterior.ensemble import q_moments, sample_iterates, sample_mdp, sample_q
+from derivata.numerics.posterior.mdp import SparseMDP
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.refinement import ToleranceError
 
@@ -255,3 +256,12 @@ def test_a_generator_gives_new_samples_at_each_call_and_the_same_from_the_same_s
     first, second = sample_q(SMALL, 2, one), sample_q(SMALL, 2, one)
     np.testing.assert_array_equal(sample_q(SMALL, 2, other), first)
     assert (first != second).all()
+
+
+def test_the_default_tolerance_follows_tiny_rewards():
+    usual, tiny = (Posterior.symmetric(6, 2, 0.9, reward_var=unit**2) for unit in (1, 1e-10))
+    expected = sample_q(usual, 3)
+    np.testing.assert_allclose(1e10 * sample_q(tiny, 3), expected, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(
+        1e10 * SparseMDP(*sample_mdp(tiny), 0.9).solve(), expected[0], rtol=0, atol=1e-6
+    )
