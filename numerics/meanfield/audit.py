@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from derivata.numerics.posterior.batches import Ensemble
-from derivata.numerics.posterior.decisions import shares_of_best
+from derivata.numerics.posterior.decisions import shares_of_best, tie_tolerance
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.moments import Moments, RunningMoments
 from derivata.numerics.validation import Floats
@@ -31,8 +31,8 @@ _SEED = 2**63  # Not one that a user's own comparison is likely to take.
 
 @dataclass(frozen=True)
 class Audit:
-    """The closure's errors against `samples` MDPs. What sampling noise could explain is taken out
-    of all but `sd_ratio`.
+    """The closure's errors against `samples` MDPs. What sampling noise could explain is taken out of the
+    errors of the mean and of the chances, and out of `worst_sd_ratio` if the MDPs are fewer than 256.
     """
 
     samples: int
@@ -65,7 +65,7 @@ def audit(
     if not real.any():
         return Audit(0, True, 0.0, 1.0, 1.0, 0.0)
     # Where nothing varies, the sampler's own tolerance must not look like an error.
-    tol = max(1e-3 * math.sqrt(var[real].min()), 1e-9 * unit / (1 - posterior.discount))
+    tol = max(1e-3 * math.sqrt(var[real].min()), tie_tolerance(posterior))
     ensemble = Ensemble(posterior, _SEED, tol, policy=policy)
     mean, var, least = mean[real] / unit, var[real] / unit**2, (30 * tol / unit) ** 2
     running, wins, kept = RunningMoments(mean.shape), np.zeros(mean.shape), []
@@ -80,12 +80,12 @@ def audit(
     done, wanted = 0, samples or min(max(_FIRST_VALUES // real.size, _FEWEST), _MOST)
     while True:
         ensemble.run(wanted - done, threads, take=take, start=done)
-        found = _compare(mean, var + least, np.abs(chances[real] - wins / wanted), running.result(), least)
+        chance_errors = np.abs(chances[real] - wins / wanted)
+        found, doubt = _compare(mean, var + least, chance_errors, running.result(), least)
         if found.passed or wanted >= _MOST:
             return found
-        errors = np.append(
-            _standard_errors(mean[some], var[some] + least, np.concatenate(kept), least), [0, 0]
-        )
+        medians = _standard_errors(mean[some], var[some] + least, np.concatenate(kept), least)
+        errors = np.append(medians, [doubt / _SURE, 0])
         if wanted < _SHORT and (_excesses(found) <= errors).all():
             return replace(found, passed=True)
         if wanted >= _SHORT and (_excesses(found) > _SURE * errors).any():
@@ -93,7 +93,10 @@ def audit(
         done, wanted = wanted, min(2 * wanted, _MOST)
 
 
-def _compare(mean: Floats, var: Floats, chance_errors: Floats, sampled: Moments, least: float) -> Audit:
+def _compare(
+    mean: Floats, var: Floats, chance_errors: Floats, sampled: Moments, least: float
+) -> tuple[Audit, float]:
+    """The errors, and how much of the worst sd's could still be sampling noise."""
     truth, count = sampled.var + least, sampled.samples
     scores = np.abs(mean - sampled.mean) / np.sqrt(truth)
     by_chance = special.ndtri(0.75) ** 2 * np.median(sampled.var / truth) / count
@@ -103,7 +106,9 @@ def _compare(mean: Floats, var: Floats, chance_errors: Floats, sampled: Moments,
     sigmas = -special.ndtri(0.01 / len(mean))
     margin = sigmas * np.maximum(relative, np.median(relative))
     certain = np.sign(logs) * np.maximum(np.abs(logs) - margin * (1 + 16 / math.sqrt(count)), 0)
-    ratios = np.exp(certain)
+    # The worst of many pairs is mostly noise in a short sample. In a longer one it is taken as it stands.
+    ratios = np.exp(certain if count < _SHORT else logs)
+    doubt = np.abs(ratios - 1).max() - np.abs(np.exp(certain) - 1).max()
     found = Audit(
         count,
         False,
@@ -112,7 +117,7 @@ def _compare(mean: Floats, var: Floats, chance_errors: Floats, sampled: Moments,
         float(ratios[np.abs(ratios - 1).argmax()]),
         max(float(chance_errors.max() - sigmas / 2 / math.sqrt(count)), 0.0),
     )
-    return replace(found, passed=bool((_excesses(found) <= 0).all()))
+    return replace(found, passed=bool((_excesses(found) <= 0).all())), float(doubt)
 
 
 def _excesses(found: Audit) -> Floats:

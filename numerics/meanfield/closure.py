@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
+from scipy import linalg, special
 
 from derivata.numerics.errors import ConvergenceError, DivergenceError
 from derivata.numerics.meanfield.covariances import (
     average_to_own_state,
     independent_variances,
+    keep_closest_apart,
     mixed_rows,
     next_state_covariances,
     spread_over_actions,
@@ -56,7 +57,7 @@ class Closure:
         self._independent = Recursion(posterior, "exact", policy, merge=False)
         tables, self.discount, self.policy = posterior.tables, posterior.discount, self._independent.policy
         self.rows, self.available = self._independent.transitions, tables.available
-        self.unit = float((np.abs(tables.reward_mean) + np.sqrt(tables.reward_var)).max()) or 1.0
+        self.unit = tables.reward_size
         mean, var = tables.reward_mean / self.unit, (np.sqrt(tables.reward_var) / self.unit) ** 2
         self.rewards = JointLaw(mean, var[:, :, None] * np.eye(var.shape[1]), var)
         lean = 0 if tables.beta is None else 2 * (1 - 2 * tables.reward_mean) / (tables.beta.sum(axis=0) + 2)
@@ -157,6 +158,7 @@ class Closure:
             blocks *= gain[:, :, None] * gain[:, None, :]
             gaps, noise, third = gain * gaps, gain**2 * noise, gain**3 * third
         var = independent_variances(blocks, np.zeros(gaps.shape), at.chances, self.available)
+        var = keep_closest_apart(var, blocks, self.available)
         third *= np.minimum(var / (noise + _TINY), 1) ** 1.5
         var += (_ROUNDING / (1 - discount) ** 2) ** 2  # Values within rounding of each other are tied.
         return skewed_maxima(np.where(self.available, gaps, -np.inf), var, third).chances
@@ -178,12 +180,15 @@ class Closure:
         sd, slopes = np.sqrt(at.noise), np.maximum(at.slopes, 0)
         skew = np.clip(at.third / (sd**3 + _TINY), -MOST_SKEW, MOST_SKEW)
         shares = slopes / (slopes.sum(axis=1, keepdims=True) + _TINY)
-        spread = discount**2 * spread_over_actions(rows, shares, visits)
+        spread, above, below = spread_over_actions(rows, shares, at.chances, discount * visits)
         bend = slopes.sum(axis=1, keepdims=True) / np.maximum(
             2 - 2 * (shares**2).sum(axis=1, keepdims=True), 1
         )
-        # Far out, a maximum is linear again. The size of noise that counts is sqrt(E n^4 / E n^2).
-        curvature = bend * spread / np.sqrt(1 + bend**2 * spread * at.noise * (3 + 1.5 * skew**2))
+        # Far out, a maximum is linear again, with the slope of the action that leads most to the noise, or
+        # least if it is negative. The size of noise that counts is sqrt(E n^4 / E n^2), on its skewed side.
+        upward, size = special.expit(2 * skew), np.sqrt(at.noise * (3 + 1.5 * skew**2))
+        far_slope, curvature = upward * above + (1 - upward) * below, bend * spread
+        curvature *= far_slope / (np.sqrt(far_slope**2 + (curvature * size) ** 2) + _TINY)
         weights = discount**2 / 2 * slopes / (rows.total + 1)
         curvature = visits @ (curvature + mixed_rows(rows, weights) - mixed_rows(rows, weights, squared=True))
         # A noise's square is its regression on the noise and a rest, whose size is as for a gamma variable.

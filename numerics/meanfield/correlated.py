@@ -66,7 +66,7 @@ def solve_correlated(
         raise ValueError(
             f"posterior has {states:,} states, over solve_correlated's {MOST_STATES:,}; use q_moments"
         )
-    check_memory("posterior (states and actions)", 8 * states * (12 * states + 5 * actions**2))
+    check_memory("posterior (states and actions)", 8 * states * (15 * states + 5 * actions**2))
     tol, limit = check_positive("tol", tol), check_count("max_iterations", max_iterations)
     samples = audit_samples if audit_samples is None else check_count("audit_samples", audit_samples, 0)
     closure = Closure(posterior, policy)

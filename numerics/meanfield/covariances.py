@@ -88,25 +88,31 @@ def _add_own_columns(excess: Rows, matrix: Floats, values: Floats, result: Float
                 result[state, a] += weights[k] * values[columns[k]] * matrix[columns[k], state]
 
 
-def spread_over_actions(transitions: MeanTransitions, shares: Floats, matrix: Floats) -> Floats:
-    """The variance of (p_a' matrix)[t] over each state's actions, taken with these shares, as (N, N)."""
-    result = np.zeros(matrix.shape)
-    _fill_spreads(as_rows(transitions.excess), transitions.floor, shares, matrix, matrix.sum(axis=0), result)
+def spread_over_actions(
+    transitions: MeanTransitions, shares: Floats, chances: Floats, matrix: Floats
+) -> Floats:
+    """How (p_a' matrix)[t] differs between each state's actions, as (3, N, N).
+
+    These are its variance under `shares`, and how far it goes above and below its mean under `chances`.
+    """
+    result, rows = np.zeros((3, *matrix.shape)), as_rows(transitions.excess)
+    _fill_spreads(rows, transitions.floor, shares, chances, matrix, matrix.sum(axis=0), result)
     return result
 
 
 @kernel(fastmath={"contract"})
 def _fill_spreads(
-    excess: Rows, floor: Floats, shares: Floats, matrix: Floats, sums: Floats, result: Floats
+    excess: Rows, floor: Floats, shares: Floats, chances: Floats, matrix: Floats, sums: Floats, result: Floats
 ) -> None:
     start, columns, weights = excess
     states, actions = shares.shape
-    row, mean = np.empty(states), np.empty(states)
+    row, mean, usual = np.empty(states), np.empty(states), np.empty(states)
     for state in range(states):
-        mean[:] = 0.0
+        square, high, low = result[0, state], result[1, state], result[2, state]
+        mean[:], usual[:], high[:], low[:] = 0.0, 0.0, -np.inf, np.inf
         for a in range(actions):
-            share, flat = shares[state, a], floor[state, a]
-            if share > _LEAST_WEIGHT**2:
+            share, chance, flat = shares[state, a], chances[state, a], floor[state, a]
+            if share + chance > _LEAST_WEIGHT**2:
                 for t in range(states):
                     row[t] = flat * sums[t]
                 for k in range(start[state * actions + a], start[state * actions + a + 1]):
@@ -115,9 +121,14 @@ def _fill_spreads(
                         row[t] += weight * source[t]
                 for t in range(states):
                     mean[t] += share * row[t]
-                    result[state, t] += share * row[t] * row[t]
+                    square[t] += share * row[t] * row[t]
+                    usual[t] += chance * row[t]
+                for t in range(states):
+                    high[t] = row[t] if row[t] > high[t] else high[t]
+                    low[t] = row[t] if row[t] < low[t] else low[t]
         for t in range(states):
-            result[state, t] = max(result[state, t] - mean[t] * mean[t], 0.0)
+            square[t] = max(square[t] - mean[t] * mean[t], 0.0)
+            high[t], low[t] = max(high[t] - usual[t], 0.0), max(usual[t] - low[t], 0.0)
 
 
 @kernel(fastmath={"contract", "reassoc"})
@@ -152,3 +163,15 @@ def independent_variances(blocks: Floats, shared: Floats, chances: Floats, avail
                     fitted[a] = max(wanted[a] - others / (whole - weight[a]), 0.0)
                     spread = others + weight[a] * fitted[a]
     return result
+
+
+def keep_closest_apart(var: Floats, blocks: Floats, available: np.ndarray) -> Floats:
+    """Raise fitted variances until no action and its closest rival have too certain a difference.
+
+    A fit gives two actions with like rows no variance at all, so the least gap would decide between them.
+    """
+    own = np.einsum("saa->sa", blocks)
+    rival = available[:, None, :] & ~np.eye(var.shape[1], dtype=bool)
+    differences = np.where(rival, own[:, :, None] + own[:, None, :] - 2 * blocks, np.inf)
+    lacking = differences.min(axis=2) - var - np.take_along_axis(var, differences.argmin(axis=2), axis=1)
+    return var + np.where(rival.any(axis=2), np.maximum(lacking, 0), 0) / 2

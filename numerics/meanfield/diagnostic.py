@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
+from derivata.numerics.compiled import kernel
 from derivata.numerics.meanfield.transitions import MeanTransitions
+from derivata.numerics.posterior.rows import Pairs, Rows, as_rows
 from derivata.numerics.validation import Floats
 
 _SPREAD_PROBES, _STICKY_PROBES = 12, 4
@@ -46,25 +48,19 @@ def missing_variance(
     own = np.maximum(var - carried, 0)
     noise = (choice.variance_weights * own).sum(axis=1)
 
-    state, action = np.nonzero(policy)
-    choose = sparse.csr_array(
-        (policy[state, action], (state, state * actions + action)), (states, policy.size)
-    )
-    excess, floor = choose @ transitions.excess, (policy * transitions.floor).sum(axis=1)
-    spread = np.linspace(0, states - 1, _SPREAD_PROBES).astype(int)
-    holding = policy[state, action] * transitions.excess[state * actions + action, state]
-    sticky = np.argsort(holding)[-_STICKY_PROBES:]
-    probed = np.append(spread, state[sticky])
-    pair = (probed, np.append(policy[spread].argmax(axis=1), action[sticky]))
+    excess, copies = as_rows(transitions.excess), transitions.state_copies
+    likely, spread = np.flatnonzero(policy), np.linspace(0, states - 1, _SPREAD_PROBES).astype(int)
+    sticky = likely[np.argsort(_holding(excess, policy, likely))[-_STICKY_PROBES:]]
+    probes = np.append(spread * actions + policy[spread].argmax(axis=1), sticky)
+    pair = probed, _ = np.divmod(probes, actions)
 
-    copies, backward = transitions.state_copies, excess.T
-    place = transitions.excess[pair[0] * actions + pair[1]].toarray().T + transitions.floor[pair]
-    visits = np.zeros_like(place)
+    place = np.ascontiguousarray(transitions.excess[probes].toarray().T + transitions.floor[pair])
+    visits, floor = np.zeros_like(place), copies * (policy * transitions.floor).sum(axis=1)
     for step in range(steps):
         visits += discount**step * place
-        before, place = place, backward @ place + copies * (floor @ place)
+        place, change = _move(excess, floor, policy, likely, place)
         remaining = (discount ** (step + 1) - discount**steps) / (1 - discount)
-        if min(remaining, 1) * copies * np.abs(place - before).sum(axis=0).max() < _ACCURACY / (step + 1):
+        if min(remaining, 1) * copies * change < _ACCURACY / (step + 1):
             visits += remaining * place
             break
 
@@ -72,3 +68,35 @@ def missing_variance(
     linear = own[pair] + discount**2 * copies * noise @ visits**2 + 2 * discount * returns
     kept = np.divide(var[pair], linear, out=np.ones_like(linear), where=linear > 0)
     return max(1 - float(kept.min()), 0.0)
+
+
+@kernel
+def _holding(excess: Rows, policy: Floats, pairs: Pairs) -> Floats:
+    """The chance that each of these pairs is chosen and leads back to its own state, but for the floor."""
+    result = np.zeros(len(pairs))
+    for i in range(len(pairs)):
+        state, action = divmod(pairs[i], policy.shape[1])
+        for k in range(excess.start[pairs[i]], excess.start[pairs[i] + 1]):
+            result[i] += policy[state, action] * excess.weights[k] * (excess.columns[k] == state)
+    return result
+
+
+@kernel
+def _move(excess: Rows, floor: Floats, policy: Floats, pairs: Pairs, place: Floats) -> tuple[Floats, float]:
+    """Each column's law one step on, and the most that any has changed. The policy takes only `pairs`."""
+    states, probes = place.shape
+    after, (flat, change) = np.zeros_like(place), np.zeros((2, probes))
+    for pair in pairs:
+        state, action = divmod(pair, policy.shape[1])
+        for k in range(excess.start[pair], excess.start[pair + 1]):
+            target, chance = excess.columns[k], policy[state, action] * excess.weights[k]
+            for probe in range(probes):
+                after[target, probe] += chance * place[np.uint64(state), probe]
+    for state in range(states):
+        for probe in range(probes):
+            flat[probe] += floor[state] * place[state, probe]
+    for state in range(states):
+        for probe in range(probes):
+            after[state, probe] += flat[probe]
+            change[probe] += abs(after[state, probe] - place[state, probe])
+    return after, change.max()

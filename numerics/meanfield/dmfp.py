@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield import diagnostic
 from derivata.numerics.meanfield.maximum import Method
-from derivata.numerics.meanfield.recursion import Moments, Recursion, fixed_point
+from derivata.numerics.meanfield.recursion import Moments, Recursion
+from derivata.numerics.meanfield.settling import fixed_point
 from derivata.numerics.posterior.influence import warn_if_prior_drives
 from derivata.numerics.posterior.model import Posterior, reported
 from derivata.numerics.validation import Floats, check_count, check_memory, check_positive
@@ -61,12 +62,14 @@ def solve_dmfp(
     limit = min(2000 + math.ceil(100 / (1 - posterior.discount)), 10**6)
     limit = limit if max_iterations is None else check_count("max_iterations", max_iterations)
     if horizon is None:
-        q, iterations = fixed_point(recursion, tol, limit)
+        q, values, iterations = fixed_point(recursion, tol, limit)
     else:
         q, iterations = recursion.nothing(), check_count("horizon", horizon, 0)
         for _ in range(iterations):
             q = recursion.backup(recursion.values(q))
-    solution = _solution(posterior, recursion, q, q, iterations, limit if horizon is None else iterations - 1)
+        values = recursion.values(q)
+    missing = _missing_variance(recursion, q, values, limit if horizon is None else iterations - 1)
+    solution = _solution(posterior, q, iterations, missing)
     if warn:
         _warn_of_dependence(solution)
         warn_if_prior_drives(posterior, solution.mean, solution.var, policy, horizon)
@@ -90,26 +93,28 @@ def dmfp_iterates(
     mean, var = np.zeros((2, horizon + 1, *recursion.shape))
     for n in range(horizon):
         mean[n + 1], var[n + 1] = recursion.backup(recursion.values((mean[n], var[n])))
-    solution = _solution(posterior, recursion, (mean, var), (mean[-1], var[-1]), horizon, horizon - 1)
+    last = mean[-1], var[-1]
+    missing = _missing_variance(recursion, last, recursion.values(last), horizon - 1)
+    solution = _solution(posterior, (mean, var), horizon, missing)
     if warn:
         _warn_of_dependence(solution)
     return solution
 
 
-def _solution(
-    posterior: Posterior, recursion: Recursion, result: Moments, last: Moments, iterations: int, steps: int
-) -> DMFPSolution:
-    """`result` at its full shape, with the diagnostic of the Q-values `last` over `steps` moves."""
-    values = recursion.values(last)
+def _missing_variance(recursion: Recursion, q: Moments, values: Moments, steps: int) -> float:
+    """The diagnostic of these Q-values over `steps` moves."""
     if recursion.policy is None:
-        policy = diagnostic.chances_of_best(last[0] + recursion.barred, last[1], *values)
+        policy = diagnostic.chances_of_best(q[0] + recursion.barred, q[1], *values)
         # Poincare's inequality bounds the variance of a maximum, so the estimate errs towards warning.
         choice = diagnostic.Choice(policy, policy, recursion.action_copies)
     else:
         choice = diagnostic.Choice(recursion.policy, recursion.policy**2)
-    missing = diagnostic.missing_variance(
-        recursion.transitions, recursion.discount, steps, choice, last[1], values[1]
+    return diagnostic.missing_variance(
+        recursion.transitions, recursion.discount, steps, choice, q[1], values[1]
     )
+
+
+def _solution(posterior: Posterior, result: Moments, iterations: int, missing: float) -> DMFPSolution:
     full = (*result[0].shape[:-2], posterior.states, posterior.actions)
     mean, var = (np.broadcast_to(reported(posterior, each), full) for each in result)
     return DMFPSolution(mean, var, iterations, missing)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.meanfield.quadrature import integrate_rows
+from derivata.numerics.meanfield.quadrature import integrate_rows, linearise_rows
 from derivata.numerics.validation import Floats, check_array, check_count
 
 Method = Literal["exact", "poisson", "gumbel"]
@@ -63,6 +63,14 @@ def row_maxima(
     else:
         integrate_rows(lag, sd, float(copies), method == "poisson", rough, moments)
     return best + moments[0], moments[1]
+
+
+def linearised_maxima(mean: Floats, var: Floats) -> tuple[tuple[Floats, Floats], Floats]:
+    """The rough `row_maxima` by the exact law, with the slopes of `linearise_rows`."""
+    best = mean.max(axis=1)
+    moments, slopes = np.empty((2, len(mean))), np.zeros((*mean.shape, 4))
+    linearise_rows(mean - best[:, None], np.sqrt(var), moments, slopes)
+    return (best + moments[0], moments[1]), slopes
 
 
 @kernel

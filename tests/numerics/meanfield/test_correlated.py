@@ -6,7 +6,13 @@ from derivata.derivations.dmfp.beyond.correlated import LINEAR_RESPONSE
 from derivata.numerics import DivergenceError, MeanFieldWarning, Posterior, sample_q, solve_correlated
 from derivata.numerics.meanfield.audit import audit
 from derivata.numerics.meanfield.skewed_maximum import skewed_maxima
-from derivata.numerics.meanfield_evidence.learning import LAKE, SETTINGS, lake_posterior, setting_posterior
+from derivata.numerics.meanfield_evidence.learning import (
+    LAKE,
+    SETTINGS,
+    frozen_lake,
+    lake_posterior,
+    setting_posterior,
+)
 from derivata.verify.checks import formula_at
 
 pytestmark = pytest.mark.filterwarnings("ignore::derivata.numerics.errors.PriorWarning")
@@ -36,6 +42,34 @@ def test_moments_covariances_and_chances_against_sampling(setting, visits):
         axis=0
     )
     assert abs(np.median(gaps) - 1) < 0.08
+
+
+def lake_with_known_rewards(seed):
+    moves = frozen_lake()
+    live, counts = moves.any(axis=(1, 2)), np.zeros(moves.shape)
+    counts[live] = np.random.default_rng(seed).multinomial(30, moves[live])
+    return Posterior.from_counts(
+        counts, counts[..., 63], 0.95, prior_mean=moves[..., 63], prior_var=0, terminal=~live
+    )
+
+
+def test_skewed_values_far_from_the_goal_keep_their_error_bars_and_are_audited():
+    posterior = lake_with_known_rewards(1)
+    solution, live = solve_correlated(posterior, audit_samples=0), ~posterior.terminal
+    sd = sample_q(posterior, 8000, tol=1e-6).std(axis=0)
+    assert np.abs(np.sqrt(solution.var[live]) / sd[live] - 1).max() < 0.25
+    sd[56, 2] *= 1.35
+    assert not audit(posterior, solution.mean, sd**2, solution.optimal_probability, None, 1.0, None).passed
+
+
+def test_two_actions_with_like_rows_share_their_chance():
+    # From state 0, two actions lead to state 1 for sure, and the others stake on states 2 and 3.
+    moves = np.eye(4)[[[2, 1, 1, 3], [1] * 4, [2] * 4, [3] * 4]]
+    rewards = np.array([[0, 0.002, 0, 0], *[[0, -99, -99, -99]] * 3])
+    posterior = Posterior(moves, rewards, np.array([[1e-4] * 4, [0] * 4, [1] * 4, [1] * 4]), 0.5)
+    wins = np.mean(sample_q(posterior, 4000)[:, 0].argmax(axis=1)[:, None] == np.arange(4), axis=0)
+    chances = solve_correlated(posterior, audit_samples=0).optimal_probability[0]
+    assert chances[1] / chances[1:3].sum() == pytest.approx(wins[1] / wins[1:3].sum(), abs=0.1)
 
 
 def test_with_much_data_it_is_the_derived_linear_response():

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from derivata.numerics.errors import ConvergenceError, DivergenceError, MeanFieldWarning
+from derivata.numerics.meanfield import settling
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
-from derivata.numerics.meanfield.maximum import maximum_moments
+from derivata.numerics.meanfield.maximum import linearised_maxima, maximum_moments
 from derivata.numerics.meanfield.recursion import Recursion
 from derivata.numerics.meanfield_evidence.learning import lake_posterior, posterior_after, river_swim
 from derivata.numerics.posterior.ensemble import q_moments
@@ -153,7 +154,33 @@ def test_an_absorbing_state_does_not_take_a_horizon_of_iterations(discount):
     assert (solution.mean.item(), solution.var.item()) == pytest.approx(expected, rel=1e-7)
 
 
-def test_leaps_reach_the_limit_of_the_plain_recursion():
+@pytest.mark.parametrize(
+    "posterior", [unlike_posterior(0.9), unlike_posterior(0.9, 0), lake_posterior(30, 0.9)]
+)
+def test_newton_reaches_the_limit_of_the_plain_recursion_in_a_few_steps(posterior):
+    solution, plain = solve_dmfp(posterior, warn=False), solve_dmfp(posterior, horizon=400, warn=False)
+    assert solution.iterations < 10
+    np.testing.assert_allclose(solution.mean, plain.mean, atol=1e-8 * abs(plain.mean).max(), rtol=0)
+    np.testing.assert_allclose(solution.var, plain.var, atol=1e-8 * plain.var.max(), rtol=0)
+
+
+def test_the_slopes_of_a_maximum_against_differences():
+    mean, sd = np.array([[0.3, 0, -1, 0.1, -np.inf]]), np.array([[1, 0.1, 2, 0, 1]])
+    slopes, steps = linearised_maxima(mean, sd**2)[1][0, :4], 1e-5 * np.eye(4)
+
+    def moments(shift, stretch):
+        return np.array(maximum_moments(mean[:, :4] + shift, (sd[:, :4] + stretch) ** 2))
+
+    by_mean, by_sd = (
+        moments(steps, 0 * steps) - moments(-steps, 0 * steps),
+        moments(0 * steps, steps) - moments(0 * steps, -steps),
+    )
+    expected = np.column_stack([by_mean[0], by_sd[0], by_mean[1], by_sd[1]]) / 2e-5
+    np.testing.assert_allclose(slopes, expected, atol=1e-4)
+
+
+def test_extrapolation_reaches_the_limit_of_the_plain_recursion(monkeypatch):
+    monkeypatch.setattr(settling, "by_newton", lambda *_: None)
     generator, counts = np.random.default_rng(0), np.zeros((12, 3, 12))
     for state, action in np.ndindex(12, 3):
         counts[state, action, state if state < 3 else generator.integers(12)] = 1e4
@@ -171,7 +198,8 @@ def test_divergence_is_named_and_more_iterations_are_not_advised(visits, monkeyp
     with pytest.raises(DivergenceError, match=r"diverges.*q_moments") as raised:
         solve_dmfp(lake_posterior(visits, 0.99))
     assert "max_iterations" not in str(raised.value)
-    assert len(steps) < 2000  # The default limit is 12,000.
+    # The slowest grows by 0.2% a step, and so passes any MDP's span, 170, in 2,600. The limit is 12,000.
+    assert len(steps) < 2600
 
 
 @pytest.mark.parametrize("maximum", ["exact", "poisson", "gumbel"])

@@ -8,7 +8,7 @@ _PATIENCE = 100  # Plain steps before the first leap. Most posteriors need fewer
 _CYCLE = 16  # Iterates that make one leap.
 
 
-class Leaps:
+class Extrapolation:
     """Reduced-rank extrapolation of the states' means and variances, stacked in an array (2, N).
 
     A leap goes to the affine combination of the last iterates whose steps most nearly cancel. It is undone
