@@ -6,6 +6,7 @@ import os
 import pkgutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from rich import box
@@ -15,7 +16,8 @@ from rich.table import Table
 from benchmarks.harness import Row
 
 NAMES = sorted(
-    {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__", "harness"}
+    {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])}
+    - {"__main__", "harness", "coverage"}
 )
 
 
@@ -46,9 +48,11 @@ def main() -> int:
         if not arguments.cached:
             os.environ["XDG_CACHE_HOME"] = empty_cache
         for name in arguments.names or NAMES:
+            started = time.perf_counter()
             for row in importlib.import_module(f"benchmarks.{name}").rows():
                 print(f"{row.work}: {row.result}", file=sys.stderr, flush=True)
                 rows.append(row)
+            print(f"{name} took {time.perf_counter() - started:.0f} s", file=sys.stderr, flush=True)
     Console(width=None if sys.stdout.isatty() else 240, markup=False, highlight=False).print(tabulate(rows))
     return int(any(row.holds is not None and not row.holds for row in rows))
 

@@ -11,7 +11,6 @@ from functools import partial
 import gymnasium
 import numpy as np
 
-from benchmarks.harness import Row
 from derivata.numerics import ConvergenceError, Posterior, PriorWarning, sample_q, solve_correlated
 from derivata.numerics.meanfield_evidence.gymnasium_logs import Log, agent_log, even_log, true_q
 from derivata.numerics.validation import Floats
@@ -24,11 +23,6 @@ ENVIRONMENTS = (
     ("Taxi", 0.95, 15),
 )
 MDPS, STEPS, TOL = 199, 20_000, 1e-4  # A 200th draw would lie between the 5th and 195th 95% of the time.
-
-
-def rows() -> Iterator[Row]:
-    """Nothing is timed."""
-    return iter(())
 
 
 def _sampled(posterior: Posterior, truth: Floats, generator: np.random.Generator) -> list[float]:

@@ -1,6 +1,6 @@
 """What a benchmark module is made of.
 
-Every other module in this folder defines `rows() -> Iterable[Row]` and is found by its name:
+Every other module in this folder, but for `coverage`, is found by its name and defines `rows()`:
 
     def rows():
         ours, peer = race(Entrant("derivata", run_ours, units=1000), Entrant("NumPy", run_peer, units=10))
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 ROUNDS = 5
+BASELINE = os.environ.get("BENCH_BASELINE")  # The Python of another checkout, to be timed as a peer.
 # CPU time is steadier on a busy machine, but means nothing for the rows that compare threads.
 _CLOCK = time.process_time if os.environ.get("BENCH_CLOCK") == "cpu" else time.perf_counter
 

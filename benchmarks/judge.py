@@ -5,7 +5,6 @@ another checkout on them, set BENCH_BASELINE to its Python. `python -m benchmark
 """
 
 import json
-import os
 import signal
 import statistics
 import subprocess
@@ -20,7 +19,7 @@ import sympy as sp
 from sympy import stats
 from sympy.core.cache import clear_cache
 
-from benchmarks.harness import Row, duration
+from benchmarks.harness import BASELINE, Row, duration
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.hearing import hear
 from derivata.verify.judge.verdict import decide
@@ -113,8 +112,8 @@ def _in_new_process(python: str) -> list[Result]:
 def rows() -> Iterator[Row]:
     ours = _in_new_process(sys.executable)
     peers = {"SymPy": timed(_by_sympy_in_time)}
-    if baseline := os.environ.get("BENCH_BASELINE"):
-        peers["baseline"] = _in_new_process(baseline)
+    if BASELINE:
+        peers["baseline"] = _in_new_process(BASELINE)
     wrong, accuracy = _accuracy(ours)
     for name, theirs in peers.items():
         for average in (statistics.median, statistics.mean):

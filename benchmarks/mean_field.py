@@ -23,6 +23,7 @@ from derivata.numerics.posterior.model import Posterior
 
 STATES, ACTIONS, DISCOUNT = 500, 20, 0.9
 MDPS = 1000
+CALLS = 10  # Of `solve_dmfp` in a round, since one is too short to time steadily.
 
 
 def against_sampling(name: str, posterior: Posterior) -> Iterator[Row]:
@@ -30,8 +31,12 @@ def against_sampling(name: str, posterior: Posterior) -> Iterator[Row]:
     independent = partial(solve_dmfp, posterior, warn=False)
     correlated = partial(solve_correlated, posterior, threads=1, warn=False)
     sample = partial(q_moments, posterior, MDPS, threads=1, warn=False)
-    entrants = Entrant("solve_dmfp", independent), Entrant("solve_correlated", correlated)
-    first, second, peer = race(*entrants, Entrant(f"{MDPS:,} MDPs", sample), rounds=3)
+    first, second, peer = race(
+        Entrant("solve_dmfp", lambda: [independent() for _ in range(CALLS)], CALLS),
+        Entrant("solve_correlated", correlated),
+        Entrant(f"{MDPS:,} MDPs", sample),
+        rounds=3,
+    )
     solution = correlated()
     if not (solution.reliable and np.isclose(independent().mean.mean(), solution.mean.mean(), rtol=0.1)):
         raise RuntimeError(f"the mean fields and sampling disagree on the posterior: {name}")

@@ -1,13 +1,16 @@
 """Sampling and solving MDPs, beside NumPy's Dirichlet sampler and QuantEcon's DiscreteDP."""
 
+import pickle
+import subprocess
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 from quantecon.markov import DiscreteDP
 from scipy import sparse
 
-from benchmarks.harness import Entrant, Row, race, speedup
+from benchmarks.harness import BASELINE, Entrant, Row, race, speedup
 from derivata.numerics.meanfield_evidence.learning import posterior_after, random_environment
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.mdp import SparseMDP
@@ -15,6 +18,16 @@ from derivata.numerics.posterior.model import Posterior
 
 ACTIONS, DISCOUNT, TOL = 20, 0.9, 1e-8
 METHODS = ("pi", "mpi")  # Policy iteration, plain and modified.
+# For another checkout's Python: read a posterior, and then sample it once for each further line.
+_SAMPLE_ON_REQUEST = """
+import pickle, sys
+from derivata import numerics
+constructor, arguments, samples, tol = pickle.load(sys.stdin.buffer)
+make = getattr(numerics.Posterior, constructor) if constructor else numerics.Posterior
+posterior = make(*arguments)
+for _ in sys.stdin.buffer:
+    print(numerics.sample_q(posterior, samples, tol=tol, threads=1).mean(), flush=True)
+"""
 
 
 def peer_solve(problem: DiscreteDP, method: str, k: int = 20) -> np.ndarray:
@@ -36,14 +49,44 @@ def peer_sample_and_solve(posterior: Posterior, samples: int, method: str) -> No
         peer_solve(DiscreteDP(rewards, transitions, DISCOUNT), method)
 
 
-def sample_and_solve(states: int, visits: int, samples: int, peer_samples: int, target: float) -> Row:
+@contextmanager
+def baseline_sampler(python: str, posterior: Posterior, samples: int) -> Iterator[Entrant]:
+    """`sample_q` in another checkout, whose process stays so that the two sides can take turns."""
+    if posterior.concentration is None:
+        recipe: tuple[object, ...] = (
+            "",
+            (posterior.alpha, posterior.reward_mean, posterior.reward_var, DISCOUNT),
+        )
+    else:
+        recipe = "symmetric", (posterior.states, ACTIONS, DISCOUNT)
+    expected = sample_q(posterior, samples, warn=False).mean(axis=(1, 2))
+    command = [python, "-P", "-c", _SAMPLE_ON_REQUEST]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        requests, answers = process.stdin, process.stdout
+        assert requests is not None
+        assert answers is not None
+        pickle.dump((*recipe, samples, TOL), requests)
+
+        def run() -> None:
+            requests.write(b"\n")
+            requests.flush()
+            if abs(float(answers.readline()) - expected.mean()) > 6 * expected.std() * (2 / samples) ** 0.5:
+                raise RuntimeError("the baseline samples another law")
+
+        yield Entrant("baseline", run, samples)
+
+
+def sample_and_solve(
+    states: int, visits: int, samples: int, peer_samples: int, target: float
+) -> Iterator[Row]:
     """Time for one MDP, drawn and solved, after so many visits to each pair."""
     if visits:
         posterior = posterior_after(random_environment(states, ACTIONS), visits, DISCOUNT)
     else:
         posterior = Posterior.symmetric(states, ACTIONS, DISCOUNT)
+    ours = Entrant("derivata", partial(sample_q, posterior, samples, tol=TOL, threads=1, warn=False), samples)
     timings = race(
-        Entrant("derivata", partial(sample_q, posterior, samples, tol=TOL, threads=1, warn=False), samples),
+        ours,
         *(
             Entrant(
                 f"NumPy + QuantEcon {method}",
@@ -54,7 +97,11 @@ def sample_and_solve(states: int, visits: int, samples: int, peer_samples: int, 
         ),
     )
     data = f", {visits} visits to each pair" if visits else ""
-    return speedup(f"sample and solve, N = {states}{data}", *timings, at_least=target)
+    work = f"sample and solve, N = {states}{data}"
+    yield speedup(work, *timings, at_least=target)
+    if BASELINE:
+        with baseline_sampler(BASELINE, posterior, samples) as baseline:
+            yield speedup(work, *race(ours, baseline, wall=True), at_least=1.4)
 
 
 def solve_alone(states: int, target: float) -> Iterator[Row]:
@@ -82,7 +129,7 @@ def solve_alone(states: int, target: float) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     """All on one thread."""
-    yield sample_and_solve(50, 0, samples=2000, peer_samples=50, target=30)
-    yield sample_and_solve(500, 0, samples=200, peer_samples=2, target=300)
-    yield sample_and_solve(500, 10, samples=100, peer_samples=2, target=100)
+    yield from sample_and_solve(50, 0, samples=2000, peer_samples=50, target=30)
+    yield from sample_and_solve(500, 0, samples=200, peer_samples=2, target=300)
+    yield from sample_and_solve(500, 10, samples=100, peer_samples=2, target=100)
     yield from solve_alone(5000, target=2)
