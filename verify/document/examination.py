@@ -34,7 +34,7 @@ def examine(task: Task, context: Context) -> Finding:
 def _examine(task: Task, context: Context) -> Finding:
     allowance = Allowance(_WORK)
     usual, *others = _readings(task, allowance)
-    if task.relation == "∝" and not task.subject:
+    if task.relation == "∝" and not usual[0].moves:
         return Finding("unchecked", "it is not clear what the factor of proportionality may depend on")
     if _introduces_name(usual[0]):
         return _unsettled(usual[0], advice(usual[0]))

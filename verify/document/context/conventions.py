@@ -12,7 +12,7 @@ from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.reader import read_side
 from derivata.verify.document.notation.shapes import known_shape, shape_of
 from derivata.verify.document.notation.splitting import Chain
-from derivata.verify.document.notation.terms import is_atom, stem_of
+from derivata.verify.document.notation.terms import is_atom, name_of, stem_of
 from derivata.verify.document.notation.usage import Usage
 from derivata.verify.language.tree import Node, ReadingError
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
@@ -52,6 +52,8 @@ def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
         for tree in filter(None, trees):
             usage.learn(tree)
         firsts += filter(None, trees[:1])
+        if chain.signs and trees[0] and _is_next_iterate(trees[0]):
+            usage.iterated.add(name_of(trees[0].args[0]))
         for place, sign in enumerate(chain.signs):
             left, right = trees[place : place + 2]
             if sign.meaning == "∈" and (space := _SPACE.fullmatch(chain.sides[place + 1].text)):
@@ -69,6 +71,13 @@ def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
             ):
                 usage.shapes.setdefault(left.value, shape_of(right, {}))
     return firsts
+
+
+def _is_next_iterate(side: Node) -> bool:
+    if side.kind != "pow" or not is_atom(side.args[0]) or side.args[1].kind != "add":
+        return False
+    counter, *rest = side.args[1].args
+    return counter.kind == "symbol" and [each.integer() for each in rest] == [1]
 
 
 @lru_cache(maxsize=20_000)
@@ -89,6 +98,7 @@ def _with_earlier(own: Sequence[Usage], displays: Sequence[int]) -> Usage:
         merged.functions = merged.functions | usage.functions
         merged.index_letters = merged.index_letters | usage.index_letters
         merged.marked = merged.marked | usage.marked
+        merged.iterated = merged.iterated | usage.iterated
         merged.symmetric |= usage.symmetric
         merged.shapes = usage.shapes | merged.shapes
     return merged
@@ -110,5 +120,6 @@ def restricted(usage: Usage, text: str) -> Usage:
         functions=set(filter(occurs, usage.functions)),
         index_letters=set(filter(occurs, usage.index_letters)),
         marked=set(filter(occurs, usage.marked)),
+        iterated=set(filter(occurs, usage.iterated)),
         shapes={name: shape for name, shape in usage.shapes.items() if occurs(name) or "I" in letters},
     )

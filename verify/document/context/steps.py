@@ -244,12 +244,18 @@ class Context:
                 yield each
         if prose.explains(entry.after):
             later = [int(found) for found in re.findall(prose.FORMULA + r"(\d+)", entry.after)]
-            if not later and len(entry.after) < 20 and number + 1 < len(self.entries):
-                later = [number + 1]
+            following = number + 1 + len(later)
+            if following < len(self.entries) and _is_in_sentence(self.entries[following], entry.after):
+                later.append(following)
             yield from (each for other in later for each in self._equations[other])
         for label in prose.references(entry.paragraph + entry.after + entry.formula.text):
             yield from (each for each in reversed(self._labelled.get(label, ())) if each.entry < number)
         yield from reversed(earlier[-_REACH:])
+
+
+def _is_in_sentence(entry: Entry, sentence: str) -> bool:
+    """Whether a display ends this sentence."""
+    return bool(entry.formula.display) and entry.before.strip(" .,\n") == sentence.strip(" .,\n")
 
 
 def _read(side: Side, usage: Usage) -> Expression | ReadingError:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from derivata.verify.document.notation.cursor import PaperCursor
 from derivata.verify.document.notation.shapes import known_shape
-from derivata.verify.document.notation.terms import symbol, term
+from derivata.verify.document.notation.terms import OPAQUE, symbol, term
 from derivata.verify.document.notation.usage import Usage
 from derivata.verify.language.names import LETTER_COMMANDS, VARIANTS, canonical
 from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.latex.cursor import free_names
 from derivata.verify.reading.latex.functions import argument_bracket
 from derivata.verify.reading.latex.items import Item, Items, split
+from derivata.verify.reading.latex.letters import is_name
 from derivata.verify.reading.latex.shapes import COLUMN
 
 _FONTS = {"mathbf": "bold", "mathcal": "cal", "mathscr": "cal", "mathfrak": "cal", "mathbb": "bb"}
@@ -124,7 +125,10 @@ def _is_label(cursor: PaperCursor, spelling: _Spelling, script: Items) -> bool:
     )
     if known_shape(symbol(spelling.name), cursor.usage.shapes) == COLUMN or (applied and len(script) == 1):
         return True
-    return cursor.choices.is_unusual("superscripts are labels") if len(script) == 1 else False
+    counts = [item.kind for item in script] in (["letter"], ["letter", "sign", "digit"])
+    if counts and spelling.name in cursor.usage.iterated:
+        return not cursor.choices.is_unusual("superscripts are powers")
+    return (counts or len(script) == 1) and cursor.choices.is_unusual("superscripts are labels")
 
 
 def _label(cursor: PaperCursor, spelling: _Spelling, script: Item) -> None:
@@ -241,9 +245,27 @@ def read_arguments(cursor: PaperCursor, items: Items, near: int) -> tuple[list[N
         ):
             form += "".join(_words(run))
         elif run:
-            arguments.append(cursor.over(run, near).whole())
+            try:
+                arguments.append(cursor.over(run, near).whole())
+            except ReadingError:
+                form += OPAQUE + _abstracted(cursor.over(run, near), arguments)
         form += _SEPARATORS.get(separator.text, separator.text) if separator else ","
     return arguments, form.replace("/", "")
+
+
+def _abstracted(cursor: PaperCursor, names: list[Node]) -> str:
+    """An event or a set, such as A \\cap B, as a pattern. The letters that fill it are added to `names`."""
+    pattern = ""
+    while (item := cursor.peek()).kind != "end":
+        if is_name(item):
+            names.append(read_atom(cursor, applicable=False))
+            pattern += "#"
+        else:
+            parts = cursor.advance().parts
+            pattern += item.text + "".join(
+                f"({_abstracted(cursor.over(each, item.at), names)})" for each in parts
+            )
+    return pattern.replace("/", ":")
 
 
 def _applied(cursor: PaperCursor, spelling: _Spelling, bracket: Item, at: int) -> Node:

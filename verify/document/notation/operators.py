@@ -1,24 +1,26 @@
-"""Operators as papers write them: sums without limits, expectations under unnamed laws, and gradients."""
+"""Operators as papers write them: sums and maxima without limits, and expectations under unnamed laws."""
 
 from dataclasses import replace
 
-from derivata.verify.document.notation.atoms import POINT, read_arguments
+from derivata.verify.document.notation.atoms import read_arguments
+from derivata.verify.document.notation.calculus import read_by_expression, read_gradient, read_integral
 from derivata.verify.document.notation.cursor import PaperCursor
 from derivata.verify.document.notation.terms import (
-    arguments_of,
+    families,
     free_atoms,
+    indices_of,
     is_atom,
-    name_of,
+    symbol,
     term,
     variable_of,
 )
 from derivata.verify.language.shorthands import indicator
 from derivata.verify.language.tree import Node, ReadingError, call, number, operation
-from derivata.verify.reading.latex import calculus, operators
+from derivata.verify.reading.latex import operators
 from derivata.verify.reading.latex.functions import argument_bracket, read_list
 from derivata.verify.reading.latex.items import Item, Items, split
-from derivata.verify.reading.latex.letters import is_name
 
+_COUNTERS = "ijkrnmlt"
 _MOMENTS = {"Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov", "E": "E"}
 
 
@@ -28,9 +30,11 @@ def read_operator(cursor: PaperCursor) -> Node | None:
     if head.is_a(r"\sum", r"\prod"):
         return _series(cursor)
     if head.is_a(r"\int"):
-        return _integral(cursor)
+        return read_integral(cursor)
+    if head.kind == "fraction" and (quotient := read_by_expression(cursor)):
+        return quotient
     if head.is_a(r"\nabla"):
-        return _gradient(cursor)
+        return read_gradient(cursor)
     if head.kind in ("word", "letter") and head.text in _MOMENTS and _is_moment(cursor):
         return _moment(cursor)
     return None
@@ -48,14 +52,12 @@ def _series(cursor: PaperCursor) -> Node:
     else:
         return operators.read_ranged(cursor, head, variable, *ends)
     below, above = cursor.scripts()
-    if below is None:
+    if below is None or (above and below.parts[0][:1] and below.parts[0][0].kind in ("digit", "sign")):
+        ends = [cursor.read(below) if below else number(1), cursor.read(above)] if above else []
         body = cursor.term()
-        letters = [
-            arg for atom in free_atoms(body) for arg in atom.args if arg.value in ("i", "j", "k", "n", "t")
-        ]
-        if not letters:
-            raise ReadingError(f"{head.text} has no index", head.at)
-        return call("Sum" if head.text == r"\sum" else "Product", body, letters[0], at=head.at)
+        index = _implied_index(cursor, head, body, ends)
+        span = operation("tuple", index, *ends) if ends else index
+        return call("Sum" if head.text == r"\sum" else "Product", body, span, at=head.at)
     variables, weight = _indices(cursor, below)
     body = cursor.term()
     if weight and head.text == r"\sum":
@@ -66,6 +68,17 @@ def _series(cursor: PaperCursor) -> Node:
         span = operation("tuple", variable, number(1), cursor.read(above)) if above else variable
         body = call("Sum" if head.text == r"\sum" else "Product", body, span, at=head.at)
     return body
+
+
+def _implied_index(cursor: PaperCursor, head: Item, body: Node, ends: list[Node]) -> Node:
+    """A letter that counts and stands in no limit. Those in subscripts are likeliest."""
+    atoms = list(free_atoms(body))
+    subscripts = families(*[index for atom in atoms for index in indices_of(atom)])
+    letters = [name for name in _COUNTERS if name in families(body) - families(*ends)]
+    letters = [name for name in letters if name in subscripts] or letters * bool(ends)
+    if not letters:
+        raise ReadingError(f"{head.text} has no index", head.at)
+    return symbol(letters[len(letters) > 1 and cursor.choices.is_unusual("implied index")])
 
 
 def _stacked(cursor: PaperCursor, head: Item) -> Node | None:
@@ -117,49 +130,6 @@ def read_extremum(cursor: PaperCursor, name: str, head: Item, below: Item | None
     for variable in reversed(variables):
         body = call(name[:3] + "Over", body, variable, at=head.at)
     return body
-
-
-def _integral(cursor: PaperCursor) -> Node:
-    """A region that is only named is left out, and so is the dimension in d^n x."""
-    items, start = list(cursor.items), cursor.place
-    scripts = [item.kind for item in items[start + 1 : start + 3]]
-    if scripts[:1] == ["subscript"] and scripts[1:] != ["superscript"]:
-        region = items[start + 1].parts[0]
-        if [item.text for item in region] not in (["R"], ["["]):
-            del items[start + 1]
-    for place in range(len(items) - 3, start, -1):
-        if items[place].text == "d" and items[place + 1].kind == "superscript" and is_name(items[place + 2]):
-            del items[place + 1]
-    cursor.items = tuple(items)
-    return calculus.read_integral(cursor)
-
-
-def _gradient(cursor: PaperCursor) -> Node:
-    head = cursor.advance()
-    below, above = cursor.scripts()
-    order = cursor.read(above).integer() if above else 1
-    if order not in (1, 2) or not cursor.at_factor():
-        raise ReadingError("a divergence or a curl is not checked", head.at)
-    if below:
-        variable = operators.lone_variable(cursor, below.parts[0], head.at)
-        pair = operation("tuple", variable, number(1))
-        body = cursor.factor() if is_name(cursor.peek()) else calculus.read_differentiated(cursor, [pair])
-    else:
-        body, variable = cursor.operand(), POINT
-    points = arguments_of(body) if is_atom(body) else ()
-    # The gradient of a function at a point, which need not be the variable that names the argument.
-    at_point = len(points) == 1 and all(atom != variable for atom in free_atoms(points[0]))
-    if at_point:
-        body, variable = replace(body, args=(*body.args[:-1], POINT)), POINT
-    elif not below:
-        applied = [arguments_of(atom) for atom in free_atoms(body) if arguments_of(atom)]
-        if is_atom(body) and not applied:
-            return term(f"grad{name_of(body)}_vec" if order == 1 else f"Hess{name_of(body)}_bold", body.args)
-        if not applied or not is_atom(variable := applied[0][-1]):
-            raise ReadingError(r"name the variable of this gradient, as in \nabla_x", head.at)
-    for _ in range(order):
-        body = call("Derivative", body, operation("tuple", variable, number(1)), at=head.at)
-    return call("Subs", body, POINT, points[0], at=head.at) if at_point else body
 
 
 def _is_moment(cursor: PaperCursor) -> bool:

@@ -82,7 +82,11 @@ def read_side(text: str, usage: Usage, choices: Choices, expands_dots: bool = Tr
 
 @lru_cache(maxsize=50_000)
 def _items(text: str) -> Items:
+    # Each of these keeps the offsets.
     text = _EMPTY_GROUP.sub(lambda found: found[1] + "  ", text)
+    text = (
+        text.replace(r"\left <", r"\langle").replace(r"\right >", r"\rangle ").replace(r"\not\in", r"\notin ")
+    )
     return tuple(rows.without_layout(parse_items(text), strict=False))
 
 

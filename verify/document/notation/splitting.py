@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     |(?P<text>\\(?:text[a-z]*|mbox)\s*(?P<words>{_GROUP}))
     |(?P<arrow>{_ARROWS}|\\forall(?![A-Za-z]))
     |(?P<open>\\begin\{{[^{{}}]*\}}|\{{)|(?P<close>\\end\{{[^{{}}]*\}}|\}})
-    |(?P<left>[(\[]|\\\{{|\\langle)|(?P<right>[)\]]|\\\}}|\\rangle)
+    |(?P<left>[(\[]|\\\{{|\\langle|\\left\s<)|(?P<right>[)\]]|\\\}}|\\rangle|\\right\s>)
     |(?P<space>\s+|\\[,;:!\s]|~|\\(?:enspace|thinspace)(?![A-Za-z]))
     |:\s*=|=:|[<>]=|\\(?:not|colon)\s*=|\\(?:left|right)\s*\.|\.\.\.|\\[A-Za-z]+|\\?.""",
     re.VERBOSE | re.DOTALL,

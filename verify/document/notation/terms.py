@@ -15,6 +15,7 @@ from dataclasses import replace
 from derivata.verify.language.tree import Node
 
 BINDERS = ("Sum", "Product", "Integral", "Limit", "Subs", "MaxOver", "MinOver")
+OPAQUE = "?"  # In the form of a term, it opens an argument that is no number, such as an event.
 _FONTS = ("vec", "bold", "cal", "bb")
 
 

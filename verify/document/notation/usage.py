@@ -26,6 +26,7 @@ class Usage:
     index_letters: set[str] = field(default_factory=lambda: set(INDEX_LETTERS))
     shapes: dict[str, Shape] = field(default_factory=dict)
     marked: set[str] = field(default_factory=set)  # Names whose prime makes another variable, as in p(s'|s).
+    iterated: set[str] = field(default_factory=set)  # Names whose superscript counts, as in x^{k+1} = ...
     differentiates: bool = False
     primes_transpose: bool = False
     symmetric: bool = False  # The prose speaks of symmetric matrices.

@@ -48,10 +48,10 @@ class Attempt:
     def rewritten(self, sides: Sides) -> Sides:
         for rule in self.rules:
             sides = rule(sides[0]), rule(sides[1])
-        if not self._moves:
+        if not self.moves:
             return sides
         moved = list(sides)
-        for rule in self._moves:
+        for rule in self.moves:
             moved = [rule(side) for side in moved]
         if self.task.relation == "∝":
             return operation("div", sides[0], moved[0]), operation("div", sides[1], moved[1])
@@ -61,9 +61,14 @@ class Attempt:
         return first, second
 
     @cached_property
-    def _moves(self) -> list[Rule]:
+    def moves(self) -> list[Rule]:
         """When their variables take other values, sides that agree up to a constant change alike."""
-        return [Rule(0, each, term(name_of(each) + "_other", indices_of(each))) for each in self.task.subject]
+        present = {node for side in self.written for node in side.walk()} if self.task.subject else set()
+        return [
+            Rule(0, each, term(name_of(each) + "_other", indices_of(each)))
+            for each in self.task.subject
+            if each in present
+        ]
 
     def under(self, options: Options) -> "Attempt":
         return Attempt(self.task, self.written, self.allowance, self.rules, options)

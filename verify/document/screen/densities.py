@@ -2,7 +2,7 @@
 
 import re
 
-from derivata.verify.document.notation.terms import arguments_of, indices_of, is_atom, name_of, term
+from derivata.verify.document.notation.terms import OPAQUE, arguments_of, indices_of, is_atom, name_of, term
 from derivata.verify.language.tree import Node, operation
 
 _DENSITY = re.compile(r"(p|q|P|P_bb|Pr)(_[a-z]+)*/\d/,*\|?,*")
@@ -11,6 +11,11 @@ _DENSITY = re.compile(r"(p|q|P|P_bb|Pr)(_[a-z]+)*/\d/,*\|?,*")
 def is_density(atom: Node) -> bool:
     arguments = arguments_of(atom)
     return bool(_DENSITY.fullmatch(atom.value) and arguments) and all(map(is_atom, arguments))
+
+
+def is_probability(atom: Node) -> bool:
+    """Whether the order of its first two arguments may mean nothing, as in p(x, y) and P(A \\cap B)."""
+    return OPAQUE in atom.value or (is_density(atom) and "|" not in atom.value)
 
 
 def by_joint_densities(atom: Node) -> Node:

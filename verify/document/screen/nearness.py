@@ -10,6 +10,7 @@ from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.notation.terms import free_atoms, is_atom, is_name_like, name_of, stem_of
 from derivata.verify.document.screen.attempts import Attempt, Sides
 from derivata.verify.document.screen.calculus import NoValue, magnitude
+from derivata.verify.document.screen.densities import is_probability
 from derivata.verify.document.screen.evaluation import OutOfWork
 from derivata.verify.document.screen.functions import is_array
 from derivata.verify.document.screen.rounding import last_digit, rounded_sides
@@ -71,7 +72,7 @@ def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
     if edit.kind == "factor" and edit.new.size > edit.old.size + 1 and len(edit.path) > _DEEPEST_FACTOR:
         return False
     if edit.kind == "index" and edit.new.args == edit.old.args[::-1] and edit.old.args:
-        return not attempt.task.usage.symmetric
+        return not (attempt.task.usage.symmetric or is_probability(edit.old))
     if edit.kind == "symbol" and is_atom(edit.old) and is_atom(edit.new):
         shapes = attempt.meaning.shapes
         return shape_of(edit.old, shapes) == shape_of(edit.new, shapes) and _is_confusable(

@@ -37,7 +37,9 @@ class Rule:
     pattern: Node
     body: Node
     parameters: frozenset[str] = frozenset()
-    defines: bool = False  # The pattern was a whole side of the equation.
+    defines: bool = (
+        False  # The pattern was a whole side of the equation, and one side was a name or a number.
+    )
     _done: dict[int, tuple[Node, Node]] = field(default_factory=dict)
 
     @cached_property

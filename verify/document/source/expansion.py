@@ -21,7 +21,7 @@ RUNAWAY = (
 
 SECTIONS = (r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph")
 # Redefinitions of these change how a paper looks, and not what it says.
-_KEPT = {*SECTIONS, r"\begin", r"\end", r"\item", r"\label", r"\ref", r"\eqref", r"\frac", r"\sqrt"}
+_KEPT = {*SECTIONS, r"\begin", r"\end", r"\item", r"\label", r"\ref", r"\frac", r"\sqrt"}
 _KEPT |= {r"\left", r"\right", r"\[", r"\]", r"\(", r"\)"}
 _END_OF_FILE = "\\end of file"
 _NOT_CONDITIONALS = re.compile(r"\\(iff|ifthenelse|if(def|undef|bool|toggle|str|blank|cs(?!name)|num.).*)$")

@@ -66,6 +66,10 @@ def _empty_test(stream: Stream) -> tuple[Tokens, Sequence[Tokens]]:
 STANDARD = _table(r"""
     relax protect xspace allowbreak nobreak global long noindent boldmath unboldmath delimsize qedhere :: ::
     tiny scriptsize footnotesize small normalsize large Large hfill hline centering mathstrut :: ::
+    scriptscriptstyle :: ::
+    hdots dotsi dotso :: :: \dots
+    iint :: :: \int\int
+    iiint :: :: \int\int\int
     displaybreak pagebreak nopagebreak :: o ::
     index vspace marginnote marginpar :: sm ::
     color :: om ::
