@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 
 from derivata.numerics import ConvergenceError, Posterior, PriorWarning, sample_q, solve_correlated
-from derivata.numerics.meanfield_evidence.gymnasium_logs import Log, agent_log, even_log, true_q
+from derivata.numerics.evidence.dmfp.beyond.gymnasium_logs import Log, agent_log, even_log, true_q
 from derivata.numerics.validation import Floats
 
 # The name in Gymnasium, the discount, and the number of logs of each kind.

@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import Entrant, Row, race, speedup
-from derivata.numerics.meanfield.correlated import solve_correlated
-from derivata.numerics.meanfield.dmfp import solve_dmfp
-from derivata.numerics.meanfield_evidence.learning import (
+from derivata.numerics.evidence.dmfp.beyond.learning import (
     LAKE,
     SETTINGS,
     posterior_after,
     random_environment,
     setting_posterior,
 )
+from derivata.numerics.meanfield.correlated import solve_correlated
+from derivata.numerics.meanfield.dmfp import solve_dmfp
 from derivata.numerics.posterior.ensemble import q_moments
 from derivata.numerics.posterior.model import Posterior
 

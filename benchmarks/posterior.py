@@ -11,7 +11,7 @@ from quantecon.markov import DiscreteDP
 from scipy import sparse
 
 from benchmarks.harness import BASELINE, Entrant, Row, race, speedup
-from derivata.numerics.meanfield_evidence.learning import posterior_after, random_environment
+from derivata.numerics.evidence.dmfp.beyond.learning import posterior_after, random_environment
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.mdp import SparseMDP
 from derivata.numerics.posterior.model import Posterior

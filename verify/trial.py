@@ -5,19 +5,14 @@ from collections.abc import Iterator
 import sympy as sp
 
 from derivata.derivations.formula import Formula
-from derivata.verify.checks import Equals, Exact, Holds, Simulation
+from derivata.verify.checks import Holds, Simulation
 from derivata.verify.claim import Check, Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence, Method
 from derivata.verify.judge.verdict import without_estimates
 
 _NO_FORMULA = Formula("", sp.nan)
-_METHODS: dict[type, Method] = {
-    Holds: "symbolic",
-    Equals: "symbolic",
-    Exact: "exhaustive",
-    Simulation: "monte-carlo",
-}
+_METHODS: dict[type, Method] = {Holds: "symbolic", Simulation: "monte-carlo"}
 
 
 def gather(claim: Claim, context: Context) -> Iterator[Evidence]:

@@ -37,3 +37,9 @@ Q_VALUE = Formula(
 Q_VALUE_PRINTED = Formula(
     "Q_1", _discounted_sum(1), _DOMAINS, (_EXPECTED_REWARD, Step("2.1 sums from t = 1.", _discounted_sum(1)))
 )
+
+
+def solved_value() -> sp.Expr:
+    """The first state's value, from the two Bellman equations by Cramer's rule."""
+    system = sp.eye(2) - beta * TRANSITIONS
+    return (system.adjugate() * REWARDS)[0] / system.det()

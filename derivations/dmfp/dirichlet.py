@@ -10,11 +10,16 @@ alpha_i, alpha_j, alpha_0, alpha_r = sp.symbols("alpha_i alpha_j alpha_0 alpha_r
 delta = sp.Symbol("delta")
 
 
-def product_moment(*factors: tuple[sp.Expr, int]) -> sp.Expr:
+def ratio_of_constants(*factors: tuple[sp.Expr, int]) -> sp.Expr:
     """E[p_i^k p_j^l ...] for factors (alpha_i, k), (alpha_j, l), ...: a ratio of normalising constants."""
     order = sum(power for _, power in factors)
     raised = sp.Mul(*(sp.gamma(weight + power) / sp.gamma(weight) for weight, power in factors))
-    return sp.expand_func(raised * sp.gamma(alpha_0) / sp.gamma(alpha_0 + order))
+    return raised * sp.gamma(alpha_0) / sp.gamma(alpha_0 + order)
+
+
+def product_moment(*factors: tuple[sp.Expr, int]) -> sp.Expr:
+    """The same, with its gamma functions cancelled."""
+    return sp.expand_func(ratio_of_constants(*factors))
 
 
 _RATIO_OF_CONSTANTS = Step(
@@ -33,7 +38,7 @@ _covariance = sp.factor(_cross - _mean * _mean_j)
 
 MEAN = Formula(
     r"\mathbb{E}[p_i]",
-    _mean,
+    alpha_i / alpha_0,
     {alpha_i: POSITIVE, alpha_0: POSITIVE},
     (_RATIO_OF_CONSTANTS, Step("Take k = 1 and l = 0, and use the recurrence of the gamma function.", _mean)),
 )
@@ -84,13 +89,13 @@ COVARIANCE_MATRIX_PRINTED = Formula(
     _ENTRY, (delta - alpha_i * alpha_j / alpha_0) / (1 + alpha_0), _ENTRY_DOMAINS
 )
 
-_EQUAL_WEIGHTS = {alpha_i: alpha, alpha_j: alpha, alpha_0: N * alpha, alpha_r: (N - 1) * alpha}
+EQUAL_WEIGHTS = {alpha_i: alpha, alpha_j: alpha, alpha_0: N * alpha, alpha_r: (N - 1) * alpha}
 _SYMMETRIC_DOMAINS = {N: integers(2), alpha: POSITIVE}
 
 
-def with_equal_weights(expression: sp.Expr) -> sp.Expr:
+def _with_equal_weights(expression: sp.Expr) -> sp.Expr:
     """A general moment, for N components that all have the weight alpha."""
-    return sp.factor(expression.subs(_EQUAL_WEIGHTS))
+    return sp.factor(expression.subs(EQUAL_WEIGHTS))
 
 
 SYMMETRIC_MOMENTS = Formula(
@@ -99,9 +104,9 @@ SYMMETRIC_MOMENTS = Formula(
     sp.ImmutableMatrix([1 / N, (N - 1) / (N**2 * (N * alpha + 1)), -1 / (N**2 * (N * alpha + 1))]),
     _SYMMETRIC_DOMAINS,
     (
-        Step("Give each of N components the same weight in the mean.", with_equal_weights(_mean)),
-        Step("Do the same in the corrected variance.", with_equal_weights(_variance)),
-        Step("And in the corrected covariance.", with_equal_weights(_covariance)),
+        Step("Give each of N components the same weight in the mean.", _with_equal_weights(_mean)),
+        Step("Do the same in the corrected variance.", _with_equal_weights(_variance)),
+        Step("And in the corrected covariance.", _with_equal_weights(_covariance)),
     ),
 )
 SYMMETRIC_MATRIX = Formula(
@@ -111,7 +116,7 @@ SYMMETRIC_MATRIX = Formula(
     (
         Step(
             "Give each of N components the same weight in the corrected covariance matrix.",
-            with_equal_weights(COVARIANCE_MATRIX.expr),
+            _with_equal_weights(COVARIANCE_MATRIX.expr),
         ),
     ),
 )
@@ -119,7 +124,7 @@ SYMMETRIC_MATRIX = Formula(
 
 def symmetric_moments() -> sp.ImmutableMatrix:
     """The mean, variance and covariance for equal weights, from the general ones."""
-    return sp.ImmutableMatrix([with_equal_weights(each.expr) for each in (MEAN, VARIANCE, COVARIANCE)])
+    return sp.ImmutableMatrix([each.expr.subs(EQUAL_WEIGHTS) for each in (MEAN, VARIANCE, COVARIANCE)])
 
 
 def _moment_from_gammas(*factors: tuple[sp.Expr, int]) -> sp.Expr:
@@ -133,20 +138,20 @@ def _moment_from_gammas(*factors: tuple[sp.Expr, int]) -> sp.Expr:
     return sp.Mul(*(gamma_moment(*factor) for factor in factors)) / gamma_moment(alpha_0, order)
 
 
-def mean_from_gammas() -> sp.Expr:
+def _mean_from_gammas() -> sp.Expr:
     return _moment_from_gammas((alpha_i, 1))
 
 
 def variance_from_gammas() -> sp.Expr:
-    return (_moment_from_gammas((alpha_i, 2)) - mean_from_gammas() ** 2).subs(alpha_0, alpha_i + alpha_r)
+    return (_moment_from_gammas((alpha_i, 2)) - _mean_from_gammas() ** 2).subs(alpha_0, alpha_i + alpha_r)
 
 
 def covariance_from_gammas() -> sp.Expr:
-    means = mean_from_gammas() * _moment_from_gammas((alpha_j, 1))
+    means = _mean_from_gammas() * _moment_from_gammas((alpha_j, 1))
     return _moment_from_gammas((alpha_i, 1), (alpha_j, 1)) - means
 
 
 def covariance_matrix_from_gammas() -> sp.Expr:
     """Any entry at once: a factor p_i tilts the law to the one with weight i raised by one."""
     tilted = _moment_from_gammas((alpha_j + delta, 1)).subs(alpha_0, alpha_0 + 1)
-    return mean_from_gammas() * (tilted - _moment_from_gammas((alpha_j, 1)))
+    return _mean_from_gammas() * (tilted - _moment_from_gammas((alpha_j, 1)))

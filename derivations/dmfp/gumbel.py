@@ -14,11 +14,11 @@ ACTIONS = integers(1)
 ACTIONS_AT_LOCATION = b * sp.sqrt(2 * sp.pi) * sp.exp(b**2 / 2)
 
 _squared = (ACTIONS_AT_LOCATION**2).subs(b**2, w)
-_lambert_argument = A**2 / (_squared / (w * sp.exp(w)))
+LAMBERT_ARGUMENT = A**2 / (_squared / (w * sp.exp(w)))
 
 LOCATION = Formula(
     "b",
-    sp.sqrt(sp.LambertW(_lambert_argument)),
+    sp.sqrt(sp.LambertW(LAMBERT_ARGUMENT)),
     {A: ACTIONS},
     (
         Step(
@@ -27,27 +27,26 @@ LOCATION = Formula(
         ),
         Step(
             "Square both sides and put w for the square of b.",
-            sp.Eq(w * sp.exp(w), _lambert_argument, evaluate=False),
+            sp.Eq(w * sp.exp(w), LAMBERT_ARGUMENT, evaluate=False),
         ),
         Step(
             "The left side increases from 0, so the one positive root is on the principal branch of Lambert "
             "W.",
-            sp.Eq(w, sp.LambertW(_lambert_argument), evaluate=False),
+            sp.Eq(w, sp.LambertW(LAMBERT_ARGUMENT), evaluate=False),
         ),
     ),
 )
 
-_tail = 1 / ACTIONS_AT_LOCATION.subs(b, x)
-_decay_rate = sp.cancel(-_tail.diff(x) / _tail)
+TAIL = 1 / ACTIONS_AT_LOCATION.subs(b, x)
+_decay_rate = sp.cancel(-TAIL.diff(x) / TAIL)
 SCALE_AT_LOCATION = 1 / _decay_rate.subs(x, b)
-SCALE_AS_PRINTED = b / (b**2 + 1)
 
 SCALE = Formula(
     "a",
     SCALE_AT_LOCATION.subs(b, LOCATION.expr),
     {A: ACTIONS},
     (
-        Step("The leading term of the normal tail beyond x is", _tail),
+        Step("The leading term of the normal tail beyond x is", TAIL),
         Step("A Gumbel law has an exponential tail. This one decays at the local rate", _decay_rate),
         Step(
             "The scale is the reciprocal of that rate at b, which is A.14.",
@@ -83,6 +82,11 @@ def in_actions(expression: sp.Expr) -> sp.Expr:
     return expression.xreplace({a: SCALE.expr, b: LOCATION.expr})
 
 
+def in_location(expression: sp.Expr) -> sp.Expr:
+    """Write the number of actions back in terms of b, whose square is the Lambert function's value."""
+    return expression.xreplace({LOCATION.expr**2: b**2})
+
+
 def moments_from_gamma() -> sp.ImmutableMatrix:
     """The Gumbel mean and variance from raw moments, which are derivatives of Euler's integral."""
     generating = sp.exp(b * t) * sp.gamma(1 - a * t)
@@ -102,10 +106,3 @@ TURNING_POINT = Formula(
         Step("The slope of A.14 in b is positive below b = 1 and negative above it.", SCALE_SLOPE),
     ),
 )
-
-
-def turning_point_from_lambert() -> sp.Expr:
-    """The same point from the closed forms: where the scale's square is stationary in W."""
-    (lambert,) = SCALE.expr.atoms(sp.LambertW)
-    (peak,) = sp.solve((SCALE.expr.subs(lambert, w) ** 2).diff(w), w)
-    return sp.sqrt(peak * sp.exp(peak) * A**2 / lambert.args[0])

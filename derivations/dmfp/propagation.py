@@ -1,47 +1,22 @@
 """How one Bellman update carries a mean and a variance forward (4.1, 4.2, A.7 to A.10).
 
 State i has the mean transition probability p_i, and a value V_i of mean m_i and variance v_i that is
-independent of everything else. Every sum over states reduces to a few named ones, so N is arbitrary.
+independent of everything else. The formulas name four sums over states, so N is arbitrary.
 """
 
 import sympy as sp
 
 from derivata.derivations.dmfp import dirichlet
-from derivata.derivations.dmfp.dirichlet import alpha_0, alpha_i, alpha_j, delta
+from derivata.derivations.dmfp.dirichlet import alpha_0, alpha_i
 from derivata.derivations.dmfp.symbols import DISCOUNT, N, alpha, beta, mu_rho, nu_rho
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL, integers
 from derivata.derivations.formula import Formula, Step
 
 M_1, M_2, W_1, W_2, n = sp.symbols("M_1 M_2 W_1 W_2 n")
-p_i, m_i, v_i = _FIRST = sp.symbols("p_i m_i v_i")
-p_j, m_j, v_j = _SECOND = sp.symbols("p_j m_j v_j")
 
-# The sum over states of p^k m^l v^r, by its powers (k, l, r).
-_SUMS = {(1, 0, 0): sp.S.One, (1, 1, 0): M_1, (1, 2, 0): M_2, (1, 0, 1): W_1, (2, 0, 1): W_2}
-_IN_PROBABILITIES = {alpha_i: alpha_0 * p_i, alpha_j: alpha_0 * p_j}
-
-
-def _sum(term: sp.Expr) -> sp.Expr:
-    """The sum over i of a polynomial in p_i, m_i and v_i."""
-    return sp.Add(*(factor * _SUMS[powers] for powers, factor in sp.Poly(term, *_FIRST).terms()))
-
-
-def _double_sum(term: sp.Expr) -> sp.Expr:
-    """The sum over i and j of a polynomial in both states' quantities and the Kronecker delta."""
-    apart = term.subs(delta, 0)
-    diagonal = (term.subs(delta, 1) - apart).xreplace(dict(zip(_SECOND, _FIRST, strict=True)))
-    products = sp.Poly(apart, *_FIRST, *_SECOND).terms()
-    total = sp.Add(*(factor * _SUMS[powers[:3]] * _SUMS[powers[3:]] for powers, factor in products if factor))
-    return sp.factor(total + _sum(diagonal))
-
-
-_value_covariance = delta * v_i
-_value_product = m_i * m_j + _value_covariance
-_dirichlet_covariance = (
-    dirichlet.COVARIANCE_MATRIX.expr.xreplace(_IN_PROBABILITIES) * (alpha_0 + 1)
-).cancel()
-KEPT_TERM = _double_sum(_dirichlet_covariance * _value_product) / (alpha_0 + 1)
-DROPPED_TERM = _double_sum(p_i * p_j * _value_covariance)
+# The two parts of the sum of covariances A.9.
+KEPT_TERM = (M_2 - M_1**2 + W_1 - W_2) / (alpha_0 + 1)
+DROPPED_TERM = W_2
 
 _NOTATION = Step(
     "Give state i the mean transition probability $p_i$ and a value of mean $m_i$ and variance $v_i$. "
@@ -59,7 +34,7 @@ _VARIANCE_DOMAINS = {
 
 NEXT_MEAN = Formula(
     r"\mu^{n+1}",
-    mu_rho + beta * _sum(p_i * m_i),
+    mu_rho + beta * M_1,
     {mu_rho: REAL, beta: DISCOUNT, M_1: REAL},
     (
         _NOTATION,
@@ -92,28 +67,19 @@ NEXT_VARIANCE_PRINTED = Formula(
 )
 
 
-def _transition_product() -> sp.Expr:
-    """E[P_i P_j], straight from the Dirichlet product moments."""
-    apart = dirichlet.product_moment((alpha_i, 1), (alpha_j, 1))
-    excess = dirichlet.product_moment((alpha_i, 2)) - apart.subs(alpha_j, alpha_i)
-    return (apart + delta * excess).xreplace(_IN_PROBABILITIES)
-
-
-def mean_from_product_moments() -> sp.Expr:
-    """The mean of the update, from the Dirichlet mean."""
-    return mu_rho + beta * _sum(dirichlet.MEAN.expr.xreplace(_IN_PROBABILITIES) * m_i)
+# E[sum(P V)^2]: the Dirichlet product moments are p_i (alpha_0 p_j + delta_ij) / (alpha_0 + 1).
+_mean_square = (alpha_0 * (M_1**2 + W_2) + M_2 + W_1) / (alpha_0 + 1)
 
 
 def variance_from_mean_square() -> sp.Expr:
     """The update's mean square less its squared mean, which uses none of A.8 to A.10."""
-    square = _double_sum(_transition_product() * _value_product)
-    mean_square = mu_rho**2 + nu_rho + 2 * mu_rho * beta * M_1 + beta**2 * square
-    return sp.factor(mean_square - mean_from_product_moments() ** 2)
+    mean_square = mu_rho**2 + nu_rho + 2 * mu_rho * beta * M_1 + beta**2 * _mean_square
+    return sp.factor(mean_square - NEXT_MEAN.expr**2)
 
 
 COVARIANCE_SUM = Formula(
     NEXT_VARIANCE.name,
-    nu_rho + beta**2 * _double_sum(_transition_product() * _value_product - p_i * m_i * p_j * m_j),
+    nu_rho + beta**2 * (_mean_square - M_1**2),
     _VARIANCE_DOMAINS,
     (
         _NOTATION,
@@ -147,6 +113,6 @@ c, m, v = sp.symbols("c m v")
 _IDENTICAL = {alpha_0: N * alpha, M_1: m, M_2: m**2, W_1: v, W_2: v / N}
 
 # The mean and variance of sum(P V) for equal weights and values of one law, and the limit at N alpha = c.
-BACKUP_MEAN = _sum(p_i * m_i).xreplace(_IDENTICAL)
+BACKUP_MEAN = M_1.xreplace(_IDENTICAL)
 BACKUP_VARIANCE = sp.factor((KEPT_TERM + DROPPED_TERM).xreplace(_IDENTICAL))
 BACKUP_VARIANCE_LIMIT = sp.cancel(BACKUP_VARIANCE.subs(N, c / alpha)).subs(alpha, 0)

@@ -1,5 +1,7 @@
 """The closed recursion for a Q-value's mean and variance (4.3, 4.4), its fixed point and its stability."""
 
+from functools import cache
+
 import sympy as sp
 
 from derivata.derivations.dmfp import gumbel, propagation
@@ -98,6 +100,7 @@ VARIANCE_STEP_PRINTED = Formula(
 )
 
 
+@cache
 def step_from_general_update() -> sp.ImmutableMatrix:
     """The step by another road: 4.1 and the update's mean square at infinite N, with Euler's integral."""
     mean, variance = gumbel.moments_from_gamma()

@@ -40,7 +40,7 @@ SHARE_AT_ROOT_SCALING = Formula(
 
 def share_from_squares() -> sp.Expr:
     """E[sum(P^2)], since independent centred values leave only the diagonal of the square."""
-    return N * dirichlet.product_moment((alpha_i, 2)).subs({alpha_i: alpha, alpha_0: N * alpha})
+    return N * dirichlet.ratio_of_constants((alpha_i, 2)).subs({alpha_i: alpha, alpha_0: N * alpha})
 
 
 _known_values = sp.ImmutableMatrix([M_1, propagation.KEPT_TERM.subs({W_1: 0, W_2: 0})])

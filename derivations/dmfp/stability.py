@@ -30,9 +30,3 @@ LYAPUNOV_EXPONENT = Formula(
         Step("So the first eigenvalue sets the rate at which nearby orbits meet.", sp.log(_diagonal[0])),
     ),
 )
-
-
-def characteristic_roots() -> sp.ImmutableMatrix:
-    """The roots of the Jacobian's characteristic polynomial, the one of lower degree in beta first."""
-    roots = JACOBIAN_IN_CONSTANTS.eigenvals(multiple=True)
-    return in_actions(sp.ImmutableMatrix(sorted(roots, key=lambda root: sp.degree(root, beta))))

@@ -88,20 +88,3 @@ def ratios() -> dict[str, sp.Expr]:
         "entropy": entropy / sp.sqrt(d),
         "learning": sp.factor(d * sp.diff(entropy**2, d) ** 2 / (4 * entropy**2)),
     }
-
-
-def _at_optimum(expr: sp.Expr) -> sp.Expr:
-    """The limit as d -> 0 of a positive quantity whose square is rational in d."""
-    return sp.sqrt(sp.cancel(expr**2).subs(d, 0)).subs(u, ROOT)
-
-
-def multiplier_limit() -> sp.Expr:
-    return _at_optimum(ratios()["multiplier"])
-
-
-def entropy_limit() -> sp.Expr:
-    return _at_optimum(ratios()["entropy"])
-
-
-def learning_limit() -> sp.Expr:
-    return _at_optimum(ratios()["learning"])

@@ -1,7 +1,6 @@
 """The entropy of returns: equations 17, 43, 45 and 46, and their closed forms for the box."""
 
 from collections.abc import Callable
-from functools import cache
 
 import sympy as sp
 
@@ -27,11 +26,11 @@ _BOX = {phi: POSITIVE, v: interval(-1, 1), gamma: DISCOUNT}
 ADVANTAGE = r - gamma * v
 OCCUPATION = logistic(phi * ADVANTAGE)
 _ODDS = sp.exp(phi * ADVANTAGE)
-_SOFTPLUS = sp.log(1 + _ODDS)
+SOFTPLUS = sp.log(1 + _ODDS)
 
 BRACKET = Formula(
     "F_r",
-    -phi * (1 - gamma) * v + _SOFTPLUS,
+    -phi * (1 - gamma) * v + SOFTPLUS,
     _STATE,
     (
         Step(
@@ -71,12 +70,12 @@ def _softplus_primitive(odds: sp.Expr = _ODDS) -> sp.Expr:
 
 BOX_BRACKET = Formula(
     "F",
-    BRACKET.expr - _SOFTPLUS + _across_box(_softplus_primitive),
+    BRACKET.expr - SOFTPLUS + _across_box(_softplus_primitive),
     _BOX,
     (
         Step(
             "The logarithm in (17) has a dilogarithm for its primitive.",
-            sp.Eq(sp.Integral(_SOFTPLUS, r), _softplus_primitive(), evaluate=False),
+            sp.Eq(sp.Integral(SOFTPLUS, r), _softplus_primitive(), evaluate=False),
         ),
         Step("Take it between the ends of the box (18).", r"s(v) = \min_\phi F"),
     ),
@@ -122,28 +121,18 @@ BOX_FRACTION = Formula(
             "With the multipliers eliminated, the corrected (40) becomes (46).",
             sp.Eq(mu, sp.Integral(BOX_DENSITY * OCCUPATION, (r, -1, 1)), evaluate=False),
         ),
-        Step("The primitive is the logarithm of (17).", _SOFTPLUS / phi),
+        Step("The primitive is the logarithm of (17).", SOFTPLUS / phi),
     ),
 )
 
 
-def _over_box(term: sp.Expr) -> sp.Expr:
-    """The average over the box of a function of the odds y, by SymPy's integrator: dr = dy / (phi y)."""
-    y = sp.Symbol("y", positive=True)
-    # Written as a polylog of order 1, the logarithm is integrated by one rule of the table.
-    integrand = sp.cancel(term.subs(_ODDS, y) / y).subs(sp.log(1 + y), -sp.polylog(1, -y, evaluate=False))
-    primitive = sp.integrate(integrand, y, manual=True)
-    return _across_box(lambda odds: primitive.subs(y, odds) / phi)
-
-
-@cache
-def integrated_bracket() -> sp.Expr:
-    return BRACKET.expr - _SOFTPLUS + _over_box(_SOFTPLUS)
-
-
-@cache
 def fraction_at_saddle() -> sp.Expr:
-    """The mined fraction that solves the corrected (40), for the box."""
-    return _over_box(
-        _at_saddle(mu - SADDLE["40"].expr).replace(sp.exp, lambda x: _ODDS ** sp.cancel(x / _ODDS.exp))
-    )
+    """One state's share of the mined fraction that solves the corrected (40)."""
+    return _at_saddle(mu - SADDLE["40"].expr)
+
+
+def up_to_reward(average: sp.Expr) -> sp.Expr:
+    """An average over the box in closed form, with its upper end moved from 1 to r."""
+    moved = {_ODDS.subs(r, 1): _ODDS}
+    with sp.evaluate(False):
+        return average.xreplace(moved)

@@ -19,7 +19,17 @@ def mean_exponent(trial_mean: sp.Expr) -> sp.Expr:
 
 _EXPONENT = r"\mathbb{E}[-\beta E_\pi] / N"
 
-EXPONENT_PRINTED = Formula(_EXPONENT, alphatilde * v, {alphatilde: POSITIVE, v: REAL, gamma: DISCOUNT})
+EXPONENT_PRINTED = Formula(
+    _EXPONENT,
+    alphatilde * v,
+    {alphatilde: POSITIVE, v: REAL, gamma: DISCOUNT},
+    (
+        Step(
+            "A trial that is normalised as in (7) has the mean v. Add m of them, and use (31) and (32).",
+            r"\beta m = N \tilde\alpha",
+        ),
+    ),
+)
 
 EXPONENT = Formula(
     _EXPONENT,
@@ -52,12 +62,6 @@ EXPONENT_VARIANCE = Formula(
         Step("The m trials are independent. Use (31) and (32).", r"\beta^2 m / N = \tilde\alpha^2 / \alpha"),
     ),
 )
-
-
-def exponent_from_values() -> sp.Expr:
-    """The mean exponent, with the mean value over starts solved from (7)."""
-    mean_value = sp.Symbol("V")
-    return mean_exponent(*sp.solve((1 - gamma) * mean_value - v, mean_value))
 
 
 def first_step_variance() -> sp.Expr:

@@ -89,13 +89,7 @@ OPTIMAL_FRACTION = Formula(
 )
 
 
-def stationary_return() -> sp.Expr:
-    """The root of the stationarity condition that lies inside the box, by SymPy's solver."""
-    roots = sp.solve(SURPLUS, v)
-    return min(roots, key=lambda root: root.subs(gamma, sp.S.Half))
-
-
 def rationalised_return() -> sp.Expr:
-    """The same root as the reciprocal of a root of the reversed quadratic, which survives at gamma = 0."""
+    """The root inside the box, as the reciprocal of the reversed quadratic's, which survives at gamma = 0."""
     roots = sp.solve(sp.expand(v**2 * SURPLUS.subs(v, 1 / v)), v)
     return 1 / max(roots, key=lambda root: root.subs(gamma, sp.S.Half))

@@ -123,11 +123,6 @@ RETURN = Formula(
 )
 
 
-def summed(series: sp.Sum) -> sp.Expr:
-    """A geometric series in the discount, on the branch where it converges."""
-    return sp.expand(series).doit().subs(abs(gamma) < 1, sp.true)
-
-
 def example_dynamics() -> sp.Expr:
     return sp.ImmutableMatrix([[GENERAL_TRANSITION, GENERAL_REWARD]]).subs(EXAMPLE)
 

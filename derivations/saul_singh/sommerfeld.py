@@ -1,7 +1,5 @@
 """The Sommerfeld expansion of the stationarity condition, equation 44, to any order."""
 
-from functools import cache
-
 import sympy as sp
 
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, integers
@@ -68,18 +66,7 @@ SOMMERFELD_CORRECTION_PRINTED = Formula(
 )
 
 
-@cache
-def integrated_coefficient() -> sp.Expr:
-    """The coefficient again, with SymPy integrating and summing the series of (43) less its step."""
-    order = sp.Symbol("k", integer=True, nonnegative=True)
-    j, rate = sp.Symbol("j", integer=True, positive=True), sp.Symbol("phi", positive=True)
-    decay = sp.Symbol("q")  # exp(-phi x), for x > 0.
-    excess = sp.cancel(logistic(phi * x).subs(sp.exp(-phi * x), decay) - 1)
-    # A geometric series in -q; the negative half-line mirrors the positive one.
-    first_term = sp.diff(excess, decay).subs(decay, 0)
-    moment = sp.integrate(x ** (2 * order + 1) * sp.exp(-rate * x), (x, 0, sp.oo))
-    # The term in q**j is the first over j**power. Alternating signs take away the even terms twice.
-    power = 2 * order + 2
-    alternating = (1 - 2 / 2**power) * sp.Sum(j**-power, (j, 1, sp.oo)).doit()
-    coefficient = 2 * first_term * sp.gammasimp(moment / sp.gamma(2 * order + 1)) * alternating
-    return coefficient.subs({order: k, rate: phi})
+def folded_integral(order: sp.Expr) -> sp.Expr:
+    """The coefficient as (43) less its step gives it, with the integral left to be done."""
+    moment = sp.Integral(x ** (2 * order + 1) / (1 + sp.exp(phi * x)), (x, 0, sp.oo))
+    return -2 * moment / sp.factorial(2 * order)

@@ -8,16 +8,17 @@ import sympy as sp
 
 from derivata.derivations.domain import POSITIVE
 from derivata.derivations.formula import Formula
-from derivata.verify.checks import Equals, Exact, Reference, Simulation
+from derivata.verify.checks import Between, Equals, Exact, Reference, Simulation, Stated
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.judge.verdict import decide
 from derivata.verify.trial import run_check
 
-x = sp.Symbol("x")
+x, t = sp.symbols("x t")
 POINTS = [{"x": "1e-30"}, {"x": "3/2"}]
 CHECKS = [
-    Equals(lambda: sp.integrate(x, x)),
+    Equals(lambda: sp.Integral(t, (t, 0, x))),
+    Stated("Derivative(x**3/6, x) == {0}", {"x": "positive"}),
     Reference("quadrature", lambda x: x * mp.quad(lambda t: t * x, [0, 1]), POINTS),
     Exact("a triangle's area", lambda x: x * x * Fraction(1, 2), POINTS),
 ]
@@ -48,3 +49,16 @@ def test_a_check_that_raises_is_undecided_with_its_reason():
     decision = verdict(Exact("a division", lambda x: x / 0, POINTS), x)
     assert decision.verdict == "undecided"
     assert "ZeroDivisionError" in decision.reason
+
+
+def test_an_expression_set_against_itself_proves_nothing():
+    assert verdict(Equals(lambda: x**2 / 2), x**2 / 2).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "expected"),
+    [(0.5, 0.01, "supported"), (7, 0.01, "refuted"), (-3, 0.01, "refuted"), (0.5, 1, "undecided")],
+)
+def test_a_range_is_supported_only_by_an_estimate_that_is_finer_than_it(value, error, expected):
+    check = Simulation("draws", lambda context: [Between({}, Estimate(value, error, 1000, 63), 0, 1)])
+    assert verdict(check, x).verdict == expected

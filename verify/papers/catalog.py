@@ -16,6 +16,7 @@ _MODULES = (
     "dmfp.maxima",
     "dmfp.recursion",
     "dmfp.gaussianity",
+    "dmfp.wording",
     "dmfp.independence",
     "dmfp.scaling",
     "dmfp.simulations",

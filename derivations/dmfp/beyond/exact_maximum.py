@@ -80,5 +80,5 @@ def fixed_point_from_mean_square() -> sp.ImmutableMatrix:
         propagation.W_2: _value_variance / N,
     }
     (variance,) = sp.solve(sp.expand(propagation.variance_from_mean_square().subs(sums)) - nu, nu)
-    (mean,) = sp.solve(propagation.mean_from_product_moments().subs(propagation.M_1, _value_mean) - mu, mu)
+    (mean,) = sp.solve(propagation.NEXT_MEAN.expr.subs(propagation.M_1, _value_mean) - mu, mu)
     return sp.ImmutableMatrix([mean.subs(nu, variance), variance])

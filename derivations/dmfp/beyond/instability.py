@@ -47,5 +47,5 @@ def next_variance() -> sp.Expr:
 def growth_from_mean_square() -> sp.Expr:
     """The next mean of the value, from a certain value of 1 and no rewards."""
     certain = {m: 1, v: 0, nu_rho: 0, propagation.mu_rho: 0}
-    mean = propagation.mean_from_product_moments().subs(_SUMS).subs(certain)
+    mean = propagation.NEXT_MEAN.expr.subs(_SUMS).subs(certain)
     return mean + m_A * beta * sp.sqrt(sp.factor(next_variance().subs(certain) / beta**2))

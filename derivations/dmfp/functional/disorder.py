@@ -1,42 +1,19 @@
 """The average over rewards and transition probabilities (5.6 to 5.9, B.4 to B.13, B.24, B.25).
 
 A pair's coupling term is S = sum_s P_s u_s, where u_s sums, over iterations, the response field times the
-discounted value of state s. Response fields are written x.
+discounted value of state s.
 """
-
-from itertools import combinations
 
 import sympy as sp
 
 from derivata.derivations.dmfp import dirichlet
-from derivata.derivations.dmfp.dirichlet import alpha_0, alpha_i, alpha_j, delta
+from derivata.derivations.dmfp.dirichlet import alpha_0, alpha_i, delta
 from derivata.derivations.dmfp.functional.gaussian import log_average
 from derivata.derivations.dmfp.symbols import N, alpha, mu_rho, nu_rho
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL, integers
 from derivata.derivations.formula import Formula, Step
 
-x_1, x_2, t, c, S, S_mean, nu_S, rho = sp.symbols("x_1 x_2 t c S Sbar nu_S rho")
-
-# Two pairs with uniform transition probabilities over two states, whose values are 1 and 0.
-_P = sp.symbols("P_1 P_2")
-_joint = sp.exp(-x_1 * _P[0] - x_2 * _P[1])
-_one_pair = (1 - sp.exp(-t)) / t
-
-TWO_PAIRS = Formula(
-    r"\mathbb{E}\, e^{-S_1 - S_2}",
-    _one_pair.subs(t, x_1) * _one_pair.subs(t, x_2),
-    {x_1: POSITIVE, x_2: POSITIVE},
-    (
-        Step("The factor of B.3 that holds the two transition probabilities is", _joint),
-        Step("They are independent, so its average is a product. Each factor, at t = x, is", _one_pair),
-    ),
-)
-
-
-def joint_average() -> sp.Expr:
-    """B.4 as one integral over both pairs' probabilities."""
-    return sp.integrate(_joint, (_P[0], 0, 1), (_P[1], 0, 1), conds="none")
-
+t, c, S, S_mean, nu_S, rho = sp.symbols("t c S Sbar nu_S rho")
 
 _AVERAGE = r"\mathbb{E}\, e^{-S}"
 GAUSSIAN_INTEGRAL_PRINTED = Formula(_AVERAGE, sp.exp(S_mean + nu_S), {S_mean: REAL, nu_S: POSITIVE})
@@ -107,39 +84,12 @@ GAUSSIAN_ERROR = Formula(
     ),
 )
 
-# Three states with any weights.
-WEIGHTS, COUPLINGS = sp.symbols("alpha_1:4"), sp.symbols("u_1:4")
-_total = sum(WEIGHTS)
-_THREE_STATES = {**dict.fromkeys(WEIGHTS, POSITIVE), **dict.fromkeys(COUPLINGS, REAL)}
-_means = [dirichlet.MEAN.expr.subs({alpha_i: weight, alpha_0: _total}) for weight in WEIGHTS]
-
-
-def _covariance(first: int, second: int) -> sp.Expr:
-    entry = {
-        alpha_i: WEIGHTS[first],
-        alpha_j: WEIGHTS[second],
-        alpha_0: _total,
-        delta: int(first == second),
-    }
-    return dirichlet.COVARIANCE_MATRIX.expr.xreplace(entry)
-
-
-# Each row of the covariance sums to 0, so its quadratic form is a sum over differences.
-_coupling_variance = sp.factor_terms(
-    sum(
-        -_covariance(one, other) * (COUPLINGS[one] - COUPLINGS[other]) ** 2
-        for one, other in combinations(range(3), 2)
-    )
-)
+# Any posterior on any number of states, in the averages of u and of its square under the mean probabilities.
+u_1, u_2 = sp.symbols("ubar_1 ubar_2")
 COUPLING_MOMENTS = Formula(
     r"\begin{pmatrix} \bar S \\ \sigma_S^2 \end{pmatrix}",
-    sp.ImmutableMatrix(
-        [
-            sp.factor(sp.Matrix(_means).dot(COUPLINGS)),
-            _coupling_variance,
-        ]
-    ),
-    _THREE_STATES,
+    sp.ImmutableMatrix([u_1, (u_2 - u_1**2) / (alpha_0 + 1)]),
+    {u_1: REAL, u_2: NONNEGATIVE, alpha_0: POSITIVE},
     (
         Step(
             "S is linear in the probabilities.",
@@ -149,25 +99,32 @@ COUPLING_MOMENTS = Formula(
             "So its moments are forms in their mean and their covariance, taken from the corrected B.26.",
             r"\bar S = \sum_s \bar P_s u_s, \qquad \sigma_S^2 = \sum_{s, s'} C_{ss'} u_s u_{s'}",
         ),
+        Step("Only two averages over states enter.", r"\bar u_k = \sum_s \bar P_s u_s^k"),
     ),
 )
-
 
 # Any number of states under the flat prior, in the sums U_1 of u and U_2 of its squares.
 U_1, U_2 = sp.symbols("U_1 U_2")
 _FLAT = {N: integers(2), U_1: REAL, U_2: NONNEGATIVE}
-_flat_mean, _flat_variance, _flat_covariance = dirichlet.SYMMETRIC_MOMENTS.expr.subs(alpha, 1 / N)
+_, _flat_variance, _flat_covariance = dirichlet.SYMMETRIC_MOMENTS.expr.subs(alpha, 1 / N)
 _SUMS_STEP = Step("Write the sums over states as", r"U_1 = \sum_s u_s, \qquad U_2 = \sum_s u_s^2")
 
 FLAT_MEAN = Formula(r"\bar S", U_1 / N, {N: integers(2), U_1: REAL}, (_SUMS_STEP,))
+DIAGONAL = U_2 / (2 * N**2)
 FLAT_VARIANCE_PRINTED = Formula(
-    r"\sigma_S^2", U_2 / (2 * N) - (U_1**2 - U_2) / (2 * N**2), _FLAT, (_SUMS_STEP,)
+    r"\sigma_S^2 + \frac{U_2}{2 N^2}",
+    U_2 / (2 * N) - (U_1**2 - U_2) / (2 * N**2),
+    _FLAT,
+    (
+        _SUMS_STEP,
+        Step("The printed second sum leaves out its diagonal, which is of relative order 1/N.", DIAGONAL),
+    ),
 )
 
 
 def flat_mean() -> sp.Expr:
-    """B.8 with the mean of A.2."""
-    return _flat_mean * U_1
+    """B.8, with each mean probability as a ratio of normalising constants."""
+    return dirichlet.ratio_of_constants((alpha_i, 1)).subs({alpha_i: 1 / N, alpha_0: 1}) * U_1
 
 
 def flat_variance() -> sp.Expr:
@@ -191,47 +148,55 @@ FLAT_VARIANCE = Formula(
     ),
 )
 
-# One pair over two iterations.
-_AVERAGED = r"\ln \mathbb{E}\, e^{-\rho (x_1 + x_2) - S}"
-_AVERAGED_DOMAINS = {x_1: REAL, x_2: REAL, mu_rho: REAL, nu_rho: POSITIVE, S_mean: REAL, nu_S: POSITIVE}
-_reward_term = log_average(-rho * (x_1 + x_2), rho, mu_rho, nu_rho)
+# One pair over any number of iterations, in the sums X_1 of the response fields and X_2 of their squares.
+X_1, X_2 = sp.symbols("X_1 X_2")
+RESPONSES_STEP = Step(
+    "Write the sums over iterations as", r"X_1 = \sum_n \tilde Q(n), \qquad X_2 = \sum_n \tilde Q(n)^2"
+)
+_AVERAGED = r"\ln \mathbb{E}\, e^{-\rho X_1 - S}"
+_AVERAGED_DOMAINS = {X_1: REAL, mu_rho: REAL, nu_rho: POSITIVE, S_mean: REAL, nu_S: POSITIVE}
+REWARD_TERM = log_average(-rho * X_1, rho, mu_rho, nu_rho)
 
 AVERAGED_PRINTED = Formula(
-    _AVERAGED, sum(-mu_rho * x + nu_rho * x**2 / 2 for x in (x_1, x_2)) - (S_mean + nu_S), _AVERAGED_DOMAINS
+    _AVERAGED,
+    -mu_rho * X_1 + nu_rho * X_2 / 2 - (S_mean + nu_S),
+    {**_AVERAGED_DOMAINS, X_2: NONNEGATIVE},
+    (RESPONSES_STEP,),
 )
 AVERAGED = Formula(
     _AVERAGED,
-    _reward_term + GAUSSIAN_INTEGRAL.expr.exp,
+    REWARD_TERM + GAUSSIAN_INTEGRAL.expr.exp,
     _AVERAGED_DOMAINS,
     (
-        Step("A reward is drawn once and acts at every iteration, so its average gives", _reward_term),
+        RESPONSES_STEP,
+        Step("A reward is drawn once and acts at every iteration, so its average gives", REWARD_TERM),
         Step("The corrected B.7 adds", GAUSSIAN_INTEGRAL.expr.exp),
     ),
 )
 
-
-# One pair, two states and two iterations; V_sn is the discounted value of state s at iteration n.
-RESPONSES = sp.Matrix([x_1, x_2])
-VALUES = sp.Matrix(2, 2, sp.symbols("V_11 V_12 V_21 V_22"))
-_REGROUPED_DOMAINS = dict.fromkeys([*RESPONSES, *VALUES], REAL)
-_same_state = VALUES.T * VALUES
-_any_states = VALUES.T * sp.ones(2) * VALUES
-
-REGROUPED_PRINTED = Formula(
-    r"\sigma_S^2",
-    (VALUES * RESPONSES).dot(VALUES * RESPONSES) / 4 - sp.factor(sum(_any_states - _same_state)) / 8,
-    _REGROUPED_DOMAINS,
+# One pair's last line of B.13, in its sums over iterations and over equal or different states.
+T_same, T_apart = sp.symbols("T_same T_apart")
+_REGROUPED_DOMAINS = {N: integers(2), T_same: NONNEGATIVE, T_apart: REAL}
+_REGROUPING_STEP = Step(
+    "Take the response fields outside the sums over states, and write",
+    r"\begin{Bmatrix} T_{same} \\ T_{apart} \end{Bmatrix} = \sum_{n, m} \tilde Q(n)\, \tilde Q(m)"
+    r" \begin{Bmatrix} \sum_{s = s'} \\ \sum_{s \ne s'} \end{Bmatrix} \phi(Q_s(n))\, \phi(Q_{s'}(m))",
 )
-_field = (_same_state / 4 - _any_states / 8).applyfunc(sp.factor)
+REGROUPED_PRINTED = Formula(
+    r"\sigma_S^2 + \frac{T_{same}}{2 N^2}",
+    T_same / (2 * N) - T_apart / (2 * N**2),
+    _REGROUPED_DOMAINS,
+    (_REGROUPING_STEP,),
+)
 REGROUPED = Formula(
     r"\sigma_S^2",
-    sum(RESPONSES[n] * RESPONSES[m] * _field[n, m] for n in range(2) for m in range(2)),
+    T_same / (2 * N) - (T_same + T_apart) / (2 * N**2),
     _REGROUPED_DOMAINS,
     (
+        _REGROUPING_STEP,
         Step(
-            "Take the response fields outside both sums over states. What they multiply is the field B.14.",
+            "What the response fields multiply is the field B.14.",
             r"\sigma_S^2 = \sum_{n, m} \tilde Q(n)\, \tilde Q(m)\, \Theta_1(n, m)",
         ),
-        Step("On two states that field is", sp.ImmutableMatrix(_field)),
     ),
 )

@@ -1,7 +1,7 @@
-"""From the noisy iteration to its path integral (5.1 to 5.5, B.1, B.3), on two states.
+"""From the noisy iteration to its path integral (5.1 to 5.5, B.1, B.3), for one pair and any N.
 
-One pair moves to state 1 with probability p and to state 2 otherwise; V_1 and V_2 are those states' values.
-From 5.2 on, the printed forms have the discount restored, so that each is tested for its own slip alone.
+The next states enter only through V, the mean of their values under the pair's transition probabilities.
+From 5.2 on, the printed forms have the earlier slips mended, so that each is tested for its own alone.
 """
 
 import sympy as sp
@@ -11,42 +11,44 @@ from derivata.derivations.dmfp.symbols import DISCOUNT, beta
 from derivata.derivations.domain import NONNEGATIVE, POSITIVE, REAL, interval
 from derivata.derivations.formula import Formula, Step
 
-p, q, rho, W, j, V_1, V_2, nu_W = sp.symbols("p q rho W j V_1 V_2 nu_W")
+p, q, rho, W, j, V, V_own, nu_W = sp.symbols("p q rho W j V V_own nu_W")
 Q_old, response, j_response = sp.symbols("Q_n Qtilde jtilde")
 
-_PAIR = {rho: REAL, beta: DISCOUNT, p: interval(0, 1, "[]"), V_1: REAL, V_2: REAL}
+_PAIR = {rho: REAL, beta: DISCOUNT, V: REAL}
 _NOISY = {**_PAIR, q: REAL, nu_W: POSITIVE}
 _SOURCED = {**_NOISY, j: REAL, j_response: NONNEGATIVE}
+_NEXT_VALUE = Step("Write the mean value of the next state as", r"V = \sum_{s'} P_{s'|sa}\, \phi(Q^n_{s':})")
 
-
-def bellman_update() -> sp.Expr:
-    """Equation 3.1 as a matrix product, plus the noise."""
-    return rho + beta * sp.Matrix([p, 1 - p]).dot([V_1, V_2]) + W
-
-
-_drift = bellman_update().subs(W, 0)
-# With the value of the pair's own state in place of the next state's, as 5.2, 5.3 and 5.5 have it.
-_drift_own_state = _drift.subs(V_2, V_1)
-
-UPDATE_PRINTED = Formula("Q^{n+1}", rho + p * V_1 + (1 - p) * V_2 + W, {**_PAIR, W: REAL})
+UPDATE_PRINTED = Formula("Q^{n+1}", rho + V + W, {**_PAIR, W: REAL}, (_NEXT_VALUE,))
 UPDATE = Formula(
     "Q^{n+1}",
-    UPDATE_PRINTED.expr.subs({V_1: beta * V_1, V_2: beta * V_2}),
+    UPDATE_PRINTED.expr.subs(V, beta * V),
     UPDATE_PRINTED.domains,
-    (Step("Discount the next state's value, as 3.1 does.", r"\phi \to \beta \phi"),),
+    (_NEXT_VALUE, Step("Discount it, as 3.1 does.", r"\phi \to \beta \phi")),
 )
-
-
-def _density(drift: sp.Expr) -> sp.Expr:
-    """The delta function picks out the one noise that leads to q."""
-    return normal_density(W, nu_W).subs(W, q - drift)
+_drift = UPDATE.expr.subs(W, 0)
 
 
 def density() -> sp.Expr:
-    return _density(_drift)
+    """The delta function of 5.2 picks out the one noise that leads to q."""
+    return normal_density(q - _drift, nu_W)
 
 
-DENSITY_PRINTED = Formula("p(q)", _density(_drift_own_state), _NOISY)
+def response_integral() -> sp.Expr:
+    """5.3 along the imaginary axis, where the integrand's odd part cancels."""
+    k = sp.Symbol("k")
+    return sp.Integral(sp.cos(k * (q - _drift)) * sp.exp(-nu_W * k**2 / 2), (k, -sp.oo, sp.oo)) / (2 * sp.pi)
+
+
+DENSITY_PRINTED = Formula(
+    "p(q)",
+    density().subs(V, V_own),
+    {**_NOISY, V_own: REAL},
+    (
+        _NEXT_VALUE,
+        Step("5.2 has the value of the pair's own state in its place.", r"V_{own} = \phi(Q^n_{s:})"),
+    ),
+)
 
 _noise_cumulant = nu_W * response**2 / 2
 _fourier_exponent = response * (q - _drift) + _noise_cumulant
@@ -55,6 +57,7 @@ DENSITY = Formula(
     over_response(_fourier_exponent, response),
     _NOISY,
     (
+        _NEXT_VALUE,
         Step(
             "Write the delta function of 5.2 as an integral along the imaginary axis.",
             r"\delta(x) = \int_{-i\infty}^{i\infty} \frac{d\tilde Q}{2\pi i}\, e^{\tilde Q x}",
@@ -86,13 +89,8 @@ WEIGHT = Formula(
 )
 WEIGHT_MAIN_TEXT = Formula(
     _WEIGHT,
-    over_response(response * (Q_old - _drift_own_state) + _noise_cumulant + _sources, response),
+    over_response(response * (Q_old - _drift) + _noise_cumulant + _sources, response),
     {**_SOURCED, Q_old: REAL},
-)
-WEIGHT_APPENDIX = Formula(
-    _WEIGHT,
-    over_response(response * (q - _drift + _sources) + _noise_cumulant, response),
-    _SOURCED,
 )
 
 
@@ -110,8 +108,12 @@ THREE_ITERATES = Formula(
     sp.exp(j * rho + j**2 * nu_W / 2)
     * _value_mgf.subs(t, j * beta * p)
     * _value_mgf.subs({t: j * beta * (1 - p), d: 0}),
-    {rho: REAL, beta: DISCOUNT, p: _PAIR[p], d: REAL, j: REAL, nu_W: POSITIVE},
+    {rho: REAL, beta: DISCOUNT, p: interval(0, 1, "[]"), d: REAL, j: REAL, nu_W: POSITIVE},
     (
+        Step(
+            "One pair moves to state 1 with probability p, and otherwise to state 2.",
+            r"V = p V_1 + (1 - p) V_2",
+        ),
         Step(
             "The response integrals leave a normal density for each iterate. Integrate the third one first.",
             sp.exp(j * _drift + j**2 * nu_W / 2),

@@ -4,7 +4,7 @@ import sympy as sp
 
 from derivata.derivations.dmfp import gumbel, recursion
 from derivata.derivations.dmfp.functional import disorder
-from derivata.derivations.dmfp.functional.disorder import S_mean, nu_S, x_1, x_2
+from derivata.derivations.dmfp.functional.disorder import X_1, S_mean, nu_S
 from derivata.derivations.dmfp.functional.gaussian import over_reals, over_response
 from derivata.derivations.dmfp.recursion import mu, nu
 from derivata.derivations.dmfp.symbols import DISCOUNT, A, N, beta, mu_rho, nu_rho
@@ -32,11 +32,12 @@ def covariance_field() -> sp.Expr:
     return N * phi_nm / (2 * N) - (N * phi_n) * (N * phi_m) / (2 * N**2)
 
 
-_printed_constraint = -N * Theta_1 + N * phi_nm - (N**2 * phi_n * phi_m - N * phi_nm) / N
+# With the diagonal of the double sum, which the paper drops as being of lower order.
+_printed_constraint = -N * Theta_1 + N * phi_nm - N * phi_n * phi_m
 PINNED_PRINTED = Formula(
     r"\Theta_1",
     sp.expand(_root(_printed_constraint, Theta_1)),
-    {**_MOMENTS, N: integers(2)},
+    _MOMENTS,
     (
         _MOMENTS_STEP,
         Step("The integral over the second field sets its factor to 0.", sp.Eq(_printed_constraint, 0)),
@@ -62,35 +63,30 @@ ACTION = Formula(
         Step("The terms that hold Q-values go into Z, as B.18 has them.", _sources),
     ),
 )
-ACTION_VARIED_PRINTED = Formula(_ACTION, -Theta_1 * Theta_2 - Theta_3 * Theta_4, ACTION.domains)
+# B.19 abbreviates the action. The terms that it leaves out are put back, so only its first is in question.
+ACTION_VARIED_PRINTED = Formula(_ACTION, ACTION.expr + Theta_1 * Theta_2, ACTION.domains)
+
+
+CONSTRAINT_DOMAINS = {**ACTION.domains, **_MOMENTS}
 
 
 def action_from_constraints() -> sp.Expr:
-    return sp.expand(_constraints - _sources)
+    return _constraints - _sources
 
 
-# One pair's share of the exponent of B.18, over two iterations.
-_X = disorder.RESPONSES
-MEANS = sp.Matrix(sp.symbols("m_1 m_2"))
-C_11, C_12, C_22 = sp.symbols("C_11 C_12 C_22")
-COVARIANCES = sp.Matrix([[C_11, C_12], [C_12, C_22]])
-_quadratic = _X.dot(COVARIANCES * _X)
-_SITE = r"\ln \mathbb{E}\, e^{-\rho (x_1 + x_2) - S}"
-_SITE_DOMAINS = {**dict.fromkeys([*_X, *MEANS, C_12, mu_rho], REAL), beta: DISCOUNT} | dict.fromkeys(
-    (C_11, C_22, nu_rho), POSITIVE
-)
+# One pair's share of the exponent of B.18, in the forms that the two real fields make of the response fields.
+H_1, H_2 = sp.symbols("H_1 H_2")
+_SITE = r"\ln \mathbb{E}\, e^{-\rho X_1 - S}"
+_SITE_DOMAINS = {X_1: REAL, H_1: REAL, H_2: POSITIVE, mu_rho: REAL, nu_rho: POSITIVE, beta: DISCOUNT}
 _SITE_STEP = Step(
-    "Write x for the response fields, and the auxiliary fields as",
-    r"m_n = \Theta_3(n), \qquad C_{nm} = \Theta_1(n, m)",
+    "Write the sums over iterations as",
+    r"X_1 = \sum_n \tilde Q(n), \quad H_1 = \sum_n \tilde Q(n)\, \Theta_3(n), \quad"
+    r" H_2 = \sum_{n, m} \tilde Q(n)\, \Theta_1(n, m)\, \tilde Q(m)",
 )
-_coupling = {S_mean: beta * _X.dot(MEANS), nu_S: beta**2 * _quadratic}
+_coupling = {S_mean: beta * H_1, nu_S: beta**2 * H_2}
 
-SITE_PRINTED = Formula(
-    _SITE,
-    sum(-mu_rho * x + nu_rho * x**2 / 2 for x in _X) - beta * _X.dot(MEANS) + beta**2 * _quadratic,
-    _SITE_DOMAINS,
-    (_SITE_STEP,),
-)
+# B.18 gives the response field in its reward terms no iteration, so they are read in the way that is right.
+SITE_PRINTED = Formula(_SITE, disorder.REWARD_TERM - beta * H_1 + beta**2 * H_2, _SITE_DOMAINS, (_SITE_STEP,))
 SITE = Formula(
     _SITE,
     disorder.AVERAGED.expr.subs(_coupling),
@@ -102,10 +98,9 @@ SITE = Formula(
     ),
 )
 
-
 # The law of one iterate at fixed fields: the response integral of the corrected B.18.
-_one_iteration = SITE.expr.subs({x_2: 0, MEANS[0]: Theta_3, C_11: Theta_1})
-_density = over_response(x_1 * q + _one_iteration, x_1)
+_one_iteration = SITE.expr.subs({H_1: X_1 * Theta_3, H_2: X_1**2 * Theta_1})
+_density = over_response(X_1 * q + _one_iteration, X_1)
 _log_generating = sp.expand(sp.cancel(over_reals(sp.exp(j * q) * _density, q).as_independent(j)[1].exp))
 
 # The first derivatives of ln Z are averages, so for the saddle point it may be replaced by these terms.
@@ -146,10 +141,6 @@ CONJUGATE_FIELDS = Formula(
         Step("And with respect to the third.", sp.Eq(_action.diff(Theta_3), 0)),
     ),
 )
-
-
-def mean_field() -> sp.Expr:
-    return _mean_field
 
 
 _value_mean = mu + sp.sqrt(nu) * gumbel.MEAN

@@ -5,8 +5,8 @@ import sympy as sp
 from derivata.derivations.domain import REAL, interval
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh.entropy import BRACKET
-from derivata.derivations.saul_singh.optimum import OPTIMAL_RETURN, OPTIMUM_IN_ROOT
-from derivata.derivations.saul_singh.symbols import ROOT, gamma, phi, r, u, v, v_star
+from derivata.derivations.saul_singh.optimum import OPTIMUM_IN_ROOT
+from derivata.derivations.saul_singh.symbols import ROOT, a, gamma, phi, r, u, v, v_star
 
 _TERMS = 3
 
@@ -36,9 +36,4 @@ BOX_OPTIMUM_NEAR_ONE = Formula(
 
 def bracket_limit() -> sp.Expr:
     """One state's two actions, weighted by the constraint that the mined rewards average to v."""
-    return sp.log(sum(sp.exp(phi * (r - v) * action) for action in (0, 1)))
-
-
-def box_optimum_series() -> sp.Expr:
-    in_root = OPTIMAL_RETURN.expr.subs(gamma, 1 - u**2)
-    return sp.series(in_root, u, 0, _TERMS).removeO().subs(u, ROOT)
+    return sp.log(sp.Sum(sp.exp(phi * (r - v) * a), (a, 0, 1)))

@@ -11,7 +11,7 @@ from distributed import LocalCluster
 
 from derivata.numerics.chunks import cluster
 from derivata.numerics.chunks.engine import Engine
-from derivata.numerics.functional.simulation import coupling_terms
+from derivata.numerics.evidence.dmfp.functional.simulation import coupling_terms
 
 PARAMETERS = {"draws": 100, "weights": (0.5, 2.0), "one": (1.0, 0.0), "other": (2.0, 3.0)}
 

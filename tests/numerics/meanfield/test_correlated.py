@@ -4,15 +4,15 @@ from scipy import stats
 
 from derivata.derivations.dmfp.beyond.correlated import LINEAR_RESPONSE
 from derivata.numerics import DivergenceError, MeanFieldWarning, Posterior, sample_q, solve_correlated
-from derivata.numerics.meanfield.audit import audit
-from derivata.numerics.meanfield.skewed_maximum import skewed_maxima
-from derivata.numerics.meanfield_evidence.learning import (
+from derivata.numerics.evidence.dmfp.beyond.learning import (
     LAKE,
     SETTINGS,
     frozen_lake,
     lake_posterior,
     setting_posterior,
 )
+from derivata.numerics.meanfield.audit import audit
+from derivata.numerics.meanfield.skewed_maximum import skewed_maxima
 from derivata.verify.checks import formula_at
 
 pytestmark = pytest.mark.filterwarnings("ignore::derivata.numerics.errors.PriorWarning")

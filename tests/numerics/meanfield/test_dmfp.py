@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from derivata.numerics.errors import ConvergenceError, DivergenceError, MeanFieldWarning
+from derivata.numerics.evidence.dmfp.beyond.learning import lake_posterior, posterior_after, river_swim
 from derivata.numerics.meanfield import settling
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
 from derivata.numerics.meanfield.maximum import linearised_maxima, maximum_moments
 from derivata.numerics.meanfield.recursion import Recursion
-from derivata.numerics.meanfield_evidence.learning import lake_posterior, posterior_after, river_swim
 from derivata.numerics.posterior.ensemble import q_moments
 from derivata.numerics.posterior.model import Posterior
 

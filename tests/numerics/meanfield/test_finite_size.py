@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from derivata.numerics.errors import MeanFieldWarning
+from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, plain_sums, planted_sums
 from derivata.numerics.meanfield.finite_size import (
     finite_size_covariance,
     finite_size_terms,
@@ -10,7 +11,6 @@ from derivata.numerics.meanfield.finite_size import (
 from derivata.numerics.meanfield.limit import limit_law
 from derivata.numerics.meanfield.linear_response import influence_moments
 from derivata.numerics.meanfield.rare_states import respond
-from derivata.numerics.meanfield_evidence.symmetric import Sums, plain_sums, planted_sums
 
 
 def test_one_action_has_a_closed_form_at_first_order():

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from derivata.numerics.errors import ConvergenceError
+from derivata.numerics.evidence.dmfp.beyond.population import named_rewards, population
 from derivata.numerics.meanfield.limit import limit_law
-from derivata.numerics.meanfield_evidence.population import named_rewards, population
 
 
 @pytest.mark.parametrize(

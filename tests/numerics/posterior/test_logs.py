@@ -11,8 +11,8 @@ from scipy import sparse
 
 from derivata import numerics
 from derivata.numerics import Posterior, PriorWarning
-from derivata.numerics.meanfield_evidence.gymnasium_logs import even_log, true_q
-from derivata.numerics.meanfield_evidence.learning import frozen_lake
+from derivata.numerics.evidence.dmfp.beyond.gymnasium_logs import even_log, true_q
+from derivata.numerics.evidence.dmfp.beyond.learning import frozen_lake
 
 pytestmark = pytest.mark.filterwarnings("ignore::derivata.numerics.errors.MeanFieldWarning")
 

@@ -1,1 +1,1 @@
-"""Kinds of check, simulations and drawing aids that the topics of both papers share."""
+"""Comparisons, simulations and drawing aids that the topics of both papers share."""

@@ -1,16 +1,14 @@
-"""Simulations of a standard size, and the check that weighs predictions against them."""
+"""Simulations of a standard size, and the arithmetic of their estimates."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from derivata.derivations.formula import Formula
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
-from derivata.verify.judge.statistics import Estimate, Trial, weigh
+from derivata.verify.judge.statistics import Estimate
 
 
 class Sample(NamedTuple):
@@ -55,24 +53,3 @@ def exponent(estimates: Mapping[int, Estimate]) -> Estimate:
     error = math.hypot(first.error / first.value, last.error / last.value) / span
     samples, freedom = first.samples + last.samples, min(first.freedom, last.freedom)
     return Estimate(math.log(last.value / first.value) / span, error, samples, freedom)
-
-
-def between(
-    point: Mapping[str, object], estimate: Estimate, low: float = -math.inf, high: float = math.inf
-) -> Trial:
-    """The trial of a claim that the quantity lies in an interval: it predicts the nearest point of that."""
-    return Trial(point, min(max(estimate.value, low), high), estimate)
-
-
-@dataclass(frozen=True)
-class Trials:
-    """Weigh every prediction that `trials(context)` sets beside a simulation. A lone estimate is quoted."""
-
-    what: str
-    trials: Callable[[Context], Iterable[Trial]]
-    part: str = ""
-
-    def __call__(self, formula: Formula, context: Context) -> Iterator[Evidence]:
-        trials = list(self.trials(context))
-        what = f"{self.what} ({trials[0].estimate})" if len(trials) == 1 else self.what
-        yield replace(weigh(trials, context.level, what), part=self.part)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from itertools import product
 
+import sympy as sp
+
 from derivata.derivations.dmfp import bellman
-from derivata.derivations.formula import Formula
-from derivata.numerics.dmfp_evidence import bellman as evidence
-from derivata.verify.checks import Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.numerics.evidence.dmfp import bellman as evidence
+from derivata.verify.checks import Case, Equals, Holds, Reference, Simulation, Stated
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence, Witness
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import sample_scalars
-from derivata.verify.papers.dmfp.general import InGeneral
 
 TITLE = "Q-values and the Bellman equation"
 
@@ -27,13 +26,14 @@ def _episodes(context: Context, **chain: float) -> Estimate:
     return sample_scalars(context, evidence.episode_return, **chain).estimate()
 
 
-def _solves_bellman(start: int) -> InGeneral:
-    return InGeneral(
-        "inv(eye(N) - beta*T)*r",
-        f"Sum(beta**t*T**t*r, (t, {start}, oo))",
+def _solves_bellman(start: int) -> tuple[Holds, Holds]:
+    """On the two states that are shown, and on any chain."""
+    in_general = Stated(
+        f"inv(eye(N) - beta*T)*r == Sum(beta**t*T**t*r, (t, {start}, oo))",
         {"N": "integer [1, oo)", "T": "stochastic matrix(N, N)", "r": "vector(N)", "beta": "[0, 1)"},
-        {"N": 2, "T": bellman.TRANSITIONS, "r": bellman.REWARDS, "beta": bellman.beta},
+        "at every size",
     )
+    return Equals(bellman.solved_value), in_general
 
 
 _CHECKS = (
@@ -42,24 +42,14 @@ _CHECKS = (
 )
 
 
-def _against_every_policy(formula: Formula, context: Context) -> Iterator[Evidence]:
+def _against_every_policy(_: sp.Expr) -> Iterator[Case]:
     """Set iterates of 3.1 beside the best discounted sums that any time-dependent policy collects."""
-    shapes = context.size(((2, 2, 3), (3, 2, 2)), ((2, 2, 4), (3, 2, 3), (2, 3, 3)), ((2, 2, 6), (3, 3, 3)))
-    detail = f"every time-dependent policy of {len(shapes)} random MDPs, in rational arithmetic"
-    compared = 0
-    for states, actions, horizon in shapes:
-        mdp = evidence.random_mdp(context.seed, states, actions)
+    for seed, (states, actions, horizon) in enumerate(((2, 2, 4), (3, 2, 3), (2, 3, 3))):
+        mdp = evidence.random_mdp(seed, states, actions)
         table = evidence.iterate(mdp, horizon)
         for state, action in product(range(states), range(actions)):
-            best = evidence.best_return(mdp, horizon, state, action)
-            if best != table[state][action]:
-                point = {"N": states, "A": actions, "horizon": horizon, "state": state, "action": action}
-                labels = {name: str(value) for name, value in point.items()}
-                witness = Witness(labels, str(best), str(table[state][action]))
-                yield Evidence("exhaustive", "disagrees", detail, witness=witness)
-                return
-            compared += 1
-    yield Evidence("exhaustive", "agrees", detail, strength={"points": compared})
+            point = {"N": states, "A": actions, "horizon": horizon, "state": state, "action": action}
+            yield Case(point, evidence.best_return(mdp, horizon, state, action), "==", table[state][action])
 
 
 CLAIMS = (
@@ -69,15 +59,8 @@ CLAIMS = (
         "dmfp",
         ("2.1",),
         "printed",
-        (_solves_bellman(1), *_CHECKS),
+        (*_solves_bellman(1), *_CHECKS),
         bellman.Q_VALUE_PRINTED,
-        erratum=Erratum(
-            "slip",
-            "The sum must start at t = 0, or it leaves out the reward with which 3.1 begins. "
-            "The rest of the paper works from 3.1 and is not affected.",
-            "dmfp.q-value.corrected",
-            stops_at=("3.1",),
-        ),
     ),
     Claim(
         "dmfp.q-value.corrected",
@@ -85,7 +68,7 @@ CLAIMS = (
         "dmfp",
         ("2.1", "3.1"),
         "corrected",
-        (_solves_bellman(0), *_CHECKS),
+        (*_solves_bellman(0), *_CHECKS),
         bellman.Q_VALUE,
     ),
     Claim(
@@ -94,7 +77,7 @@ CLAIMS = (
         "dmfp",
         ("3.1",),
         "printed",
-        (_against_every_policy,),
+        (Reference("every time-dependent policy of 3 random MDPs", _against_every_policy),),
         prose="After n updates from zero, 3.1 gives the largest discounted sum of n rewards that any policy "
         "can expect. So a finite horizon needs no theory beyond that of the iterates.",
         section="1.1",

@@ -5,9 +5,9 @@ import mpmath as mp
 from derivata.derivations.dmfp import dirichlet
 from derivata.derivations.dmfp.dirichlet import alpha_0, alpha_i, alpha_j
 from derivata.derivations.domain import integers, interval
-from derivata.numerics.dmfp_evidence import dirichlet as evidence
+from derivata.numerics.evidence.dmfp import dirichlet as evidence
 from derivata.verify.checks import Equals, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import sample_scalars
@@ -97,30 +97,23 @@ CLAIMS = (
         ("A.1", "B.26"),
         "printed",
         (
-            Equals(dirichlet.mean_from_gammas),
+            Equals(lambda: dirichlet.ratio_of_constants((alpha_i, 1))),
             Reference(_QUADRATURE, evidence.mean, _SHARES),
             Simulation(_SAMPLED, _sampled_mean, _SHARES[:1]),
         ),
         dirichlet.MEAN,
-        note="The symbolic checks of this section take a second road: the components are independent gamma "
+        note="The proofs that follow take a second road: the components are independent gamma "
         "variables over their sum, and are independent of that sum.",
     ),
     Claim(
         "dmfp.dirichlet-variance.printed",
-        "Variance of a Dirichlet component, as printed",
+        "Variance of a Dirichlet component",
         "dmfp",
         ("A.1",),
         "printed",
         _VARIANCE_CHECKS,
         dirichlet.VARIANCE_PRINTED,
         note=r"Here $\alpha_r$ is the sum of the other weights.",
-        erratum=Erratum(
-            "contained",
-            "The variance must be divided by one plus the total weight. A.2 has that factor, "
-            "and the paper goes on from A.2.",
-            "dmfp.dirichlet-variance.corrected",
-            stops_at=("A.2",),
-        ),
     ),
     Claim(
         "dmfp.dirichlet-variance.corrected",
@@ -133,19 +126,12 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.dirichlet-covariance.printed",
-        "Covariance of two Dirichlet components, as printed",
+        "Covariance of two Dirichlet components",
         "dmfp",
         ("A.1",),
         "printed",
         (Equals(dirichlet.covariance_from_gammas, domains=_CONSISTENT), *_COVARIANCE_CHECKS),
         dirichlet.COVARIANCE_PRINTED,
-        erratum=Erratum(
-            "contained",
-            "The covariance must be divided by one plus the total weight. A.2 has that factor, "
-            "and the paper goes on from A.2.",
-            "dmfp.dirichlet-covariance.corrected",
-            stops_at=("A.2",),
-        ),
     ),
     Claim(
         "dmfp.dirichlet-covariance.corrected",
@@ -171,19 +157,12 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.dirichlet-matrix.printed",
-        "Dirichlet covariance matrix, as printed",
+        "Dirichlet covariance matrix",
         "dmfp",
         ("B.26",),
         "printed",
         (Equals(dirichlet.covariance_matrix_from_gammas, domains=_CONSISTENT_ENTRY), *_MATRIX_CHECKS),
         dirichlet.COVARIANCE_MATRIX_PRINTED,
-        erratum=Erratum(
-            "contained",
-            "The Kronecker delta must be multiplied by the mean probability, and the product of weights "
-            "divided by the square of their total. B.28 follows from the right form, not from this one.",
-            "dmfp.dirichlet-matrix.corrected",
-            stops_at=("B.27", "B.28"),
-        ),
     ),
     Claim(
         "dmfp.dirichlet-matrix.corrected",
@@ -201,7 +180,7 @@ CLAIMS = (
         ("B.28",),
         "printed",
         (
-            Equals(lambda: dirichlet.with_equal_weights(dirichlet.COVARIANCE_MATRIX.expr)),
+            Equals(lambda: dirichlet.COVARIANCE_MATRIX.expr.subs(dirichlet.EQUAL_WEIGHTS)),
             Reference(_QUADRATURE, _symmetric_entry, _SYMMETRIC_ENTRIES),
             Simulation(_SAMPLED, _sampled_symmetric_entry, _SYMMETRIC_ENTRIES[:2]),
         ),

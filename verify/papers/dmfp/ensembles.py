@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from derivata.numerics.dmfp_evidence import ensembles
-from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
+from derivata.numerics.evidence.dmfp import ensembles
+from derivata.numerics.evidence.dmfp.ensembles import PairStatistics
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
 from derivata.verify.papers.common.sampling import Sample

@@ -8,16 +8,14 @@ import numpy as np
 import sympy as sp
 
 from derivata.derivations.dmfp import gumbel_error
-from derivata.derivations.formula import Formula
-from derivata.numerics.dmfp_evidence import extremes, maxima
+from derivata.numerics.evidence.dmfp import extremes, maxima
 from derivata.verify import plot_style
-from derivata.verify.checks import DIGITS, Equals, Reference
-from derivata.verify.claim import Check, Claim, Plot
+from derivata.verify.checks import Case, Equals, Reference, Simulation
+from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.statistics import Estimate, Trial
-from derivata.verify.papers.common.comparisons import Case, Cases, within
-from derivata.verify.papers.common.sampling import Trials, sample_scalars
+from derivata.verify.papers.common.comparisons import within
+from derivata.verify.papers.common.sampling import sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,14 +69,8 @@ def _exact_moments_trials(context: Context) -> Iterator[Trial]:
             yield Trial({"A": actions, "moment": moment}, float(exact), estimate)
 
 
-def _limit(compute: Callable[[], Any]) -> Check:
-    """Compare with a limit taken by quadrature, which is too slow at full precision for the quick profile."""
-
-    def check(formula: Formula, context: Context) -> Iterator[Evidence]:
-        what = f"{_QUADRATURE}, at so many actions that the limit has settled"
-        yield from Reference(what, compute, ({},), context.size(12, DIGITS, DIGITS))(formula, context)
-
-    return check
+def _limit(compute: Callable[[], Any]) -> Reference:
+    return Reference(f"{_QUADRATURE}, at so many actions that the limit has settled", compute, ({},))
 
 
 def _draw_errors(figure: "Figure", context: Context) -> None:
@@ -116,9 +108,9 @@ CLAIMS = (
         ("4.3", "A.11"),
         "printed",
         (
-            Cases(f"errors against {_QUADRATURE}, from 2 actions to 1e12", _errors_fall, "precision"),
-            Cases("the percentages quoted", _quoted_errors, "precision"),
-            Trials("the exact moments, against sampled maxima of normals", _exact_moments_trials),
+            Reference(f"errors against {_QUADRATURE}, from 2 actions to 1e12", _errors_fall),
+            Reference("the percentages quoted", _quoted_errors),
+            Simulation("the exact moments, against sampled maxima of normals", _exact_moments_trials),
         ),
         prose="The Gumbel mean is too high by 61% at 2 actions and 7% at 20, and its error keeps falling. "
         "The variance is 50% too low at 2 actions, 11% too high at 20 and 14% at 100. Only then does its "
@@ -143,7 +135,7 @@ CLAIMS = (
         "dmfp",
         (),
         "printed",
-        (Cases(f"both laws' errors against {_QUADRATURE}", _weibull_against_gumbel, "precision"),),
+        (Reference(f"both laws' errors against {_QUADRATURE}", _weibull_against_gumbel),),
         prose="Among 2, 5, 20, 30, 40, 100, $10^4$ and $10^{12}$ actions, the penultimate Weibull law has "
         "the closer mean from 5 on and the closer variance from 40 on. Below those sizes the Gumbel law is "
         "closer: at the paper's own 20 or 30 actions the Weibull law betters the mean and worsens the "

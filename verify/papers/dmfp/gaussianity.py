@@ -8,14 +8,14 @@ import numpy as np
 from scipy import special
 
 from derivata.derivations.dmfp import gaussianity
-from derivata.numerics.dmfp_evidence import backup, dirichlet, ensembles, policy_law
-from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
+from derivata.numerics.evidence.dmfp import backup, dirichlet, ensembles, policy_law
+from derivata.numerics.evidence.dmfp.ensembles import PairStatistics
 from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum, Plot
+from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
-from derivata.verify.papers.common.sampling import Trials, sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 from derivata.verify.papers.dmfp.ensembles import at_infinite_size
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 TITLE = "Are the Q-values Gaussian?"
 
 
-def _no_skew(part: str, skewness: Callable[[PairStatistics], float], horizon: int | None = None) -> Trials:
+def _no_skew(
+    part: str, skewness: Callable[[PairStatistics], float], horizon: int | None = None
+) -> Simulation:
     """The test that a skewness vanishes at infinite N.
 
     Nearer a discount of 1, the rare state that loops to itself would dominate the noise of a third moment.
@@ -35,9 +37,9 @@ def _no_skew(part: str, skewness: Callable[[PairStatistics], float], horizon: in
         largest = context.size(1_000, 8_000 if horizon is None else 2_000, 24_000)
         setting = {"actions": 20, "discount": 0.8, "horizon": horizon}
         estimate = at_infinite_size(context, {largest // 20: 1, largest: 1}, skewness, **setting)
-        return [Trial({"N": "oo", "A": 20, "beta": 0.8, "skewness of": part}, 0.0, estimate)]
+        return [Trial({"N": "oo", "A": 20, "beta": 0.8}, 0.0, estimate)]
 
-    return Trials(f"the skewness of {part} in solved MDPs, extrapolated in 1/N", trials, part)
+    return Simulation(f"the skewness of {part} in solved MDPs, extrapolated in 1/N", trials, part=part)
 
 
 def _term_skewness(pairs: PairStatistics) -> float:
@@ -127,22 +129,14 @@ CLAIMS = (
         "printed",
         (
             _no_skew("an optimal Q-value", lambda pairs: pairs.third / pairs.second**1.5),
-            _no_skew("its transition term", _term_skewness),
-            _no_skew("that term at horizon 3", _term_skewness, horizon=3),
+            _no_skew("the transition term", _term_skewness),
+            _no_skew("the transition term at horizon 3", _term_skewness, horizon=3),
         ),
         prose=r"With weights of 1/N, the transition term $\sum_{s'} P_{s'|sa} \max_{a'} Q_{s'a'}$, and with "
         "it each Q-value, tends to a Gaussian, at finite and infinite horizons alike.",
         section="1.1, 4.1",
         note="Here and below, moments are taken about each MDP's own mean Q-value. That removes a shift "
         "that all pairs share, which vanishes in the limit.",
-        erratum=Erratum(
-            "result",
-            "Q-values do not become Gaussian. With a total weight of 1, a few states carry nearly all of "
-            "each row however large N is, so no central limit theorem applies. The transition term keeps 94% "
-            "of the values' skewness. A Gaussian reward masks most of it, so an optimal Q-value's own "
-            "skewness is small, but it does not vanish.",
-            "dmfp.gaussianity.corrected",
-        ),
     ),
     Claim(
         "dmfp.gaussianity.corrected",
@@ -151,7 +145,7 @@ CLAIMS = (
         (),
         "corrected",
         (
-            Equals(gaussianity.skewness_share_from_cumulants),
+            Equals(gaussianity.skewness_share_from_cumulants, "algebra"),
             Reference("quadrature of the Beta marginal", _share_by_quadrature, _WEIGHTS),
             Simulation("sampled Dirichlet averages of fixed values", _sampled_share, _WEIGHTS[:1]),
         ),
@@ -162,7 +156,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.policy-evaluation.printed",
-        "The Gaussian theory holds for policy evaluation too",
+        "A fixed policy's Q-value is Gaussian too, at infinite N under the flat prior",
         "dmfp",
         (),
         "printed",
@@ -171,17 +165,10 @@ CLAIMS = (
         section="1.1",
         note="The paper gives no formula here. This is what its theory predicts at infinite N, for a policy "
         "that takes one fixed action in each state.",
-        erratum=Erratum(
-            "result",
-            "The recursions for the mean and variance carry over to a fixed policy, and need no "
-            "approximation there. The Gaussian law does not: the excess kurtosis is positive for any "
-            "positive discount.",
-            "dmfp.policy-evaluation.corrected",
-        ),
     ),
     Claim(
         "dmfp.policy-evaluation.corrected",
-        "Variance and kurtosis of a fixed policy's Q-value at infinite N",
+        "Variance and kurtosis of a fixed policy's Q-value, at infinite N under the flat prior",
         "dmfp",
         (),
         "corrected",

@@ -8,9 +8,9 @@ from derivata.derivations.dmfp import gumbel
 from derivata.derivations.dmfp.gumbel import b
 from derivata.derivations.dmfp.symbols import A
 from derivata.derivations.domain import POSITIVE
-from derivata.numerics.dmfp_evidence import gumbel as evidence
+from derivata.numerics.evidence.dmfp import gumbel as evidence
 from derivata.verify.checks import Equals, Holds, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.language.statement import Statement
@@ -40,6 +40,17 @@ def _solves_location_equation(location: sp.Expr) -> Statement:
     return Statement(left.xreplace(halves), "==", A, gumbel.LOCATION.domains)
 
 
+def _is_decay_length(scale: sp.Expr) -> Statement:
+    tail = gumbel.TAIL.subs(gumbel.x, b)
+    return Statement(-tail / sp.Derivative(tail, b), "==", gumbel.in_location(scale), _ANY_LOCATION)
+
+
+def _location_is_one(actions: sp.Expr) -> Statement:
+    """The closed form of the location is 1 at this number of actions."""
+    argument = gumbel.LAMBERT_ARGUMENT.subs(A, actions)
+    return Statement(sp.LambertW(argument, evaluate=False), "==", sp.S.One)
+
+
 def _rises(constant: sp.Expr) -> Statement:
     return Statement(constant.subs(A, A + 1), ">", constant, gumbel.SCALE.domains)
 
@@ -66,13 +77,13 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.gumbel-scale.printed",
-        "The Gumbel scale is the normal tail's decay length",
+        "The Gumbel scale is the decay length of the normal tail's leading term",
         "dmfp",
         ("A.14",),
         "printed",
         (
-            Equals(lambda: gumbel.SCALE_AS_PRINTED.subs(b, gumbel.LOCATION.expr)),
-            Reference("numerical differentiation of the tail", evidence.scale, _ACTIONS),
+            Holds(_is_decay_length),
+            Reference("numerical differentiation of that term", evidence.scale, _ACTIONS),
             Simulation(
                 "that decay length, from the draws that exceed b",
                 lambda context, A: _sampled_constant(context, A, 1),
@@ -106,13 +117,6 @@ CLAIMS = (
         replace(gumbel.SCALE, steps=()),
         section="A.1",
         note="The check asks whether one more action raises the scale.",
-        erratum=Erratum(
-            "contained",
-            "Of the two Gumbel constants, only the location b always rises with the number of actions. The "
-            "scale a peaks between 4 and 5 actions, then falls to 0. Nothing else in the paper rests on the "
-            "remark.",
-            "dmfp.constants-increase.corrected",
-        ),
     ),
     Claim(
         "dmfp.constants-increase.corrected",
@@ -121,7 +125,7 @@ CLAIMS = (
         (),
         "corrected",
         (
-            Equals(gumbel.turning_point_from_lambert),
+            Holds(_location_is_one),
             Reference("root finding on a numerical second derivative", evidence.turning_point, ({},)),
             Holds(
                 lambda _: Statement(gumbel.ACTIONS_AT_LOCATION.diff(b), ">", sp.S.Zero, _ANY_LOCATION),

@@ -7,12 +7,13 @@ from itertools import combinations
 
 import numpy as np
 
-from derivata.numerics.dmfp_evidence import ensembles, extremes
-from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
-from derivata.verify.claim import Claim, Erratum
+from derivata.numerics.evidence.dmfp import ensembles, extremes
+from derivata.numerics.evidence.dmfp.ensembles import PairStatistics
+from derivata.verify.checks import Between, Simulation
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
-from derivata.verify.papers.common.sampling import Trials, between, exponent
+from derivata.verify.papers.common.sampling import exponent
 from derivata.verify.papers.dmfp.ensembles import at_infinite_size, estimate_pairs, sample_mdps
 
 TITLE = "Are the Q-values independent?"
@@ -35,12 +36,25 @@ def _flat_limit(context: Context, statistic: Callable[[PairStatistics], float]) 
     return at_infinite_size(context, _flat_ladder(context), statistic, **_SETTING)
 
 
-def _own_pair_trials(context: Context) -> Iterator[Trial]:
+def _other_pairs_unrelated(context: Context) -> Iterator[Trial]:
     for other, statistic in (
-        ("its reward", lambda pairs: pairs.with_reward),
-        ("itself", lambda pairs: pairs.second),
+        ("the other action's reward", lambda pairs: pairs.with_sibling_reward),
+        ("the other action's Q-value", lambda pairs: pairs.sibling),
     ):
         yield Trial({**_LIMIT, "covariance with": other}, 0.0, _flat_limit(context, statistic))
+
+
+def _covariance_with_rewards(context: Context) -> Iterator[Trial]:
+    """By Stein's lemma this is the response to raising every reward at once, which is the horizon."""
+    for states, mdps in _flat_ladder(context).items():
+        sample = sample_mdps(context, ensembles.pair_statistics, mdps, states=states, **_SETTING)
+        total = partial(PairStatistics.with_all_rewards, pairs=states * _ACTIONS)
+        yield Trial({**_LIMIT, "N": states}, 1 / (1 - _DISCOUNT), estimate_pairs(sample, total))
+
+
+def _covariance_with_own_reward(context: Context) -> Iterator[Trial]:
+    """The noise in the variance of the sampled rewards is divided out."""
+    yield Trial(_LIMIT, 1.0, _flat_limit(context, lambda pairs: pairs.with_reward / pairs.reward_second))
 
 
 def _pair_covariances(context: Context) -> dict[int, Estimate]:
@@ -58,9 +72,9 @@ def _covariance_vanishes(context: Context) -> Iterator[Trial]:
     yield Trial(_LIMIT, 0.0, extrapolate(list(covariances), list(covariances.values())))
 
 
-def _covariance_exponent(context: Context) -> Iterator[Trial]:
+def _covariance_exponent(context: Context) -> Iterator[Between]:
     covariances = _pair_covariances(context)
-    yield between({"N": f"{min(covariances)} to {max(covariances)}"}, exponent(covariances), -1.1, -0.9)
+    yield Between({"N": f"{min(covariances)} to {max(covariances)}"}, exponent(covariances), -1.1, -0.9)
 
 
 def _siblings_unrelated(context: Context) -> Iterator[Trial]:
@@ -111,11 +125,11 @@ def _two_time_recursion(context: Context) -> Iterator[Trial]:
     return (_recursion_trial(context, n, m) for n, m in combinations(range(1, _HORIZON + 1), 2))
 
 
-def _own_correlation(context: Context) -> Iterator[Trial]:
+def _own_correlation(context: Context) -> Iterator[Between]:
     def correlation(rows: np.ndarray) -> float:
         return rows[0, 2, _HORIZON] / math.sqrt(rows[0, 2, 2] * rows[0, _HORIZON, _HORIZON])
 
-    yield between({**_ITERATED_LIMIT, "n": 2, "m": _HORIZON}, _iterated_limit(context, correlation), low=0.9)
+    yield Between({**_ITERATED_LIMIT, "n": 2, "m": _HORIZON}, _iterated_limit(context, correlation), low=0.9)
 
 
 def _others_uncorrelated(context: Context) -> Iterator[Trial]:
@@ -138,20 +152,38 @@ _EXTRAPOLATED = "in solved MDPs, extrapolated in 1/N"
 CLAIMS = (
     Claim(
         "dmfp.local-chaos.printed",
-        "A Q-value is independent of every reward and every Q-value",
+        "In the limit a Q-value is uncorrelated with another pair's reward and Q-value",
         "dmfp",
         ("A.3", "A.6"),
         "printed",
-        (Trials(f"a Q-value's covariances at its own pair, {_EXTRAPOLATED}", _own_pair_trials),),
-        prose="A Q-value is independent of the reward and of the Q-value at every state-action pair, its own "
-        "included, as the quantifiers of A.3 and A.6 have it.",
-        erratum=Erratum(
-            "slip",
-            "The two pairs must differ, since a Q-value contains its own reward; A.5 needs the same proviso. "
-            "At infinite N and under the flat prior, the derivation needs no more than that.",
-            "dmfp.independence.flat-prior",
-            stops_at=("A.8", "A.10", "A.11", "A.12"),
+        (
+            Simulation(
+                f"covariances between two actions of one state, {_EXTRAPOLATED}", _other_pairs_unrelated
+            ),
         ),
+        prose="Under the flat prior at infinite N, a Q-value is uncorrelated with the reward and with the "
+        "Q-value of another action, even in the same state.",
+        note="A.3, A.5 and A.6 are read as being about distinct pairs, since a Q-value contains its own "
+        "reward. They assume independence, of which covariances test a part.",
+    ),
+    Claim(
+        "dmfp.local-chaos.rewards",
+        "The other pairs' rewards share a fixed covariance, so each has a part of order 1/N",
+        "dmfp",
+        ("A.3",),
+        "extension",
+        (
+            Simulation(
+                "a Q-value's covariance with the sum of all rewards", _covariance_with_rewards, part="sum"
+            ),
+            Simulation(
+                f"its covariance with its own, {_EXTRAPOLATED}", _covariance_with_own_reward, part="own"
+            ),
+        ),
+        prose=r"For normal rewards of variance 1, a Q-value's covariances with all N A rewards add up to "
+        r"$1/(1 - \beta)$ at every N. Under the flat prior its own reward's share tends to 1.",
+        note="No reward lowers a Q-value, so none of these covariances is negative. The other states are "
+        "exchangeable, so the covariance with a reward of one of them is of order 1/N.",
     ),
     Claim(
         "dmfp.independence.flat-prior",
@@ -160,9 +192,9 @@ CLAIMS = (
         ("A.6",),
         "printed",
         (
-            Trials(f"the covariance of two Q-values {_EXTRAPOLATED}", _covariance_vanishes),
-            Trials("the exponent of N in that covariance", _covariance_exponent),
-            Trials(f"covariances between two actions of one state, {_EXTRAPOLATED}", _siblings_unrelated),
+            Simulation(f"the covariance of two Q-values {_EXTRAPOLATED}", _covariance_vanishes),
+            Simulation("the exponent of N in that covariance", _covariance_exponent),
+            Simulation(f"covariances between two actions of one state, {_EXTRAPOLATED}", _siblings_unrelated),
         ),
         prose="With weights of 1/N and a fixed discount, the covariance of two different Q-values vanishes, "
         "as a power of N between -1.1 and -0.9. Two actions of one state are uncorrelated in the limit, "
@@ -178,24 +210,16 @@ CLAIMS = (
         (),
         "printed",
         (
-            Trials(
+            Simulation(
                 f"the covariance of a state's two Q-values {_EXTRAPOLATED}",
                 _after_learning(lambda p: p.sibling),
             ),
         ),
         prose="The posterior factorises over state-action pairs as N grows, for Dirichlet posteriors in "
         "general.",
-        section="1.1, B.2",
+        section="1.1, A.2",
         note="In the test the states form a ring, and both actions of each have been seen 4 times to lead "
         "to the next.",
-        erratum=Erratum(
-            "result",
-            "Independence fails after learning. Two pairs that have been seen to reach the same state share "
-            "the uncertainty in its value, whatever the number of states. Independence needs rows that "
-            "overlap little. The paper derives it for the flat prior, where it holds, and only anticipates "
-            "it beyond.",
-            "dmfp.independence.corrected",
-        ),
     ),
     Claim(
         "dmfp.independence.corrected",
@@ -204,7 +228,7 @@ CLAIMS = (
         (),
         "corrected",
         (
-            Trials(
+            Simulation(
                 f"that covariance less the prediction, {_EXTRAPOLATED}",
                 _after_learning(_unexplained_covariance),
             ),
@@ -221,9 +245,9 @@ CLAIMS = (
         (),
         "printed",
         (
-            Trials("the correlation of a Q-value's second and fourth iterates", _own_correlation),
-            Trials("the covariance of those iterates between two actions", _others_uncorrelated),
-            Trials(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
+            Simulation("the correlation of a Q-value's second and fourth iterates", _own_correlation),
+            Simulation("the covariance of those iterates between two actions", _others_uncorrelated),
+            Simulation(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
         ),
         prose="Under the flat prior at infinite N, "
         r"$\operatorname{Cov}[Q^n, Q^m] = \sigma_\rho^2 + \beta^2 \operatorname{Cov}[V^{n-1}, V^{m-1}]/2$ "
@@ -238,8 +262,10 @@ CLAIMS = (
         (),
         "printed",
         (
-            Trials("the variance at horizon 2, against quadrature of the Gaussian maximum", _second_horizon),
-            Trials(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
+            Simulation(
+                "the variance at horizon 2, against quadrature of the Gaussian maximum", _second_horizon
+            ),
+            Simulation(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
         ),
         prose="Under the flat prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 "
         "from that of the values with n - 1 to go.",

@@ -9,15 +9,15 @@ import sympy as sp
 
 from derivata.derivations.dmfp import poisson
 from derivata.derivations.domain import interval
-from derivata.numerics.dmfp_evidence import maxima
+from derivata.numerics.evidence.dmfp import maxima
 from derivata.verify import plot_style
-from derivata.verify.checks import Equals, Holds, Reference
+from derivata.verify.checks import Case, Equals, Holds, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
 from derivata.verify.language.statement import Statement
-from derivata.verify.papers.common.comparisons import Case, Cases, within
-from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars
+from derivata.verify.papers.common.comparisons import within
+from derivata.verify.papers.common.sampling import Sample, sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -104,8 +104,8 @@ CLAIMS = (
         (),
         "printed",
         (
-            Trials("the product of distribution functions, against sampled maxima", _product_trials),
-            Trials("its tail integrals, against the sampled mean and variance", _moment_trials),
+            Simulation("the product of distribution functions, against sampled maxima", _product_trials),
+            Simulation("its tail integrals, against the sampled mean and variance", _moment_trials),
         ),
         prose="The distribution function of the maximum is the product of the variables' own, and integrals "
         "of its tail give the mean and variance.",
@@ -128,11 +128,10 @@ CLAIMS = (
                 lambda _: Statement(poisson.LOG_BELOW, ">=", poisson.LOG_BELOW_AT_LEAST, _CHANCE),
                 "lower bound",
             ),
-            Cases(
+            Reference(
                 "arrays of 10 to 10,000 normals, between bounds that close in",
                 _lemma_on_arrays,
-                "precision",
-                "arrays",
+                part="arrays",
             ),
         ),
         prose="If the lowest of the standardised levels $u_{ni}$ tends to infinity, then "
@@ -168,14 +167,9 @@ CLAIMS = (
                 lambda _: Statement(sp.exp(-poisson.q) - (1 - poisson.q), "<=", poisson.q**2 / 2, _CHANCE),
                 "each factor",
             ),
-            Cases(
-                "the error against that bound, for 2 to 200 normals", _gap_within_bound, "precision", "bound"
-            ),
-            Cases(
-                "the error with one mean far ahead, for 2 to 2,000 normals",
-                _gap_with_a_leader,
-                "precision",
-                "leader",
+            Reference("the error against that bound, for 2 to 200 normals", _gap_within_bound, part="bound"),
+            Reference(
+                "the error with one mean far ahead, for 2 to 2,000 normals", _gap_with_a_leader, part="leader"
             ),
         ),
         prose=r"With $q_i = 1 - \Phi(u_i)$, the approximation $e^{-\tau}$ exceeds the exact product by at "

@@ -5,10 +5,9 @@ from functools import cache
 from typing import Any
 
 from derivata.derivations.dmfp import propagation
-from derivata.derivations.domain import interval
-from derivata.numerics.dmfp_evidence import backup
-from derivata.verify.checks import Equals, Exact, Point, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.numerics.evidence.dmfp import backup
+from derivata.verify.checks import Equals, Exact, Point, Simulation, Stated
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import sample_scalars
@@ -94,16 +93,41 @@ def _sampled_shared(context: Context, N: int, n: int) -> Estimate:
 
 _URN = "every outcome of two-point values and of Polya's urn"
 _UPDATES = "sampled Bellman updates with normal values"
+_ANY_POSTERIOR = {
+    "N": "integer [1, oo)",
+    "alpha": "positive vector(N)",
+    "m": "vector(N)",
+    "v": "nonnegative vector(N)",
+    "beta": "[0, 1)",
+}
+_SUMS = (
+    "alpha_0 = Sum(alpha[i], (i, 1, N))",
+    "p = alpha/alpha_0",
+    "M_1 = Sum(p[i]*m[i], (i, 1, N))",
+    "M_2 = Sum(p[i]*m[i]**2, (i, 1, N))",
+    "W_1 = Sum(p[i]*v[i], (i, 1, N))",
+    "W_2 = Sum(p[i]**2*v[i], (i, 1, N))",
+)
+_MEAN_IN_GENERAL = Stated(
+    "mu_rho + beta*Sum(EP(i)*m[i], (i, 1, N)) == {0}",
+    {**_ANY_POSTERIOR, "mu_rho": "real"},
+    define=(*_SUMS, "EP(i) = gamma(alpha[i] + 1)*gamma(alpha_0)/(gamma(alpha[i])*gamma(alpha_0 + 1))"),
+)
+_VARIANCE_IN_GENERAL = Stated(
+    "nu_rho + beta**2*(Sum(Sum(EPP(i, j)*EVV(i, j), (j, 1, N)), (i, 1, N)) - dot(p, m)**2) == {0}",
+    {**_ANY_POSTERIOR, "nu_rho": "nonnegative"},
+    define=(
+        *_SUMS,
+        "EPP(i, j) = alpha[i]*(alpha[j] + KroneckerDelta(i, j))/(alpha_0*(alpha_0 + 1))",
+        "EVV(i, j) = m[i]*m[j] + KroneckerDelta(i, j)*v[i]",
+    ),
+)
 _VARIANCE_CHECKS = (
-    Equals(propagation.variance_from_mean_square),
+    _VARIANCE_IN_GENERAL,
     Exact(_URN, _exact_variance, _POINTS),
     Simulation(_UPDATES, _sampled_variance, _POINTS[:1]),
 )
-_CONSISTENT = {
-    **propagation.NEXT_VARIANCE.domains,
-    **dict.fromkeys((propagation.M_1, propagation.W_2), interval(0, 1)),
-    **dict.fromkeys((propagation.M_2, propagation.W_1), interval(1, 4)),
-}
+
 _VISITS = ({"N": 3, "n": 2}, {"N": 7, "n": 0}, {"N": 1, "n": 4}, {"N": 6, "n": 100})
 
 CLAIMS = (
@@ -114,7 +138,7 @@ CLAIMS = (
         ("4.1", "A.7"),
         "printed",
         (
-            Equals(propagation.mean_from_product_moments),
+            _MEAN_IN_GENERAL,
             Exact(_URN, _exact_mean, _POINTS),
             Simulation(_UPDATES, _sampled_mean, _POINTS[:1]),
         ),
@@ -134,21 +158,12 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.variance-update.printed",
-        "Variance of the next iterate, as printed",
+        "Variance of the next iterate",
         "dmfp",
         ("4.2", "A.10"),
         "printed",
-        (Equals(propagation.variance_from_mean_square, domains=_CONSISTENT), *_VARIANCE_CHECKS[1:]),
+        _VARIANCE_CHECKS,
         propagation.NEXT_VARIANCE_PRINTED,
-        erratum=Erratum(
-            "result",
-            r"The step from A.9 to A.10 drops $\beta^2 \sum_i p_i^2 \operatorname{Var} V_i$. Under the flat "
-            "prior that is of order 1/N, so the closed recursion loses nothing by it. Once a transition has "
-            "been observed it is of order 1, and with known transitions it is all that the values "
-            "contribute.",
-            "dmfp.variance-update.corrected",
-            stops_at=("4.4", "A.12"),
-        ),
     ),
     Claim(
         "dmfp.variance-update.corrected",

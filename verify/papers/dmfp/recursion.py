@@ -8,15 +8,15 @@ import numpy as np
 import sympy as sp
 
 from derivata.derivations.dmfp import recursion, stability
-from derivata.derivations.dmfp.gumbel import b
+from derivata.derivations.dmfp.gumbel import b, in_location
 from derivata.derivations.dmfp.recursion import mu, nu
-from derivata.derivations.dmfp.symbols import DISCOUNT, beta
-from derivata.derivations.domain import POSITIVE
-from derivata.numerics.dmfp_evidence import ensembles
-from derivata.numerics.dmfp_evidence import recursion as evidence
-from derivata.numerics.dmfp_evidence.recursion import Map
+from derivata.derivations.dmfp.symbols import DISCOUNT, beta, mu_rho, nu_rho
+from derivata.derivations.domain import POSITIVE, REAL, interval
+from derivata.numerics.evidence.dmfp import ensembles
+from derivata.numerics.evidence.dmfp import recursion as evidence
+from derivata.numerics.evidence.dmfp.recursion import Map
 from derivata.verify.checks import Equals, Holds, Point, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.language.statement import Statement
@@ -103,9 +103,27 @@ def _stays_fixed(index: int) -> Callable[[sp.Expr], Statement]:
     return statement
 
 
+_STATES = {mu: REAL, nu: POSITIVE, beta: interval(0, 1), b: POSITIVE, mu_rho: REAL, nu_rho: POSITIVE}
+
+
+def _slope(row: int, by: sp.Symbol) -> sp.Expr:
+    """An entry of the Jacobian, which the judge works out."""
+    return sp.Derivative(in_location(recursion.STEP.expr[row]), by)
+
+
+def _are_characteristic_roots(roots: sp.Expr) -> Statement:
+    z, (first, second) = sp.Symbol("z"), in_location(roots)
+    polynomial = (z - _slope(0, mu)) * (z - _slope(1, nu)) - _slope(0, nu) * _slope(1, mu)
+    return Statement(polynomial, "==", (z - first) * (z - second), {**_STATES, beta: DISCOUNT, z: REAL})
+
+
+def _is_log_of_slope(exponent: sp.Expr) -> Statement:
+    return Statement(sp.log(_slope(0, mu)), "==", exponent, _STATES)
+
+
 def _discount_dominates(jacobian: sp.Expr) -> Callable[[sp.Expr], Statement]:
     """The second eigenvalue is the smaller at any positive location, so for any number of actions."""
-    ratio = (jacobian[1, 1] / jacobian[0, 0]).replace(sp.LambertW, lambda _: b**2)
+    ratio = in_location(jacobian[1, 1] / jacobian[0, 0])
     return lambda _: Statement(ratio, "<", sp.S.One, {beta: DISCOUNT, b: POSITIVE})
 
 
@@ -129,7 +147,7 @@ CLAIMS = (
         ("4.3", "A.11"),
         "printed",
         (
-            Equals(lambda: recursion.STEP.expr[0]),
+            Equals(lambda: recursion.step_from_general_update()[0]),
             *_numerical_checks("one step", _next_mean, "mu", "nu", "beta", "A", "mu_rho"),
         ),
         recursion.MEAN_STEP_PRINTED,
@@ -138,7 +156,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.variance-recursion.printed",
-        "Closed recursion for the variance, as printed",
+        "Closed recursion for the variance",
         "dmfp",
         ("4.4", "A.12"),
         "printed",
@@ -147,13 +165,6 @@ CLAIMS = (
             *_numerical_checks("one step", _next_variance, "nu", "beta", "A", "nu_rho"),
         ),
         recursion.VARIANCE_STEP_PRINTED,
-        erratum=Erratum(
-            "result",
-            "The Gumbel scale must be squared. With 20 actions, a discount of 0.9 and standard normal "
-            "rewards, the fixed point moves from mean 21.25 and variance 1.403 to 19.17 and 1.142. The "
-            "stability result survives.",
-            "dmfp.variance-recursion.corrected",
-        ),
     ),
     Claim(
         "dmfp.variance-recursion.corrected",
@@ -206,7 +217,7 @@ CLAIMS = (
         (),
         "corrected",
         (
-            Equals(stability.characteristic_roots),
+            Holds(_are_characteristic_roots),
             *_numerical_checks("eigenvalues of finite differences", evidence.eigenvalues, "beta", "A"),
         ),
         stability.EIGENVALUES,
@@ -219,7 +230,7 @@ CLAIMS = (
         (),
         "printed",
         (
-            Equals(lambda: sp.log(stability.characteristic_roots()[0])),
+            Holds(_is_log_of_slope),
             Reference("the gap between two orbits of the map", _orbit_exponent, _points("beta", "A")),
             Simulation(
                 "the rate at which value iteration settles in sampled MDPs",

@@ -10,13 +10,13 @@ import sympy as sp
 
 from derivata.derivations.dmfp import scaling
 from derivata.derivations.dmfp.symbols import N, alpha
-from derivata.numerics.dmfp_evidence import backup, ensembles
+from derivata.numerics.evidence.dmfp import backup, ensembles
 from derivata.verify.checks import Equals, Exact, Holds, Point, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
-from derivata.verify.language.statement import Relation, Statement
-from derivata.verify.papers.common.sampling import Sample, Trials, sample_scalars, variance
+from derivata.verify.language.statement import Approach, BigO, Relation, Statement
+from derivata.verify.papers.common.sampling import Sample, sample_scalars, variance
 from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
 
 TITLE = "The size of the Dirichlet weights"
@@ -33,11 +33,14 @@ def _sampled_share(context: Context, N: int, alpha: float) -> Estimate:
     return sample_scalars(context, backup.update_moments, weights=(alpha,) * N, **values).estimate(variance)
 
 
-def _variance_at(context: Context, root: int, mdps: int) -> Estimate:
-    """A Q-value's variance at N = root^2, less the noise in the variance of the sampled rewards."""
+def _variance_at(context: Context, root: int, mdps: int, with_reward: bool) -> Estimate:
+    """The variance of the transition term, or of the whole Q-value, at N = root^2."""
     setting = {"states": root**2, "actions": 2, "discount": 0.5, "concentration": root}
     sample = sample_mdps(context, ensembles.pair_statistics, mdps, **setting)
-    expected = 1 - 1 / (2 * root**2)  # The variance of 2 N standard normals about their own mean.
+    if not with_reward:
+        return estimate_pairs(sample, lambda pairs: pairs.term_variance)
+    # The noise in the sampled rewards' variance is taken out: that of 2 N normals about their mean is known.
+    expected = 1 - 1 / (2 * root**2)
     return estimate_pairs(sample, lambda pairs: pairs.variance - (pairs.reward_second - expected))
 
 
@@ -48,13 +51,14 @@ def _share_against(relation: Relation, excess: sp.Expr) -> Callable[[sp.Expr], S
     )
 
 
-def _variance_at_root_scaling(predicted: float) -> Trials:
+def _variance_at_root_scaling(what: str, with_reward: bool) -> Simulation:
     def trials(context: Context) -> Iterator[Trial]:
         ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 32, 8: 16, 16: 8}, {8: 16, 16: 8, 32: 4})
-        limit = extrapolate(list(ladder), [_variance_at(context, *rung) for rung in ladder.items()])
-        yield Trial({"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}, predicted, limit)
+        found = [_variance_at(context, *rung, with_reward) for rung in ladder.items()]
+        point = {"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}
+        yield Trial(point, float(with_reward), extrapolate(list(ladder), found))
 
-    return Trials("a Q-value's variance in solved MDPs, extrapolated in 1/sqrt(N)", trials)
+    return Simulation(f"the variance of {what} in solved MDPs, extrapolated in 1/sqrt(N)", trials)
 
 
 def _pattern(states: int) -> tuple[list[Fraction], list[Fraction]]:
@@ -102,10 +106,9 @@ def _sampled_perturbation(context: Context, N: int, **_: Any) -> tuple[Estimate,
     )
 
 
-def _vanishes_at_infinite_size(index: int) -> Callable[[sp.Expr], Statement]:
-    """A rational function of 1/N that is 0 at 0 is of order 1/N."""
-    domains = scaling.PERTURBATION.domains
-    return lambda change: Statement(change[index].subs(1 / N, 0), "==", sp.S.Zero, domains)
+def _is_of_first_order(changes: sp.Expr) -> list[Statement]:
+    domains, limit = scaling.PERTURBATION.domains, Approach(N, sp.oo)
+    return [Statement(change, "==", BigO(1 / N), domains, limit=limit) for change in changes]
 
 
 _SHARES = ({"N": 3, "alpha": "1/3"}, {"N": 2, "alpha": "7/2"}, {"N": 5, "alpha": "1/1000"})
@@ -159,21 +162,16 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.vanishing-variance.printed",
-        "At that scaling a Q-value's own variance vanishes",
+        "At that scaling the transition term's variance vanishes in solved MDPs too",
         "dmfp",
         (),
         "printed",
-        (_variance_at_root_scaling(0.0),),
-        prose=r"With weights of order $1/\sqrt{N}$ or more the predicted process has no variance in the "
-        "limit, so the equation for the mean describes a typical MDP.",
+        (_variance_at_root_scaling("the transition term", with_reward=False),),
+        prose=r"With weights of $1/\sqrt{N}$, the process that the transitions add to the rewards has no "
+        "variance in the limit.",
         section="B.2.1",
-        erratum=Erratum(
-            "contained",
-            "With large Dirichlet weights, only the transitions' part of a Q-value's variance vanishes. The "
-            "reward's variance stays, so the remark holds for known rewards only. Nothing else in the paper "
-            "rests on it.",
-            "dmfp.vanishing-variance.corrected",
-        ),
+        note="The paper's Gaussian process is read as the transition term, of which Section 7 says the same. "
+        "A Q-value keeps the variance of its reward, as the next claim shows.",
     ),
     Claim(
         "dmfp.vanishing-variance.corrected",
@@ -181,7 +179,7 @@ CLAIMS = (
         "dmfp",
         (),
         "corrected",
-        (_variance_at_root_scaling(1.0),),
+        (_variance_at_root_scaling("a Q-value", with_reward=True),),
         prose=r"With weights of $1/\sqrt{N}$, a Q-value's variance tends to $\sigma_\rho^2$.",
         section="B.2.1",
     ),
@@ -197,12 +195,11 @@ CLAIMS = (
             Simulation(
                 "sampled Dirichlet averages, before and after", _sampled_perturbation, _PERTURBATIONS[:1]
             ),
-            Holds(_vanishes_at_infinite_size(0), "order of the mean's change"),
-            Holds(_vanishes_at_infinite_size(1), "order of the variance's change"),
+            Holds(_is_of_first_order, "order of the changes"),
         ),
         scaling.PERTURBATION,
         section="B.2.1",
-        note="Both changes are rational in 1/N and vanish with it. So such perturbations can be ignored, as "
+        note="Both changes are of order 1/N, so such perturbations can be ignored, as "
         "the paper says. An observed transition is not one: it adds a whole unit to a weight.",
     ),
 )

@@ -9,16 +9,14 @@ import sympy as sp
 
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.formula import Formula
-from derivata.numerics.dmfp_evidence import ensembles
-from derivata.numerics.dmfp_evidence.ensembles import PairStatistics
+from derivata.numerics.evidence.dmfp import ensembles
+from derivata.numerics.evidence.dmfp.ensembles import PairStatistics
 from derivata.verify import plot_style
-from derivata.verify.checks import formula_at
+from derivata.verify.checks import Between, Simulation, evaluator, formula_at
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statistics import Trial
-from derivata.verify.papers.common.comparisons import evaluator
 from derivata.verify.papers.common.drawing import error_bars
-from derivata.verify.papers.common.sampling import Sample, Trials, between
+from derivata.verify.papers.common.sampling import Sample
 from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
 from derivata.verify.papers.dmfp.gaussianity import draw_quantiles
 
@@ -32,19 +30,19 @@ _STATES, _ACTIONS, _DISCOUNT = 50, 20, 0.9
 _REWARDS = {"mu_rho": 0, "nu_rho": 1}
 
 
-def _measured(what: str, statistic: Callable[[PairStatistics], float], low: float, high: float) -> Trials:
+def _measured(what: str, statistic: Callable[[PairStatistics], float], low: float, high: float) -> Simulation:
     """The test that a statistic at the setting of Figure 6.1 lies in an interval."""
 
-    def trials(context: Context) -> Iterator[Trial]:
+    def trials(context: Context) -> Iterator[Between]:
         setting = {"states": _STATES, "actions": _ACTIONS, "discount": _DISCOUNT}
         sample = sample_mdps(context, ensembles.pair_statistics, context.size(32, 160, 512), **setting)
         point = {"N": _STATES, "A": _ACTIONS, "beta": _DISCOUNT}
-        yield between(point, estimate_pairs(sample, statistic), low, high)
+        yield Between(point, estimate_pairs(sample, statistic), low, high)
 
-    return Trials(what, trials)
+    return Simulation(what, trials)
 
 
-def _theory_over_sample(name: str, fixed_point: Formula, index: int, low: float, high: float) -> Trials:
+def _theory_over_sample(name: str, fixed_point: Formula, index: int, low: float, high: float) -> Simulation:
     def ratio(pairs: PairStatistics) -> float:
         return _fixed_point(fixed_point.expr)[index] / (pairs.mean, pairs.variance)[index]
 

@@ -10,13 +10,13 @@ from derivata.derivations.domain import POSITIVE, REAL
 from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh import edge as derived
 from derivata.derivations.saul_singh.symbols import DISCOUNT, ROOT, gamma, logistic, u
-from derivata.numerics.saul_singh_evidence import box
-from derivata.verify.checks import Equals, Holds, Reference, Simulation
+from derivata.numerics.evidence.saul_singh import box
+from derivata.verify.checks import Holds, Reference, Simulation, evaluator
 from derivata.verify.claim import Check, Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
 from derivata.verify.language.statement import Relation, Statement
-from derivata.verify.papers.common.comparisons import Rate, evaluator
+from derivata.verify.papers.common.comparisons import of_order
 from derivata.verify.papers.common.sampling import scaled
 from derivata.verify.papers.saul_singh import estimates
 
@@ -27,9 +27,9 @@ _POINTS = [{"gamma": gamma, "d": "1e-55"} for gamma in ("3/4", "19/20", "1/100")
 
 
 _WHAT_IS_PROVED = (
-    "The limit and a bound on the relative error are proved for the saddle point without its "
-    "exponentially small terms, and so are the bounds on those terms. That they do not move the limit "
-    "is argued and not machine-checked; the quadrature, which keeps them, agrees."
+    "A bound of order d on the relative error is proved for the saddle point without its exponentially "
+    "small terms, and so are the bounds on those terms. That they do not move the limit is argued and not "
+    "machine-checked, so the law is not called proved; the quadrature, which keeps them, agrees."
 )
 
 
@@ -91,15 +91,16 @@ def _law(
     title: str,
     equations: tuple[str, ...],
     formula: Formula,
-    derive: Callable[[], sp.Expr],
     ratio: Callable[..., mp.mpf],
     simulations: tuple[Check, ...],
     note: str,
 ) -> Claim:
-    rate = Rate("the ratio less its limit", partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1, part="rate")
+    rate = Reference(
+        "the ratio less its limit", of_order(partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1), part="rate"
+    )
     reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
     bound = Holds(lambda law: _relative_error(derived.ratios()[stem.removesuffix("-law")], law), part="rate")
-    checks: tuple[Check, ...] = (Equals(derive), reference, *simulations, bound, rate, *_dropped_terms())
+    checks: tuple[Check, ...] = (reference, *simulations, bound, rate, *_dropped_terms())
     return Claim(
         f"saul-singh.{stem}",
         title,
@@ -119,7 +120,6 @@ CLAIMS = (
         "The multiplier diverges like the inverse square root of the loss",
         (),
         derived.MULTIPLIER_LAW,
-        derived.multiplier_limit,
         _multiplier,
         (),
         "The paper gives the exponent, which needs the corrected (44); the prefactor is derived here.",
@@ -129,7 +129,6 @@ CLAIMS = (
         "The square-root law of the entropy",
         ("19",),
         derived.ENTROPY_LAW,
-        derived.entropy_limit,
         _entropy,
         (
             Simulation(
@@ -145,7 +144,6 @@ CLAIMS = (
         "The inverse-square law of learning",
         ("35",),
         derived.LEARNING_LAW,
-        derived.learning_limit,
         _learning,
         (
             Simulation(

@@ -1,23 +1,25 @@
 """Claims on the entropy of returns: equations 17, 43, 45 and 46, and Figure 1."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import mpmath as mp
 import sympy as sp
 
+from derivata.derivations.domain import interval
 from derivata.derivations.saul_singh import entropy as derived
 from derivata.derivations.saul_singh.saddle import EXPONENT, SADDLE
-from derivata.derivations.saul_singh.symbols import phi
+from derivata.derivations.saul_singh.symbols import BOX_DENSITY, phi, r
+from derivata.numerics.evidence.saul_singh import box, policy_sums
+from derivata.numerics.evidence.saul_singh.simulations import midpoints
 from derivata.numerics.landscape.counting import count_policies
 from derivata.numerics.landscape.entropies import entropy
 from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.saul_singh_evidence import box, policy_sums
-from derivata.numerics.saul_singh_evidence.simulations import midpoints
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.checks import Case, Equals, Holds, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
+from derivata.verify.language.statement import Statement
+from derivata.verify.papers.common.comparisons import of_order
 from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import averaged, unequal_rewards
@@ -52,6 +54,19 @@ def _solved_saddle(expr: sp.Expr) -> Iterator[Case]:
 
         saddle = mp.findroot([partial(at_saddle, each.expr) for each in SADDLE.values()], (0.5, -1, 0.5))
         yield Case(point, at_saddle(EXPONENT.expr, *saddle), "==", _least(expr, **point)[1], 1e-25)
+
+
+def _is_average(term: Callable[[], sp.Expr], rest: sp.Expr, closed: sp.Expr) -> list[Statement]:
+    """As the box's upper end moves, the closed form has the integrand for its slope, and starts at `rest`."""
+    moving, domains = derived.up_to_reward(closed), derived.BOX_BRACKET.domains
+    with sp.evaluate(False):
+        at_start = moving.xreplace({r: sp.S.NegativeOne})
+    return [
+        Statement(
+            sp.Derivative(moving, r), "==", BOX_DENSITY * term(), {**domains, r: interval(-1, 1, "[]")}
+        ),
+        Statement(at_start, "==", rest, domains),
+    ]
 
 
 def _integrated_bracket(phi: mp.mpf, v: mp.mpf, gamma: mp.mpf) -> mp.mpf:
@@ -101,8 +116,8 @@ CLAIMS = (
         "printed",
         (
             Equals(derived.exponent_at_saddle),
-            Implied(averaged, Reference("the tilted sum over all policies of 4 states", _tilted, _TILTS)),
-            Cases("(39) at a numerical root of the corrected (40) to (42)", _solved_saddle, "precision"),
+            Reference("the tilted sum over all policies of 4 states", _tilted, _TILTS, implied=averaged),
+            Reference("(39) at a numerical root of the corrected (40) to (42)", _solved_saddle),
         ),
         derived.BRACKET,
     ),
@@ -114,31 +129,21 @@ CLAIMS = (
         "printed",
         (
             *(
-                Given(
-                    derived.BRACKET,
-                    Rate(
-                        f"exact counts of returns above {v} at gamma = {gamma}, less the entropy",
-                        partial(_counted_excess, v, gamma),
-                        "N",
-                        (64, 128),
-                        -1,
-                        "exhaustive",
-                    ),
+                Reference(
+                    f"exact counts of returns above {v} at gamma = {gamma}, less the entropy",
+                    of_order(partial(_counted_excess, v, gamma), "N", (32, 64, 128), -1),
+                    given=derived.BRACKET,
                 )
                 for v, gamma in ((0.3, 0.75), (0.5, 0.95))
             ),
-            Given(
-                derived.BRACKET,
-                Implied(
-                    minimum,
-                    Simulation(
-                        "policies counted by importance sampling, extrapolated in N",
-                        estimates.entropy,
-                        _RETURNS,
-                    ),
-                ),
+            Simulation(
+                "policies counted by importance sampling, extrapolated in N",
+                estimates.entropy,
+                _RETURNS,
+                implied=minimum,
+                given=derived.BRACKET,
             ),
-            Given(derived.BRACKET, Cases("the function numerics.entropy", _public_entropy, "precision")),
+            Reference("the function numerics.entropy", _public_entropy, given=derived.BRACKET),
         ),
         prose=r"The minimum in (17) is the limit (16) of the logarithm of the number of policies, over N. "
         r"At finite N that is smaller by $\ln(N)/(2N) + O(1/N)$.",
@@ -151,15 +156,13 @@ CLAIMS = (
         ("17",),
         "extension",
         (
-            Equals(derived.integrated_bracket),
+            Holds(partial(_is_average, lambda: derived.SOFTPLUS, derived.BRACKET.expr - derived.SOFTPLUS)),
             Reference("quadrature of (17)", _integrated_bracket, _TILTS),
-            Implied(
-                _closed_minimum,
-                Reference(
-                    "its minimum against the entropy of the most random policy with that return",
-                    lambda v, gamma: box.saddle(v, gamma).entropy,
-                    _RETURNS[:1],
-                ),
+            Reference(
+                "its minimum against the entropy of the most random policy with that return",
+                lambda v, gamma: box.saddle(v, gamma).entropy,
+                _RETURNS[:1],
+                implied=_closed_minimum,
             ),
         ),
         derived.BOX_BRACKET,
@@ -171,16 +174,11 @@ CLAIMS = (
         (),
         "printed",
         tuple(
-            Given(
-                derived.BRACKET,
-                Rate(
-                    f"the entropy extrapolated to the {end} return of a 30,000-state MDP",
-                    partial(_near_root, side),
-                    "gap",
-                    (4e-3, 2e-3, 1e-3),
-                    1.5,
-                    part=end,
-                ),
+            Reference(
+                f"the entropy extrapolated to the {end} return of a 30,000-state MDP",
+                of_order(partial(_near_root, side), "gap", (4e-3, 2e-3, 1e-3), 1.5),
+                part=end,
+                given=derived.BRACKET,
             )
             for side, end in ((1, "best"), (-1, "worst"))
         ),
@@ -197,26 +195,25 @@ CLAIMS = (
         "printed",
         (
             Equals(lambda: sp.diff(derived.BRACKET.expr, phi)),
-            Implied(
-                averaged,
-                Reference("numerical derivative of the sum over all policies", _tilted_slope, _TILTS),
+            Reference(
+                "numerical derivative of the sum over all policies", _tilted_slope, _TILTS, implied=averaged
             ),
         ),
         derived.STATIONARITY,
     ),
     Claim(
         "saul-singh.entropy-slope",
-        "The slope of the entropy",
+        "The slope of (17) in the return, with the multiplier held at its minimum",
         "saul-singh",
         ("45",),
         "printed",
         (
             Equals(derived.slope_of_bracket),
-            Implied(
-                _slope_by_formula,
-                Reference(
-                    "numerical derivative of the entropy of four rewards", _slope_of_minimum, _RETURNS[:1]
-                ),
+            Reference(
+                "numerical derivative of the entropy of four rewards",
+                _slope_of_minimum,
+                _RETURNS[:1],
+                implied=_slope_by_formula,
             ),
         ),
         derived.SLOPE,
@@ -228,7 +225,7 @@ CLAIMS = (
         ("46",),
         "printed",
         (
-            Equals(derived.fraction_at_saddle),
+            Holds(partial(_is_average, derived.fraction_at_saddle, sp.S.Zero)),
             Reference("quadrature of (46)", _integrated_fraction, _TILTS),
         ),
         derived.BOX_FRACTION,

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from derivata.numerics.saul_singh_evidence import simulations
-from derivata.numerics.saul_singh_evidence.census import census
-from derivata.numerics.saul_singh_evidence.small_mdps import Chain
+from derivata.numerics.evidence.saul_singh import simulations
+from derivata.numerics.evidence.saul_singh.census import census
+from derivata.numerics.evidence.saul_singh.small_mdps import Chain
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
 from derivata.verify.papers.common.sampling import mean

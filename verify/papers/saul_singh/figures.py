@@ -7,15 +7,15 @@ import numpy as np
 from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh.optimum import OPTIMAL_RETURN
 from derivata.derivations.saul_singh.shells import PEAK_PRINTED, TYPICAL_RETURN
+from derivata.numerics.evidence.saul_singh import simulations
 from derivata.numerics.landscape.entropies import entropy, shell_entropy
 from derivata.numerics.landscape.learning import learning_curve
 from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.landscape.returns import shell_best_return, shell_worst_return
 from derivata.numerics.landscape.shells import shell_extremes
-from derivata.numerics.saul_singh_evidence import simulations
+from derivata.verify.checks import evaluator
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.common.comparisons import evaluator
 from derivata.verify.papers.common.drawing import crowded, error_bars
 from derivata.verify.papers.saul_singh import estimates
 from derivata.verify.plot_style import CORRECTED, EXTENSION, PRINTED, SERIES, SIMULATED
@@ -105,7 +105,11 @@ def learning_curves(figure: "Figure", context: Context) -> None:
         axes.axhline(_value(OPTIMAL_RETURN, gamma=gamma), color=SIMULATED, linestyle=":", linewidth=0.8)
         axes.plot(curve, learning_curve(curve, gamma), color=CORRECTED, label="(17) and (34)")
         axes.plot(
-            curve, learning_curve(curve / (1 - gamma), gamma), "--", color=PRINTED, label="(27) as printed"
+            curve,
+            learning_curve(curve / (1 - gamma), gamma),
+            "--",
+            color=EXTENSION,
+            label="trials not normalised",
         )
         found = [estimates.gibbs(context, _STATES, gamma, alpha, with_ends=True) for alpha in sampled]
         error_bars(axes, sampled, found, label="Metropolis, $N = 128$")

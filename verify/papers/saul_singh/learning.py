@@ -1,6 +1,7 @@
 """Claims on learning at high temperature: equations 27 to 34, and Figure 4."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise
 
@@ -12,17 +13,17 @@ from scipy import special
 from derivata.derivations.formula import Step
 from derivata.derivations.saul_singh import learning as derived
 from derivata.derivations.saul_singh.entropy import BRACKET
+from derivata.numerics.evidence.saul_singh import branches, policy_sums
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import free_energy
+from derivata.numerics.evidence.saul_singh.simulations import midpoints
 from derivata.numerics.landscape.counting import policy_table
 from derivata.numerics.landscape.enumeration import all_returns
 from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.landscape_evidence.exact_sums import free_energy
-from derivata.numerics.saul_singh_evidence import branches, policy_sums
-from derivata.numerics.saul_singh_evidence.simulations import midpoints
-from derivata.verify.checks import Equals, Exact, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum, Plot
+from derivata.verify.checks import Case, Equals, Exact, Reference, Simulation, evaluator
+from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
+from derivata.verify.papers.common.comparisons import of_order
 from derivata.verify.papers.common.sampling import variance
 from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.minima import equilibrium
@@ -35,18 +36,24 @@ _LESSON = {"alphatilde": 2.0, "gamma": 0.75}
 _FEW_STATES = 10
 
 _SAMPLE = [{"alphatilde": 2, "v": SAMPLE_CHAIN.normalised_return, "gamma": SAMPLE_CHAIN.discount}]
-_EXPONENT_CHECKS = (
-    Exact(
-        "values of an 8-state MDP by matrix inversion",
-        lambda alphatilde, **_: alphatilde * SAMPLE_CHAIN.values.mean(),
-        _SAMPLE,
-    ),
-    Simulation(
-        "trials that add up discounted rewards",
-        lambda context, alphatilde, **_: estimates.trials(context, SAMPLE_CHAIN, alphatilde),
-        _SAMPLE,
-    ),
-)
+
+
+def _exponent_checks(scale: Fraction) -> tuple[Reference, Simulation]:
+    """For trials whose sums of discounted rewards are multiplied by `scale`."""
+    return (
+        Exact(
+            "values of an 8-state MDP by matrix inversion",
+            lambda alphatilde, **_: alphatilde * scale * SAMPLE_CHAIN.values.mean(),
+            _SAMPLE,
+        ),
+        Simulation(
+            "trials that add up discounted rewards",
+            lambda context, alphatilde, **_: estimates.trials(
+                context, SAMPLE_CHAIN, alphatilde * float(scale)
+            ),
+            _SAMPLE,
+        ),
+    )
 
 
 def _sampled_variance(
@@ -105,12 +112,18 @@ def _slope_rises(rewards: branches.Quadrature, discounts: tuple[float, ...], _: 
             yield Case({"gamma": gamma, "v": f"{lower.v:.4g}"}, lower.alpha, "<", higher.alpha)
 
 
-def _roots_are_maxima(rewards: branches.Quadrature, gamma: float, alpha: float, _: sp.Expr) -> Iterator[Case]:
-    """At each root of (34), the exponent of (33) against its greatest value."""
-    heights = {root.v: root.entropy + alpha * root.v for root in branches.roots(rewards(), gamma, alpha)}
-    for v, height in heights.items():
-        point = {"gamma": gamma, "alphatilde": alpha, "v": f"{v:.4f}"}
-        yield Case(point, height, "==", max(heights.values()), 1e-9)
+def _maxima_are_roots(_: sp.Expr) -> Iterator[Case]:
+    """Where the exponent of (33) is greatest, found with no derivative, against the nearest root of (34)."""
+    for rewards, gamma, alpha in (
+        (branches.box, 0.75, 2),
+        *((branches.normal, 0.99, x) for x in (0.44, 0.47)),
+    ):
+        best = branches.most_probable(rewards(), gamma, alpha)
+        root = min(branches.roots(rewards(), gamma, alpha), key=lambda root: abs(root.v - best.v))
+        # A peak is flat, so doubles place it to about half their digits.
+        yield Case(
+            {"rewards": rewards.__name__, "gamma": gamma, "alphatilde": alpha}, best.v, "==", root.v, 1e-6
+        )
 
 
 def _normal_free_energy_error(choose: Callable[..., float], alpha: float, _: sp.Expr, states: int) -> float:
@@ -122,28 +135,23 @@ def _normal_free_energy_error(choose: Callable[..., float], alpha: float, _: sp.
 CLAIMS = (
     Claim(
         "saul-singh.energy-scale.printed",
-        "The exponent of the Gibbs law, as printed",
+        "The exponent of the Gibbs law, for trials that are normalised as the return is",
         "saul-singh",
         ("27",),
         "printed",
-        _EXPONENT_CHECKS,
+        _exponent_checks(1 - SAMPLE_CHAIN.discount),
         derived.EXPONENT_PRINTED,
-        erratum=Erratum(
-            "slip",
-            r"The text before (27) has each trial add up discounted rewards, which gives $v/(1 - \gamma)$ on "
-            r"average. The sampled returns must be normalised by $1 - \gamma$, as in (7). From (33) on the "
-            r"paper takes them to be; otherwise only the scale of $\tilde\alpha$ would change.",
-            "saul-singh.energy-scale.corrected",
-            stops_at=("28", "29", "33"),
-        ),
+        note=r"(27) is a definition. Its sampled returns are read as normalised by $1 - \gamma$, like the "
+        r"return (7) whose letter they share. Without that factor only the scale of $\tilde\alpha$ changes, "
+        "as the next claim shows.",
     ),
     Claim(
         "saul-singh.energy-scale.corrected",
         "The exponent of the Gibbs law for trials that are not normalised",
         "saul-singh",
         ("27",),
-        "corrected",
-        (Equals(derived.exponent_from_values), *_EXPONENT_CHECKS),
+        "extension",
+        _exponent_checks(Fraction(1)),
         derived.EXPONENT,
     ),
     Claim(
@@ -177,12 +185,12 @@ CLAIMS = (
                 _stationary_ratio,
                 [{"beta": "2", "Delta": "3/5"}, {"beta": "1/3", "Delta": "-4"}],
             ),
-            Cases("that law against the normalised weights", _normalised_weights, "precision"),
-            Implied(
-                _weighted_return,
-                Simulation(
-                    "Metropolis steps on 10 states, against all 1,024 weights", _chain_return, [_LESSON]
-                ),
+            Reference("that law against the normalised weights", _normalised_weights),
+            Simulation(
+                "Metropolis steps on 10 states, against all 1,024 weights",
+                _chain_return,
+                [_LESSON],
+                implied=_weighted_return,
             ),
         ),
         derived.GIBBS_RATIO,
@@ -194,16 +202,10 @@ CLAIMS = (
         ("33",),
         "printed",
         (
-            Given(
-                BRACKET,
-                Rate(
-                    "the exact sum over policies, less the maximum",
-                    _free_energy_error,
-                    "N",
-                    _SIZES,
-                    -1,
-                    "exhaustive",
-                ),
+            Reference(
+                "the exact sum over policies, less the maximum",
+                of_order(_free_energy_error, "N", _SIZES, -1),
+                given=BRACKET,
             ),
         ),
         prose=r"$\ln(Z_0)/N$ tends to the maximum of $s(v) + \tilde\alpha v$, with an error of order 1/N.",
@@ -216,33 +218,22 @@ CLAIMS = (
         ("34",),
         "printed",
         (
-            Given(
-                BRACKET,
-                Rate(
-                    "the exact mean square distance of the return from the curve",
-                    _mean_square_error,
-                    "N",
-                    _SIZES,
-                    -1,
-                    "exhaustive",
-                ),
+            Reference(
+                "the exact mean square distance of the return from the curve",
+                of_order(_mean_square_error, "N", _SIZES, -1),
+                given=BRACKET,
             ),
-            Given(
-                BRACKET,
-                Implied(
-                    lambda bracket, **point: equilibrium(bracket, **point)[0],
-                    Simulation(
-                        "Metropolis steps, extrapolated from three sizes",
-                        estimates.learned_return,
-                        [_LESSON, {"alphatilde": 1.0, "gamma": 0.95}],
-                    ),
-                ),
+            Simulation(
+                "Metropolis steps, extrapolated from three sizes",
+                estimates.learned_return,
+                [_LESSON, {"alphatilde": 1.0, "gamma": 0.95}],
+                implied=lambda bracket, **point: equilibrium(bracket, **point)[0],
+                given=BRACKET,
             ),
-            Cases(
+            Reference(
                 "the entropy's slope at discounts up to 0.999",
                 partial(_slope_rises, branches.box, (0.75, 0.95, 0.999)),
-                "precision",
-                "one root",
+                part="one root",
             ),
         ),
         prose="For the box, (34) has one root, and the return under the Gibbs law concentrates there with a "
@@ -257,42 +248,25 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.learning-root.printed",
-        "The slope condition alone, for any rewards",
+        "The most probable return obeys the slope condition",
         "saul-singh",
         ("34",),
         "printed",
-        (
-            Cases(
-                "the exponent of (33) at each root of (34), for standard normal rewards",
-                partial(_roots_are_maxima, branches.normal, 0.99, 0.46),
-                "precision",
-            ),
-        ),
-        prose="Whatever the law of the rewards, solving (34) gives the return that dominates (33).",
-        erratum=Erratum(
-            "contained",
-            "As a necessary condition (34) is right. But the entropy need not be concave, and then (34) has "
-            "several roots, of which only the global maximiser counts. For standard normal rewards at "
-            "discount 0.99 there can be three, and the learning curve jumps. For the box, the only law that "
-            "the paper computes, there is one, so Figure 4 and (35) stand.",
-            "saul-singh.learning-root.corrected",
-            stops_at=("35",),
-        ),
+        (Reference("a search for the greatest exponent, for box and normal rewards", _maxima_are_roots),),
+        prose="The return that dominates (33) is a root of (34).",
+        note="For the box, the only law that the paper computes, (34) has no other root. For other laws it "
+        "may have several, and the next claim says which counts.",
     ),
     Claim(
         "saul-singh.learning-root.corrected",
         "The learning curve is the root with the greatest exponent",
         "saul-singh",
         ("34",),
-        "corrected",
+        "extension",
         tuple(
-            Rate(
+            Reference(
                 f"the exact free energy of normal quantiles at alphatilde = {alpha}, less the best root's",
-                partial(_normal_free_energy_error, max, alpha),
-                "N",
-                (150, 300, 600),
-                -1,
-                "exhaustive",
+                of_order(partial(_normal_free_energy_error, max, alpha), "N", (150, 300, 600), -1),
             )
             for alpha in (0.44, 0.47)
         ),
@@ -305,8 +279,8 @@ PLOTS = (
         "saul-singh-figure-4",
         "saul-singh.learning-curve",
         "Figure 4 of Saul and Singh, redrawn at the discounts of their Figure 1. Lines: the learning curve "
-        "from (17) and (34); dotted: the optimal return; dashed: the curve for trials that are not "
-        "normalised, as before (27). Circles: Metropolis chains on 128 states with evenly spaced rewards, "
+        "from (17) and (34); dotted: the optimal return; dashed: the curve if trials were not "
+        "normalised. Circles: Metropolis chains on 128 states with evenly spaced rewards, "
         "with two standard errors (smaller than the circles). The finite size lifts them a little.",
         figures.learning_curves,
         (6.3, 2.9),

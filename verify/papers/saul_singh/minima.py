@@ -9,7 +9,7 @@ from scipy import optimize, special
 from derivata.derivations.saul_singh.optimum import OPTIMAL_RETURN
 from derivata.derivations.saul_singh.shells import omega
 from derivata.derivations.saul_singh.symbols import phi
-from derivata.verify.papers.common.comparisons import evaluator
+from derivata.verify.checks import evaluator
 
 
 @cache

@@ -9,11 +9,10 @@ import sympy as sp
 from derivata.derivations.saul_singh import optimum as derived
 from derivata.derivations.saul_singh.entropy import BOX_FRACTION
 from derivata.derivations.saul_singh.symbols import v_star
-from derivata.numerics.saul_singh_evidence import box
-from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, best_policy
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.numerics.evidence.saul_singh import box
+from derivata.numerics.evidence.saul_singh.small_mdps import REWARDS, best_policy
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, evaluator
 from derivata.verify.papers.saul_singh import estimates
 
 TITLE = "The optimal policy"
@@ -23,7 +22,7 @@ _DISCOUNTS = (*_PAPERS_DISCOUNTS, {"gamma": "1e-20"}, {"gamma": "0.999999999999"
 _SOLVED = "random rewards in MDPs solved by policy iteration, extrapolated from 256 and 1,024 states"
 
 _OPTIMUM_CHECKS = (
-    Equals(derived.stationary_return),
+    Equals(derived.rationalised_return),
     Reference("root of the stationarity condition, by quadrature", box.optimal_return, _DISCOUNTS),
     Simulation(_SOLVED, estimates.optimal_return, _PAPERS_DISCOUNTS),
 )
@@ -66,7 +65,7 @@ CLAIMS = (
         "saul-singh",
         ("20",),
         "extension",
-        (Equals(derived.rationalised_return), *_OPTIMUM_CHECKS[1:]),
+        _OPTIMUM_CHECKS,
         derived.OPTIMAL_RETURN,
         note="The same function as (20), and the form that is exported.",
     ),
@@ -79,7 +78,7 @@ CLAIMS = (
         (
             Equals(lambda: derived.ABOVE_THRESHOLD.subs(v_star, derived.rationalised_return())),
             Reference("quadrature above the numerical threshold", box.optimal_fraction, _DISCOUNTS[:3]),
-            Cases("(46) approaches it exponentially in phi", _approach_to_step, "precision"),
+            Reference("(46) approaches it exponentially in phi", _approach_to_step),
             Simulation(_SOLVED, estimates.optimal_fraction, _PAPERS_DISCOUNTS),
         ),
         derived.OPTIMAL_FRACTION,
@@ -90,7 +89,11 @@ CLAIMS = (
         "saul-singh",
         (),
         "printed",
-        (Given(derived.THRESHOLD, Cases("the best of all policies of 5-state MDPs", _threshold_policies)),),
+        (
+            Reference(
+                "the best of all policies of 5-state MDPs", _threshold_policies, given=derived.THRESHOLD
+            ),
+        ),
         prose=r"The optimal policy mines exactly the states whose reward exceeds $\gamma v^*$.",
         section="appendix",
         steps=derived.THRESHOLD.steps,

@@ -12,7 +12,7 @@ from derivata.derivations.domain import REAL
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh import returns as derived
 from derivata.derivations.saul_singh.symbols import a, gamma
-from derivata.numerics.saul_singh_evidence.small_mdps import (
+from derivata.numerics.evidence.saul_singh.small_mdps import (
     REWARDS,
     Chain,
     Policy,
@@ -21,11 +21,10 @@ from derivata.numerics.saul_singh_evidence.small_mdps import (
     mined_mean,
     policies,
 )
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, evaluator
 from derivata.verify.papers.saul_singh import estimates
 
 TITLE = "The return of a policy"
@@ -83,8 +82,8 @@ _WALKS = Simulation(
     "discounted rewards of walks from a uniform start",
     lambda context, **_: estimates.trials(context, _WALKED),
     [{"V": _WALKED.values.mean(), "gamma": _WALKED.discount}],
+    given=Formula("V", sp.Symbol("V"), {sp.Symbol("V"): REAL}),  # Found by inversion, in the point above.
 )
-_MEAN_VALUE = Formula("V", sp.Symbol("V"), {sp.Symbol("V"): REAL})  # Found by inversion, in the point above.
 
 
 def _worst_truncation(bound: sp.Expr) -> Iterator[Case]:
@@ -140,7 +139,7 @@ CLAIMS = (
         ("4",),
         "printed",
         (
-            Equals(lambda: derived.summed(derived.HORIZON_SERIES)),
+            Equals(lambda: derived.HORIZON_SERIES),
             Reference("the weights added one by one", _added_weights, [{"gamma": "1/3"}, {"gamma": "3/4"}]),
         ),
         derived.HORIZON,
@@ -151,7 +150,11 @@ CLAIMS = (
         "saul-singh",
         ("5",),
         "printed",
-        (Given(derived.BACKUP, Cases("every path and policy of an unstructured 3-state MDP", _recurrence)),),
+        (
+            Reference(
+                "every path and policy of an unstructured 3-state MDP", _recurrence, given=derived.BACKUP
+            ),
+        ),
         prose="A state's value is its reward plus the discounted mean of the next state's value.",
         steps=derived.BACKUP.steps,
     ),
@@ -162,13 +165,12 @@ CLAIMS = (
         ("6",),
         "printed",
         (
-            Given(
-                derived.TRUNCATION_BOUND,
-                Cases(
-                    "sums over all paths approach the inverse within the footnote's bound", _truncated_paths
-                ),
+            Reference(
+                "sums over all paths approach the inverse within the footnote's bound",
+                _truncated_paths,
+                given=derived.TRUNCATION_BOUND,
             ),
-            Given(_MEAN_VALUE, _WALKS),
+            _WALKS,
         ),
         prose=r"The expected discounted rewards (3) are $(I - \gamma P)^{-1} R$.",
         steps=(
@@ -181,11 +183,9 @@ CLAIMS = (
         "saul-singh",
         ("8", "9"),
         "printed",
-        (
-            Equals(derived.example_dynamics),
-            Cases("MDPs of up to 3 states, built from the paper's description", _entries),
-        ),
+        (Reference("MDPs of up to 3 states, built from the paper's description", _entries),),
         derived.DYNAMICS,
+        note="These put the example into the definitions (1) and (2), so there is nothing to prove.",
     ),
     Claim(
         "saul-singh.visit-equations",
@@ -195,7 +195,7 @@ CLAIMS = (
         "printed",
         (
             Equals(lambda: derived.delta - gamma * derived.example_dynamics()[0]),
-            Cases("visits by exact inversion, for every policy of up to 4 states", _visit_equations),
+            Reference("visits by exact inversion, for every policy of up to 4 states", _visit_equations),
         ),
         derived.VISIT_COEFFICIENT,
     ),
@@ -207,7 +207,7 @@ CLAIMS = (
         "printed",
         (
             Equals(derived.solved_visits),
-            Cases("exact inversion, for every policy of up to 5 states", _visits),
+            Reference("exact inversion, for every policy of up to 5 states", _visits),
         ),
         derived.VISITS,
     ),
@@ -219,7 +219,7 @@ CLAIMS = (
         "printed",
         (
             Equals(lambda: (1 - gamma) * derived.solved_visits().subs(a, 1) * derived.w),
-            Cases("exact inversion, for every policy of up to 6 states", _returns),
+            Reference("exact inversion, for every policy of up to 6 states", _returns),
             Simulation("normalised trials in an 8-state MDP", _normalised_trials, [SAMPLE_POINT]),
         ),
         derived.RETURN,
@@ -231,8 +231,8 @@ CLAIMS = (
         (),
         "printed",
         (
-            Equals(lambda: derived.summed(derived.TAIL_SERIES)),
-            Cases("the largest error over every policy and start of a 3-state MDP", _worst_truncation),
+            Equals(lambda: derived.TAIL_SERIES),
+            Reference("the largest error over every policy and start of a 3-state MDP", _worst_truncation),
         ),
         derived.TRUNCATION_BOUND,
         section="footnote 1",

@@ -13,11 +13,13 @@ from scipy import special
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh import saddle as derived
 from derivata.derivations.saul_singh.returns import RETURN
-from derivata.numerics.saul_singh_evidence import policy_sums
-from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, jump_or_mine, mined_mean, policies
-from derivata.verify.checks import Equals, Reference
-from derivata.verify.claim import Claim, Erratum
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, Implied, Rate, evaluator
+from derivata.derivations.saul_singh.symbols import a
+from derivata.numerics.evidence.saul_singh import policy_sums
+from derivata.numerics.evidence.saul_singh.small_mdps import REWARDS, jump_or_mine, mined_mean, policies
+from derivata.verify.checks import Case, Equals, Holds, Reference, evaluator
+from derivata.verify.claim import Claim
+from derivata.verify.language.statement import Statement
+from derivata.verify.papers.common.comparisons import of_order
 
 TITLE = "The saddle point"
 
@@ -43,6 +45,11 @@ def averaged(expr: sp.Expr, **point: mp.mpf) -> mp.mpf:
 def _exponent(r: mp.mpf | None = None, N: int = 0, **point: mp.mpf) -> mp.mpf:
     """The exponent by summing over policies: for N states of reward r, or for the four unequal ones."""
     return policy_sums.fourier_exponent([r] * N or unequal_rewards(), **point)
+
+
+def _sums_both_actions(exponent: sp.Expr) -> Statement:
+    weights = sp.Sum(sp.exp(derived.FOURIER_EXPONENT), (a, 0, 1)).doit()
+    return Statement(weights, "==", sp.exp(exponent, evaluate=False), derived.EXPONENT.domains)
 
 
 def _derivative(name: str, **point: Any) -> mp.mpf:
@@ -94,24 +101,18 @@ def _state_by_state(term: Callable[..., np.ndarray]) -> Any:
     return np.exp(sum(term(r=float(reward)) for reward in REWARDS[:_STATES]))
 
 
-def _saddle_claims(label: str, stem: str, title: str, fault: str) -> tuple[Claim, Claim]:
+def _saddle_claims(label: str, stem: str, title: str) -> tuple[Claim, Claim]:
     variable = derived.VARIABLES[label]
     what, reference = "numerical derivative of the sum over all policies", partial(_derivative, variable.name)
     printed = Claim(
         f"saul-singh.{stem}.printed",
-        f"{title}, as printed",
+        title,
         "saul-singh",
         (label,),
         "printed",
         (Reference(what, reference, _EQUAL_REWARDS),),
         derived.SADDLE_PRINTED[label],
         note="The printed sum is written out for N states that all have the reward r.",
-        erratum=Erratum(
-            "slip",
-            f"{fault} The paper goes on from the right form, so (17) and all that follows from it stand.",
-            f"saul-singh.{stem}.corrected",
-            stops_at=("17", "46"),
-        ),
     )
     corrected = Claim(
         f"saul-singh.{stem}.corrected",
@@ -121,15 +122,13 @@ def _saddle_claims(label: str, stem: str, title: str, fault: str) -> tuple[Claim
         "corrected",
         (
             Equals(lambda: sp.diff(derived.TRACED_EXPONENT, variable)),
-            Implied(averaged, Reference(what, reference, _POINTS)),
+            Reference(what, reference, _POINTS, implied=averaged),
         ),
         derived.SADDLE[label],
         note="This is one state's term. At the saddle point its average over the states is zero.",
     )
     return printed, corrected
 
-
-_LACKS_AVERAGE = "The sum over states lacks the factor 1/N that it has in (39)."
 
 CLAIMS = (
     Claim(
@@ -139,9 +138,10 @@ CLAIMS = (
         ("36",),
         "printed",
         (
-            Given(
-                RETURN,
-                Rate("(36) less (15) in a 3-state MDP", _constraint_error, "width", (0.04, 0.02, 0.01), 2),
+            Reference(
+                "(36) less (15) in a 3-state MDP",
+                of_order(_constraint_error, "width", (0.04, 0.02, 0.01), 2),
+                given=RETURN,
             ),
         ),
         prose="Fixing the mined fraction with a delta function, and integrating over it, leaves the density "
@@ -154,17 +154,17 @@ CLAIMS = (
         ("37", "38"),
         "printed",
         (
-            Given(
-                Formula("", derived.FOURIER_EXPONENT),
-                Cases(
-                    "(37) by quadrature", partial(_fourier_integrals, _policy_by_policy), "precision", "(37)"
-                ),
+            Reference(
+                "(37) by quadrature",
+                partial(_fourier_integrals, _policy_by_policy),
+                part="(37)",
+                given=Formula("", derived.FOURIER_EXPONENT),
             ),
-            Given(
-                derived.EXPONENT,
-                Cases(
-                    "(38) by quadrature", partial(_fourier_integrals, _state_by_state), "precision", "(38)"
-                ),
+            Reference(
+                "(38) by quadrature",
+                partial(_fourier_integrals, _state_by_state),
+                part="(38)",
+                given=derived.EXPONENT,
             ),
         ),
         prose="The integrals (37) and (38) over the two multipliers, prefactors included, give back the "
@@ -186,19 +186,12 @@ CLAIMS = (
         ("39",),
         "printed",
         (
-            Equals(lambda: derived.TRACED_EXPONENT),
-            Implied(averaged, Reference("the sum over all policies of 4 states", _exponent, _POINTS)),
+            Holds(_sums_both_actions),
+            Reference("the sum over all policies of 4 states", _exponent, _POINTS, implied=averaged),
         ),
         derived.EXPONENT,
     ),
-    *_saddle_claims(
-        "40", "saddle-fraction", "The saddle-point equation for the mined fraction", _LACKS_AVERAGE
-    ),
-    *_saddle_claims("41", "saddle-return", "The saddle-point equation for the return", _LACKS_AVERAGE),
-    *_saddle_claims(
-        "42",
-        "saddle-multiplier",
-        "The saddle-point equation for the multiplier",
-        rf"{_LACKS_AVERAGE} Also, $1 - \gamma + \gamma\mu$ must have the power -2, not -1.",
-    ),
+    *_saddle_claims("40", "saddle-fraction", "The saddle-point equation for the mined fraction"),
+    *_saddle_claims("41", "saddle-return", "The saddle-point equation for the return"),
+    *_saddle_claims("42", "saddle-multiplier", "The saddle-point equation for the multiplier"),
 )

@@ -13,29 +13,21 @@ import sympy as sp
 from derivata.derivations.formula import Step
 from derivata.derivations.saul_singh import shells as derived
 from derivata.derivations.saul_singh.returns import RETURN
-from derivata.numerics.landscape.entropies import shell_entropy
-from derivata.numerics.landscape.model import Landscape
-from derivata.numerics.landscape.shells import shell_extremes
-from derivata.numerics.saul_singh_evidence import policy_sums
-from derivata.numerics.saul_singh_evidence.simulations import midpoints
-from derivata.numerics.saul_singh_evidence.small_mdps import (
+from derivata.numerics.evidence.saul_singh import policy_sums
+from derivata.numerics.evidence.saul_singh.simulations import midpoints
+from derivata.numerics.evidence.saul_singh.small_mdps import (
     REWARDS,
     best_policy,
     hamming_distance,
     mined_mean,
     policies,
 )
-from derivata.verify.checks import Equals, Reference, Simulation
+from derivata.numerics.landscape.entropies import shell_entropy
+from derivata.numerics.landscape.model import Landscape
+from derivata.numerics.landscape.shells import shell_extremes
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
-from derivata.verify.papers.common.comparisons import (
-    Case,
-    Cases,
-    Given,
-    Implied,
-    Rate,
-    evaluator,
-    one_peak,
-)
+from derivata.verify.papers.common.comparisons import of_order, one_peak
 from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.minima import entropy_at_end, minimum
 from derivata.verify.papers.saul_singh.saddle import unequal_rewards
@@ -121,7 +113,7 @@ CLAIMS = (
         "saul-singh",
         ("48",),
         "printed",
-        (Equals(lambda: derived.DISAGREEMENT), Cases("every policy of a 5-state MDP", _distances)),
+        (Equals(lambda: derived.DISAGREEMENT), Reference("every policy of a 5-state MDP", _distances)),
         derived.DISTANCE,
     ),
     Claim(
@@ -132,7 +124,7 @@ CLAIMS = (
         "printed",
         (
             Equals(derived.traced_constraints),
-            Implied(_averaged, Reference("the tilted sum over all policies of 4 states", _tilted, _TILTS)),
+            Reference("the tilted sum over all policies of 4 states", _tilted, _TILTS, implied=_averaged),
         ),
         derived.SHELL_BRACKET,
     ),
@@ -143,24 +135,17 @@ CLAIMS = (
         ("25",),
         "printed",
         (
-            Given(
-                derived.SHELL_BRACKET,
-                Implied(
-                    minimum,
-                    Simulation(
-                        "policies on a shell counted by importance sampling, extrapolated in N",
-                        estimates.entropy,
-                        [
-                            {"v": "3/10", "f": "1/4", "gamma": "3/4"},
-                            {"v": "-1/4", "f": "3/4", "gamma": "3/4"},
-                        ],
-                    ),
-                ),
+            Simulation(
+                "policies on a shell counted by importance sampling, extrapolated in N",
+                estimates.entropy,
+                [
+                    {"v": "3/10", "f": "1/4", "gamma": "3/4"},
+                    {"v": "-1/4", "f": "3/4", "gamma": "3/4"},
+                ],
+                implied=minimum,
+                given=derived.SHELL_BRACKET,
             ),
-            Given(
-                derived.SHELL_BRACKET,
-                Cases("the function numerics.shell_entropy", _public_entropy, "precision"),
-            ),
+            Reference("the function numerics.shell_entropy", _public_entropy, given=derived.SHELL_BRACKET),
         ),
         prose="The minimum in (25) is the limit (23) of the logarithm of the number of policies on a shell, "
         "over N.",
@@ -171,11 +156,7 @@ CLAIMS = (
         "saul-singh",
         (),
         "printed",
-        (
-            Given(
-                derived.SHELL_BRACKET, Cases("(25) across the shells of Figure 2", _single_peaks, "precision")
-            ),
-        ),
+        (Reference("(25) across the shells of Figure 2", _single_peaks, given=derived.SHELL_BRACKET),),
         prose="For the box, the entropy of a shell rises to a single peak and then falls.",
         section="appendix",
     ),
@@ -186,17 +167,12 @@ CLAIMS = (
         (),
         "printed",
         tuple(
-            Given(
-                derived.SHELL_BRACKET,
-                Rate(
-                    f"the entropy extrapolated to the {end} return at f = {f} of 250,000 states",
-                    partial(_near_root, side, f),
-                    "gap",
-                    (4e-3, 2e-3, 1e-3),
-                    1.5,
-                    part=end,
-                    or_faster=True,  # At these gaps, terms exponentially small in phi are still dying away.
-                ),
+            Reference(
+                f"the entropy extrapolated to the {end} return at f = {f} of 250,000 states",
+                # At these gaps, terms exponentially small in phi are still dying away.
+                of_order(partial(_near_root, side, f), "gap", (4e-3, 2e-3, 1e-3), 1.5, or_faster=True),
+                part=end,
+                given=derived.SHELL_BRACKET,
             )
             for (side, end), f in product(((1, "best"), (-1, "worst")), _RADII[1:])
         ),
@@ -210,7 +186,7 @@ CLAIMS = (
         "saul-singh",
         (),
         "printed",
-        (Given(RETURN, Cases("every shell of an 8-state MDP with irregular rewards", _unique_extremes)),),
+        (Reference("every shell of an 8-state MDP with irregular rewards", _unique_extremes, given=RETURN),),
         prose="For rewards drawn from a density, each shell almost surely has a single best policy and a "
         "single worst.",
         section="3.2",
@@ -228,7 +204,7 @@ CLAIMS = (
         "saul-singh",
         (),
         "printed",
-        (Cases("exact extremes of the shells of 128 and 1,024 states", _ranges),),
+        (Reference("exact extremes of the shells of 128 and 1,024 states", _ranges),),
         prose="As the radius grows, the gap between a shell's best and worst returns first widens, then "
         "contracts, and closes at radius 1.",
         section="3.2",

@@ -9,11 +9,11 @@ import mpmath as mp
 import sympy as sp
 
 from derivata.derivations.saul_singh import sommerfeld as derived
-from derivata.numerics.saul_singh_evidence.fermi import gaussian_derivative, gaussian_excess, smoothing_excess
-from derivata.verify.checks import Equals, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum, Plot
+from derivata.numerics.evidence.saul_singh.fermi import gaussian_derivative, gaussian_excess, smoothing_excess
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
+from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, Rate, evaluator
+from derivata.verify.papers.common.comparisons import of_order
 from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.saul_singh import estimates
 from derivata.verify.plot_style import CORRECTED, PRINTED, SERIES
@@ -43,7 +43,7 @@ def _correction(rho: mp.mpf, phi: mp.mpf) -> mp.mpf:
 
 
 _CORRECTION_CHECKS = (
-    Equals(lambda: derived.rho * derived.integrated_coefficient().subs(derived.k, 0)),
+    Equals(lambda: derived.rho * derived.folded_integral(sp.S.Zero)),
     Reference(
         "quadrature of (43) less its step, for a flat density",
         _correction,
@@ -110,20 +110,12 @@ def _draw(figure: "Figure", context: Context) -> None:
 CLAIMS = (
     Claim(
         "saul-singh.sommerfeld.printed",
-        "The Sommerfeld correction, as printed",
+        "The Sommerfeld correction",
         "saul-singh",
         ("44",),
         "printed",
         _CORRECTION_CHECKS,
         derived.SOMMERFELD_CORRECTION_PRINTED,
-        erratum=Erratum(
-            "contained",
-            "The last term has the wrong sign: random actions lose reward on both sides of the threshold. "
-            r"With the printed sign no real $\phi$ solves (44) below the optimal return. The paper takes "
-            "from (44) only the leading term and an exponent, so (19), (20) and their sequels stand.",
-            "saul-singh.sommerfeld.corrected",
-            stops_at=("19", "20"),
-        ),
     ),
     Claim(
         "saul-singh.sommerfeld.corrected",
@@ -141,7 +133,7 @@ CLAIMS = (
         ("44",),
         "extension",
         (
-            Equals(derived.integrated_coefficient),
+            Equals(lambda: derived.folded_integral(derived.k)),
             Reference(
                 "quadrature of (43) less its step, for a power of x",
                 _coefficient,
@@ -162,24 +154,20 @@ CLAIMS = (
         ("44",),
         "extension",
         (
-            Given(
-                derived.SOMMERFELD_COEFFICIENT,
-                Cases(
-                    f"Taylor's bound for normal rewards, up to {_MOST_TERMS} terms",
-                    _taylor_bounds,
-                    "precision",
-                ),
+            Reference(
+                f"Taylor's bound for normal rewards, up to {_MOST_TERMS} terms",
+                _taylor_bounds,
+                given=derived.SOMMERFELD_COEFFICIENT,
             ),
             *(
-                Given(
-                    derived.SOMMERFELD_COEFFICIENT,
-                    Rate(f"remainder for n = {n}", partial(_remainder, n), "phi", _SHARPNESS, -2 * n - 2),
+                Reference(
+                    f"remainder for n = {n}",
+                    of_order(partial(_remainder, n), "phi", _SHARPNESS, -2 * n - 2),
+                    given=derived.SOMMERFELD_COEFFICIENT,
                 )
                 for n in (1, 2, 3, _MOST_TERMS)
             ),
-            Given(
-                derived.SOMMERFELD_CORRECTION, Cases("the bound for the box", _box_bounds, "precision", "box")
-            ),
+            Reference("the bound for the box", _box_bounds, part="box", given=derived.SOMMERFELD_CORRECTION),
         ),
         prose=r"For a smooth density, n terms leave an error of order $\phi^{-2n-2}$. For the box one term "
         r"leaves at most $(1 + L) e^{-L} / \phi^2$, where $L = \phi (1 - |\gamma v|)$.",

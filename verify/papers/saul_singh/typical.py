@@ -13,15 +13,14 @@ from derivata.derivations.domain import interval
 from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh import shells as derived
 from derivata.derivations.saul_singh.symbols import FRACTION, f, in_root, mu_star, u
-from derivata.numerics.saul_singh_evidence import box
-from derivata.numerics.saul_singh_evidence.small_mdps import REWARDS, hamming_distance, mined_mean, policies
-from derivata.verify.checks import Equals, Holds, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum, Plot
+from derivata.numerics.evidence.saul_singh import box
+from derivata.numerics.evidence.saul_singh.small_mdps import REWARDS, hamming_distance, mined_mean, policies
+from derivata.verify.checks import Between, Case, Equals, Holds, Reference, Simulation, evaluator
+from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statistics import Trial
 from derivata.verify.language.statement import Statement
-from derivata.verify.papers.common.comparisons import Case, Cases, Given, Rate, evaluator
-from derivata.verify.papers.common.sampling import Trials, between, exponent, variance
+from derivata.verify.papers.common.comparisons import of_order
+from derivata.verify.papers.common.sampling import exponent, variance
 from derivata.verify.papers.saul_singh import estimates, figures
 from derivata.verify.papers.saul_singh.minima import minimum
 
@@ -83,11 +82,11 @@ def _shell_size_error(expr: sp.Expr, states: int) -> float:
     return size / states - evaluator(expr, "math")(f=0.25)
 
 
-def _variance_exponents(context: Context) -> Iterator[Trial]:
+def _variance_exponents(context: Context) -> Iterator[Between]:
     for point in _SAMPLED:
         radius, discount = (float(Fraction(point[name])) for name in ("f", "gamma"))
         variances = estimates.on_shells(context, radius, discount, variance)
-        yield between(point, exponent(variances), -1.1, -0.9)
+        yield Between(point, exponent(variances), -1.1, -0.9)
 
 
 def _negative_slope(expr: sp.Expr) -> Statement:
@@ -104,19 +103,12 @@ def _falls(expr: sp.Expr) -> Iterator[Case]:
 CLAIMS = (
     Claim(
         "saul-singh.shell-peak.printed",
-        "The typical return as the maximum of the entropy, as printed",
+        "The typical return as the maximum of the entropy",
         "saul-singh",
         ("24",),
         "printed",
         (_PEAK, Simulation(_SHELLS, estimates.on_shell, _SAMPLED[:1])),
         derived.PEAK_PRINTED,
-        erratum=Erratum(
-            "slip",
-            "The typical return is where the entropy is greatest (argmax), not its greatest value (max), "
-            "which is the binary entropy of the radius. The text has it right, and so does (26).",
-            "saul-singh.shell-peak.corrected",
-            stops_at=("26",),
-        ),
     ),
     Claim(
         "saul-singh.shell-peak.corrected",
@@ -127,8 +119,8 @@ CLAIMS = (
         (
             Equals(derived.stationary_peak),
             Holds(lambda _: Statement(derived.peak_residual(), "==", sp.S.Zero, _INNER_SHELLS), "omega"),
-            Cases("a numerical search for the peak of (25)", _searched_location, "precision"),
-            Cases("averages over every shell of a 5-state MDP", _shell_averages),
+            Reference("a numerical search for the peak of (25)", _searched_location),
+            Reference("averages over every shell of a 5-state MDP", _shell_averages),
             Simulation(_SHELLS, estimates.on_shell, [{**_SAMPLED[0], **_BOX_SIDES}]),
         ),
         derived.PEAK_LOCATION,
@@ -141,14 +133,10 @@ CLAIMS = (
         "extension",
         (
             Equals(derived.bracket_at_peak),
-            Cases("a numerical search for the peak of (25)", _searched_height, "precision"),
-            Rate(
+            Reference("a numerical search for the peak of (25)", _searched_height),
+            Reference(
                 "the size of the shell at f = 1/4, less the height",
-                _shell_size_error,
-                "N",
-                (64, 256, 1024),
-                -1,
-                "exhaustive",
+                of_order(_shell_size_error, "N", (64, 256, 1024), -1),
             ),
         ),
         derived.PEAK_HEIGHT,
@@ -160,15 +148,13 @@ CLAIMS = (
         (),
         "printed",
         (
-            Given(
-                Formula(r"\operatorname{Var} v", sp.S.Zero),
-                Simulation(
-                    f"variance of {_SHELLS}",
-                    partial(estimates.on_shell, statistic=variance),
-                    _SAMPLED,
-                ),
+            Simulation(
+                f"variance of {_SHELLS}",
+                partial(estimates.on_shell, statistic=variance),
+                _SAMPLED,
+                given=Formula(r"\operatorname{Var} v", sp.S.Zero),
             ),
-            Trials("the exponent of N in that variance", _variance_exponents),
+            Simulation("the exponent of N in that variance", _variance_exponents),
         ),
         prose="The variance of the return over a shell vanishes as the number of states grows, as a power of "
         "N between -1.1 and -0.9.",
@@ -200,8 +186,8 @@ CLAIMS = (
         (),
         "printed",
         (
-            Given(derived.TYPICAL_RETURN, Holds(_negative_slope)),
-            Given(derived.TYPICAL_RETURN, Cases("(26) at neighbouring radii", _falls, "precision")),
+            Holds(_negative_slope, given=derived.TYPICAL_RETURN),
+            Reference("(26) at neighbouring radii", _falls, given=derived.TYPICAL_RETURN),
         ),
         prose="As the radius goes from 0 to 1, the typical return moves steadily down from the optimum.",
         section="3.2",

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from derivata.verify.judge.statistics import Estimate
-from derivata.verify.papers.common.sampling import between, exponent, scaled
+from derivata.verify.papers.common.sampling import exponent, scaled
 
 
 def test_scaling_keeps_the_error_and_the_bias_positive():
@@ -16,8 +16,3 @@ def test_an_exponent_takes_its_error_from_both_ends():
     found = exponent({10: Estimate(1, 0.03, 5, 31), 100: Estimate(0.01, 0.0004, 7, 63)})
     assert (found.value, found.error) == pytest.approx((-2, 0.05 / math.log(10)))
     assert (found.samples, found.freedom) == (12, 31)
-
-
-@pytest.mark.parametrize(("value", "predicted"), [(-3, 0), (0.5, 0.5), (7, 1)])
-def test_an_interval_predicts_its_nearest_point(value, predicted):
-    assert between({}, Estimate(value, 1, 100, 31), 0, 1).predicted == predicted

@@ -7,19 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from derivata.derivations.dmfp.beyond import exact_maximum
+from derivata.numerics.evidence.dmfp.beyond import learning, references
 from derivata.numerics.meanfield.dmfp import WARNING_SHARE, dmfp_iterates, solve_dmfp
-from derivata.numerics.meanfield_evidence import learning, references
 from derivata.verify import plot_style
-from derivata.verify.checks import Equals, Reference
+from derivata.verify.checks import Between, Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
 from derivata.verify.papers.common.drawing import error_bars
-from derivata.verify.papers.common.sampling import (
-    Sample,
-    Trials,
-    variance,
-)
+from derivata.verify.papers.common.sampling import Sample, variance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,17 +79,16 @@ def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, 
         rows[_CHUNKS:, :, worst[0], worst[1]],
         _CHUNKS * mdps,
         lambda row: float(1 - solution.var[worst] / variance(row)),
-        bias=_DIAGNOSTIC_ERROR,
     )
     return solution.missing_variance, simulated
 
 
-def _diagnostic_tracks_sampling(context: Context) -> list[Trial]:
+def _diagnostic_tracks_sampling(context: Context) -> Iterator[Between]:
     points = [(_RIVER, 0), (_RIVER, 100), (_MILD, 0), (_RANDOM, 0), (_RANDOM, 100)]
-    return [
-        Trial({"MDP": setting, "visits": visits}, *_missing_share(context, setting, visits))
-        for setting, visits in context.size(points[:3], points, points)
-    ]
+    for setting, visits in context.size(points[:3], points, points):
+        diagnostic, share = _missing_share(context, setting, visits)
+        ends = diagnostic - _DIAGNOSTIC_ERROR, diagnostic + _DIAGNOSTIC_ERROR
+        yield Between({"MDP": setting, "visits": visits}, share, *ends)
 
 
 def _draw_iterates(figure: "Figure", context: Context) -> None:
@@ -161,14 +156,16 @@ CLAIMS = (
         "extension",
         (
             *(
-                Trials(
+                Simulation(
                     "one sampled Bellman update of the solution",
                     partial(_update_leaves_solution, policy),
-                    part,
+                    part=part,
                 )
                 for policy, part in ((False, "optimal values"), (True, "policy evaluation"))
             ),
-            Trials("the first state's means in sampled MDPs at horizon 2", _second_horizon, "finite horizon"),
+            Simulation(
+                "the first state's means in sampled MDPs at horizon 2", _second_horizon, part="finite horizon"
+            ),
         ),
         prose="Independent Gaussian Q-values with the means and variances from solve_dmfp keep those moments "
         "under one Bellman update with sampled transitions and rewards, for the optimal policy and for a "
@@ -183,7 +180,7 @@ CLAIMS = (
         (),
         "extension",
         (
-            Trials(
+            Simulation(
                 "the share of variance missing from the worst pair of sampled MDPs",
                 _diagnostic_tracks_sampling,
             ),

@@ -1,27 +1,26 @@
 """How sampled MDPs approach the limit law as N grows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.dmfp.beyond import finite_size as derivation
+from derivata.numerics.evidence.dmfp.beyond import references
+from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, plain_sums, planted_sums
 from derivata.numerics.meanfield.dmfp import solve_dmfp
 from derivata.numerics.meanfield.finite_size import finite_size_terms
 from derivata.numerics.meanfield.limit import limit_law
 from derivata.numerics.meanfield.linear_response import influence_moments
-from derivata.numerics.meanfield_evidence import references
-from derivata.numerics.meanfield_evidence.symmetric import Sums, plain_sums, planted_sums
 from derivata.numerics.posterior.model import Posterior
 from derivata.verify import plot_style
-from derivata.verify.checks import Equals, Reference, formula_at
+from derivata.verify.checks import Between, Equals, Reference, Simulation, formula_at
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
 from derivata.verify.papers.common.drawing import error_bars
-from derivata.verify.papers.common.sampling import Trials, scaled
+from derivata.verify.papers.common.sampling import scaled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -103,20 +102,20 @@ def _first_order(context: Context) -> Iterator[Trial]:
     )
 
 
-def _variance_is_close(context: Context) -> Iterator[Trial]:
-    for ensemble in context.size(_QUICK, _STANDARD, _DEEP):
-        # Both sides are divided by the simulated variance, so that the detectable error is relative.
-        found, predicted = ensemble.simulate(context, "variance"), finite_size_terms(*ensemble[:4]).variance
-        ratio = replace(scaled(found, 1 / found.value), bias=ensemble.allowed_error())
-        yield Trial(ensemble.point(), predicted / found.value, ratio)
+def _relative_error(ensemble: Ensemble, found: Estimate, predicted: float, allowed: float) -> Between:
+    return Between(ensemble.point(), scaled(found, 1 / predicted, -1), -allowed, allowed)
 
 
-def _mean_is_close(context: Context) -> Iterator[Trial]:
+def _variance_is_close(context: Context) -> Iterator[Between]:
+    for each in context.size(_QUICK, _STANDARD, _DEEP):
+        predicted = finite_size_terms(*each[:4]).variance
+        yield _relative_error(each, each.simulate(context, "variance"), predicted, each.allowed_error())
+
+
+def _mean_is_close(context: Context) -> Iterator[Between]:
     predicted = limit_law(20, 0.9).mean
     for each in context.size(_FIGURE[1:2], _FIGURE[1:4], _FIGURE[1:]):
-        yield Trial(
-            each.point(), predicted, replace(each.simulate(context, "mean"), bias=_MEAN_ERROR * predicted)
-        )
+        yield _relative_error(each, each.simulate(context, "mean"), predicted, _MEAN_ERROR)
 
 
 def _dots(axis: "Axes", context: Context, ensembles: list[Ensemble], moment: str) -> None:
@@ -212,7 +211,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (Trials("N times the covariance over sampled MDPs, extrapolated in 1/N", _first_order),),
+        (Simulation("N times the covariance over sampled MDPs, extrapolated in 1/N", _first_order),),
         prose="As N grows, N times the covariance of two states' Q-values tends to the value that the "
         "influence g gives it.",
         steps=derivation.INFLUENCE,
@@ -242,7 +241,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (Trials("the variance over sampled MDPs, in relative terms", _variance_is_close),),
+        (Simulation("the variance over sampled MDPs, in relative terms", _variance_is_close),),
         prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is "
         r"within 10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that "
         r"product is 2 or more.",
@@ -257,7 +256,7 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (Trials("the mean over sampled MDPs", _mean_is_close),),
+        (Simulation("the mean over sampled MDPs", _mean_is_close),),
         prose=f"With 20 actions, a discount of 0.9 and N(0, 1) rewards, the limit law's mean is within "
         f"{_MEAN_ERROR:.1%} of the mean across MDPs at each size simulated, from 50 states on.",
     ),

@@ -1,8 +1,8 @@
 """The mean field on learned posteriors: where the paper's recursion diverges, and a closure that holds."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy as sp
@@ -10,21 +10,19 @@ import sympy as sp
 from derivata.derivations.dmfp.beyond import correlated, instability
 from derivata.derivations.dmfp.beyond.exact_maximum import m_A
 from derivata.derivations.dmfp.propagation import m
+from derivata.numerics.evidence.dmfp.beyond import learning, references
 from derivata.numerics.meanfield.audit import MEAN_LIMIT, SD_LIMIT, WORST_SD_LIMIT
 from derivata.numerics.meanfield.correlated import solve_correlated
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
 from derivata.numerics.meanfield.maximum import maximum_moments
-from derivata.numerics.meanfield_evidence import learning, references
 from derivata.numerics.posterior.ensemble import sample_iterates
 from derivata.numerics.validation import Floats
 from derivata.verify import plot_style
-from derivata.verify.checks import Equals, Holds, Reference
+from derivata.verify.checks import Between, Case, Equals, Holds, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.statistics import Trial
 from derivata.verify.language.statement import Statement
-from derivata.verify.papers.common.comparisons import Case, Cases, evaluator
-from derivata.verify.papers.common.sampling import Sample, Trials, between, variance
+from derivata.verify.papers.common.sampling import Sample, variance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,8 +66,13 @@ def _sampled(context: Context, setting: str, visits: int) -> tuple[Floats, int]:
     return rows.reshape(2 * _CHUNKS, 2, -1), mdps
 
 
-def _error_of_closure(context: Context, setting: str, visits: int, part: str) -> Trial:
-    solution = solve_correlated(learning.setting_posterior(setting, visits), audit_samples=0, warn=False)
+@cache
+def _closure(setting: str, visits: int) -> Any:
+    return solve_correlated(learning.setting_posterior(setting, visits), audit_samples=0, warn=False)
+
+
+def _error_of_closure(context: Context, setting: str, visits: int, part: str) -> Between:
+    solution = _closure(setting, visits)
     (rows, mdps), live = _sampled(context, setting, visits), solution.var.ravel() > 0
     mean, sd, rows = solution.mean.ravel()[live], np.sqrt(solution.var.ravel()[live]), rows[:, :, live]
 
@@ -83,10 +86,10 @@ def _error_of_closure(context: Context, setting: str, visits: int, part: str) ->
         -1 if part == "worst sd" else len(sd) // 2
     ]
     estimate = Sample(rows[_CHUNKS:], _CHUNKS * mdps).estimate(lambda moments: errors(moments)[pair])
-    return between({"MDP": setting, "visits": visits}, estimate, -_LIMITS[part], _LIMITS[part])
+    return Between({"MDP": setting, "visits": visits}, estimate, -_LIMITS[part], _LIMITS[part])
 
 
-def _closure_matches_sampling(part: str, context: Context) -> list[Trial]:
+def _closure_matches_sampling(part: str, context: Context) -> list[Between]:
     return [
         _error_of_closure(context, *each, part) for each in context.size(_SHOWN[1:], _SETTINGS, _SETTINGS)
     ]
@@ -112,7 +115,7 @@ def _draw_error_bars(figure: "Figure", context: Context) -> None:
         truth = np.sqrt(variance(_sampled(context, setting, visits)[0].mean(axis=0))[live])
         for solution, colour, name in (
             (solve_dmfp(posterior, warn=False), plot_style.CORRECTED, "independent"),
-            (solve_correlated(posterior, audit_samples=0, warn=False), plot_style.EXTENSION, "correlated"),
+            (_closure(setting, visits), plot_style.EXTENSION, "correlated"),
         ):
             axis.plot(
                 truth,
@@ -148,11 +151,10 @@ CLAIMS = (
         (
             Equals(instability.growth_from_mean_square),
             Holds(_variance_is_large_enough, "the other terms only add to the variance"),
-            Cases(
+            Reference(
                 "iterates of the recursion at A = 4, p = 0.9, weight 1 and discount 0.95",
                 _iterates_grow,
-                "precision",
-                "it diverges",
+                part="it diverges",
             ),
         ),
         instability.GROWTH,
@@ -160,7 +162,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.correlated.linear-response",
-        "The mean and variance of a value, to first order in the posterior's variances",
+        "The mean and variance of a value on two states, to first order in the posterior's variances",
         "dmfp",
         (),
         "extension",
@@ -172,7 +174,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.correlated.chosen-row",
-        "A chosen row is tilted towards good states",
+        "A normal row that is chosen over a certain rival is tilted towards good states",
         "dmfp",
         (),
         "extension",
@@ -189,10 +191,10 @@ CLAIMS = (
         (),
         "extension",
         tuple(
-            Trials(
+            Simulation(
                 "the error of solve_correlated, in sampled standard deviations",
                 partial(_closure_matches_sampling, part),
-                part,
+                part=part,
             )
             for part in _LIMITS
         ),

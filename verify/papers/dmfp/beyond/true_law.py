@@ -7,22 +7,22 @@ import numpy as np
 from scipy import special
 
 from derivata.derivations.dmfp.beyond import limit_law as derivation
-from derivata.numerics.meanfield.fixed_point import TOLERANCE
-from derivata.numerics.meanfield.limit import LimitLaw, limit_law
-from derivata.numerics.meanfield_evidence import references
-from derivata.numerics.meanfield_evidence.population import (
+from derivata.numerics.evidence.dmfp.beyond import references
+from derivata.numerics.evidence.dmfp.beyond.population import (
     LEVELS,
     Population,
     named_rewards,
     population,
     stick_moments,
 )
+from derivata.numerics.meanfield.fixed_point import TOLERANCE
+from derivata.numerics.meanfield.limit import LimitLaw, limit_law
 from derivata.verify import plot_style
 from derivata.verify.checks import Equals, Exact, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
-from derivata.verify.papers.common.sampling import Trials, sample_scalars
+from derivata.verify.papers.common.sampling import sample_scalars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -121,9 +121,9 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (Trials("population dynamics with broken sticks", _matches_population),),
+        (Simulation("population dynamics with broken sticks", _matches_population),),
         prose="limit_law solves the distributional fixed point, for Gaussian and other rewards: its mean, "
-        f"variance, third cumulant and distribution function are right to its tolerance of {TOLERANCE:.2%}.",
+        "variance, third cumulant and distribution function are those of population dynamics.",
         steps=derivation.FIXED_POINT,
         note="With Gaussian rewards the skew is slight, but the maximum reads the upper tail and the horizon "
         "magnifies what it finds there.",

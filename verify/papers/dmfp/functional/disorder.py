@@ -2,15 +2,16 @@
 
 from fractions import Fraction
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from derivata.derivations.dmfp.functional import disorder
-from derivata.numerics.functional import references
-from derivata.numerics.functional.simulation import coupling_terms, quenched_factor
-from derivata.verify.checks import Equals, Exact, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.numerics.evidence.dmfp.functional import references
+from derivata.numerics.evidence.dmfp.functional.simulation import coupling_terms, quenched_factor
+from derivata.verify.checks import Equals, Exact, Holds, Point, Reference, Simulation
+from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import mean
@@ -43,28 +44,58 @@ def _sampled_halves(context: Context, t: float) -> Estimate:
 
 
 def _sampled_normal(context: Context, Sbar: float, nu_S: float) -> Estimate:
-    no_reward = dict.fromkeys(("x_1", "x_2", "mu_rho", "nu_rho"), 0.0)
+    no_reward = dict.fromkeys(("X_1", "mu_rho", "nu_rho"), 0.0)
     return simulated(context, quenched_factor, float, Sbar=Sbar, nu_S=nu_S, **no_reward)
 
 
-def _enumerated_variance(x_1: Any, x_2: Any, V_11: Any, V_12: Any, V_21: Any, V_22: Any) -> Fraction:
-    u = (x_1 * V_11 + x_2 * V_12, x_1 * V_21 + x_2 * V_22)
-    return references.urn_moments([Fraction(1, 2)] * 2, u, u)[1]
+def _averaged_point(x: tuple[str, ...], **rest: Any) -> Point:
+    fields = [Fraction(each) for each in x]
+    return {"X_1": sum(fields), "X_2": sum(each**2 for each in fields), **rest}
+
+
+def _sampled_average(context: Context, X_2: float, **point: float) -> Estimate:
+    return simulated(context, quenched_factor, np.log, **point)
+
+
+def _weighted_point(weights: tuple[str, ...], u: tuple[str, ...]) -> Point:
+    total = sum(map(Fraction, weights))
+    point: dict[str, Any] = {"alpha_0": total}
+    for k in (1, 2):
+        point[f"ubar_{k}"] = (
+            sum(Fraction(a) * Fraction(x) ** k for a, x in zip(weights, u, strict=True)) / total
+        )
+    for state, (weight, value) in enumerate(zip(weights, u, strict=True), start=1):
+        point |= {f"alpha_{state}": weight, f"u_{state}": value}
+    return point
+
+
+def _regrouped_checks(with_diagonal: bool) -> tuple[Holds, Reference]:
+    """Without the diagonal of its second sum, a form exceeds the variance by that diagonal."""
+
+    def enumerated(N: int, T_same: Fraction, **_: Any) -> Fraction:
+        u = _COUPLINGS[N]
+        return references.urn_moments([Fraction(1, N)] * N, u, u)[1] + (
+            not with_diagonal
+        ) * T_same / Fraction(2 * N**2)
+
+    points = [
+        {"N": N, "T_same": sum(x * x for x in u), "T_apart": sum(x * y for x, y in permutations(u, 2))}
+        for N, u in _COUPLINGS.items()
+    ]
+    excess = "0" if with_diagonal else "T_same/(2*N**2)"
+    return statements.regrouped(excess), Exact("all pairs of draws from a Polya urn", enumerated, points)
 
 
 _NORMALS = ({"Sbar": "0.3", "nu_S": "0.5"}, {"Sbar": -2, "nu_S": 3})
 _WEIGHTED = (
-    {"alpha_1": "0.5", "alpha_2": 2, "alpha_3": "1.5", "u_1": 1, "u_2": -2, "u_3": 4},
-    {"alpha_1": "1e-6", "alpha_2": 1000, "alpha_3": "1/3", "u_1": 7, "u_2": "0.1", "u_3": -5},
+    _weighted_point(("0.5", "2", "1.5"), ("1", "-2", "4")),
+    _weighted_point(("1e-6", "1000", "1/3"), ("7", "0.1", "-5")),
 )
 _AVERAGED = (
-    {"x_1": "0.5", "x_2": "0.25", "mu_rho": "0.2", "nu_rho": "0.7", "Sbar": "0.3", "nu_S": "0.4"},
-    {"x_1": -2, "x_2": "0.5", "mu_rho": -1, "nu_rho": 2, "Sbar": -3, "nu_S": "1.5"},
+    _averaged_point(("0.5", "0.25"), mu_rho="0.2", nu_rho="0.7", Sbar="0.3", nu_S="0.4"),
+    _averaged_point(("-2", "0.5"), mu_rho=-1, nu_rho=2, Sbar=-3, nu_S="1.5"),
 )
-_FIELDS = (
-    {"x_1": 2, "x_2": -3, "V_11": 1, "V_12": 5, "V_21": -2, "V_22": "0.5"},
-    {"x_1": "0.1", "x_2": 7, "V_11": 4, "V_12": -1, "V_21": 3, "V_22": 6},
-)
+_COUPLINGS = {2: (-13, 5), 3: (4, -1, 7)}  # For each state, its values summed against the response fields.
 
 _HALVES_CHECKS = (
     Reference("the series of the beta law's moments", references.share_transform, ({"t": 6}, {"t": "0.01"})),
@@ -75,30 +106,25 @@ _GAUSSIAN_CHECKS = (
     Reference("quadrature", lambda Sbar, nu_S: references.normal_transform(-1, Sbar, nu_S), _NORMALS),
     Simulation("draws of a normal S", _sampled_normal, _NORMALS[:1]),
 )
-_FLAT_VARIANCE_CHECKS = (Equals(disorder.flat_variance), *flat_prior_checks(covariance, crossed=False))
+
 _AVERAGED_CHECKS = (
+    statements.AVERAGED,
     Reference("quadrature over the reward and over S", references.log_disorder_average, _AVERAGED),
-    Simulation(
-        "one reward kept for both iterations",
-        partial(simulated, chunk=quenched_factor, statistic=np.log),
-        _AVERAGED[:1],
-    ),
+    Simulation("one reward kept for every iteration", _sampled_average, _AVERAGED[:1]),
 )
-_REGROUPED_CHECKS = (Exact("all pairs of draws from a Polya urn", _enumerated_variance, _FIELDS),)
+
 
 _claim = partial(Claim, paper="dmfp")
 
 CLAIMS = (
     _claim(
         id="dmfp.disorder-factorises",
-        title="The average factorises over pairs, for two pairs with uniform probabilities on two states",
+        title="The average factorises over pairs",
         equations=("B.4", "B.5"),
         form="printed",
-        formula=disorder.TWO_PAIRS,
-        checks=(
-            Equals(disorder.joint_average),
-            Reference("quadrature over the square", references.two_pairs, ({"x_1": "0.5", "x_2": "0.25"},)),
-        ),
+        prose="For two independent, bounded coupling terms of any laws, the average of the product of their "
+        "exponentials is the product of the averages. More pairs follow one at a time.",
+        checks=(statements.FACTORISES,),
     ),
     _claim(
         id="dmfp.gaussian-coupling.printed",
@@ -107,15 +133,6 @@ CLAIMS = (
         form="printed",
         formula=disorder.HALVES_PRINTED,
         checks=_HALVES_CHECKS,
-        erratum=Erratum(
-            "result",
-            r"No central limit theorem holds at $\alpha = 1/N$, since a few states carry nearly all the "
-            "probability. The normal law is an approximation that keeps two cumulants, and its error does "
-            "not shrink with N. The updates 4.1 and 4.2 do not need it, but the moments of the maximum that "
-            "they take in do.",
-            "dmfp.gaussian-coupling.corrected",
-            stops_at=("B.17",),
-        ),
     ),
     _claim(
         id="dmfp.gaussian-coupling.corrected",
@@ -146,14 +163,6 @@ CLAIMS = (
         form="printed",
         formula=disorder.GAUSSIAN_INTEGRAL_PRINTED,
         checks=_GAUSSIAN_CHECKS,
-        erratum=Erratum(
-            "result",
-            r"The integral is $\exp(-\bar S + \sigma_S^2/2)$. B.18 recovers both signs but never the half, "
-            "which doubles the variance that the transitions add in the saddle-point theory. The recursions "
-            "of Section 4 are derived apart from it, and do not inherit the error.",
-            "dmfp.gaussian-integral.corrected",
-            stops_at=("B.17",),
-        ),
     ),
     _claim(
         id="dmfp.gaussian-integral.corrected",
@@ -165,7 +174,7 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.coupling-moments",
-        title="The mean and variance of the coupling term for any weights, shown on three states",
+        title="The mean and variance of the coupling term for any weights",
         equations=("B.8", "B.9", "B.24", "B.25"),
         form="printed",
         formula=disorder.COUPLING_MOMENTS,
@@ -185,18 +194,13 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.flat-coupling-variance.printed",
-        title="Its variance under the flat prior",
+        title="Its variance under the flat prior, to leading order in N",
         equations=("5.9", "B.11"),
         form="printed",
         formula=disorder.FLAT_VARIANCE_PRINTED,
-        checks=_FLAT_VARIANCE_CHECKS,
-        erratum=Erratum(
-            "contained",
-            "The second sum must include equal states, as the first line of B.13 does; the difference is of "
-            r"order 1/N. The halves need $N\alpha = 1$, not merely $\alpha$ of order 1/N.",
-            "dmfp.flat-coupling-variance.corrected",
-            stops_at=("B.17",),
-        ),
+        checks=(Equals(lambda: disorder.flat_variance() + disorder.DIAGONAL),),
+        note="The printed form exceeds the variance by the mean square of u over 2N, which the paper later "
+        r"says that it ignores. The halves need $N\alpha = 1$, not merely $\alpha$ of order 1/N.",
     ),
     _claim(
         id="dmfp.flat-coupling-variance.corrected",
@@ -204,24 +208,15 @@ CLAIMS = (
         equations=("5.9", "B.11"),
         form="corrected",
         formula=disorder.FLAT_VARIANCE,
-        checks=_FLAT_VARIANCE_CHECKS,
+        checks=(Equals(disorder.flat_variance), *flat_prior_checks(covariance, crossed=False)),
     ),
     _claim(
         id="dmfp.averaged-functional.printed",
-        title="The averaged exponent, for one pair, shown over two iterations",
+        title="The averaged exponent, for one pair",
         equations=("5.7", "B.12"),
         form="printed",
         formula=disorder.AVERAGED_PRINTED,
-        checks=(statements.AVERAGED_PRINTED, *_AVERAGED_CHECKS),
-        erratum=Erratum(
-            "result",
-            "A reward is the same at every iteration, so its variance multiplies the square of the summed "
-            "response fields; the printed sum of squares loses the correlation across iterations that "
-            r"rewards cause. The transitions contribute $+\sigma_S^2/2$, not $-\sigma_S^2$. Section 4 is not "
-            "affected.",
-            "dmfp.averaged-functional.corrected",
-            stops_at=("B.17",),
-        ),
+        checks=_AVERAGED_CHECKS,
     ),
     _claim(
         id="dmfp.averaged-functional.corrected",
@@ -229,29 +224,24 @@ CLAIMS = (
         equations=("5.7", "B.12"),
         form="corrected",
         formula=disorder.AVERAGED,
-        checks=(statements.AVERAGED, *_AVERAGED_CHECKS),
+        checks=_AVERAGED_CHECKS,
     ),
     _claim(
         id="dmfp.regrouped-variance.printed",
-        title="The variance regrouped by iterations, shown on two states and two iterations",
+        title="The variance regrouped by iterations, to leading order in N",
         equations=("B.13",),
         form="printed",
         formula=disorder.REGROUPED_PRINTED,
-        checks=(statements.REGROUPED_PRINTED, *_REGROUPED_CHECKS),
-        erratum=Erratum(
-            "slip",
-            "In the last line a bracket closes early, so the second term loses its response fields, and its "
-            "sum again omits equal states. B.14 takes up the right form.",
-            "dmfp.regrouped-variance.corrected",
-            stops_at=("B.15",),
-        ),
+        checks=_regrouped_checks(with_diagonal=False),
+        note="In the extracted text a bracket closes at the last line break. It is read as enclosing both "
+        "terms, as B.14 has them. The second sum leaves out its diagonal, as in B.11.",
     ),
     _claim(
         id="dmfp.regrouped-variance.corrected",
-        title="That regrouping with the bracket around both terms",
+        title="That regrouping with the diagonal in its second sum",
         equations=("B.13",),
         form="corrected",
         formula=disorder.REGROUPED,
-        checks=(statements.REGROUPED, *_REGROUPED_CHECKS),
+        checks=_regrouped_checks(with_diagonal=True),
     ),
 )

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from derivata.numerics.functional.references import urn_moments
-from derivata.numerics.functional.simulation import coupling_terms
-from derivata.verify.checks import Exact, Point, Simulation
+from derivata.numerics.evidence.dmfp.functional.references import urn_moments
+from derivata.numerics.evidence.dmfp.functional.simulation import coupling_terms
+from derivata.verify.checks import Exact, Point, Reference, Simulation
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
 from derivata.verify.papers.common.sampling import sample_scalars
@@ -28,7 +28,9 @@ def covariance(row: np.ndarray) -> float:
     return row[2] - row[0] * row[1]
 
 
-def flat_prior_checks(statistic: Callable[[np.ndarray], float], crossed: bool) -> tuple[Exact, Simulation]:
+def flat_prior_checks(
+    statistic: Callable[[np.ndarray], float], crossed: bool
+) -> tuple[Reference, Simulation]:
     """Checks of the `mean` or `covariance` of Dirichlet averages of values, at weights 1/N.
 
     If `crossed`, the covariance is between the two vectors of values; if not, it is the first one's variance.

@@ -3,17 +3,17 @@
 from functools import partial
 
 from derivata.derivations.dmfp.functional import path
-from derivata.numerics.functional import references
-from derivata.numerics.functional.simulation import noisy_iteration
-from derivata.verify.checks import Equals, Exact, Reference, Simulation
-from derivata.verify.claim import Claim, Erratum
+from derivata.numerics.evidence.dmfp.functional import references
+from derivata.numerics.evidence.dmfp.functional.simulation import noisy_iteration
+from derivata.verify.checks import Equals, Exact, Point, Reference, Simulation
+from derivata.verify.claim import Claim
 from derivata.verify.papers.dmfp.functional.instances import simulated
 
 TITLE = "The generating functional: the path integral"
 
-_PAIRS = (
-    {"rho": "0.5", "beta": "0.9", "p": "0.25", "V_1": 1, "V_2": -2},
-    {"rho": -1, "beta": "0.3", "p": "0.8", "V_1": "0.4", "V_2": 3},
+_PAIRS: tuple[Point, ...] = (
+    {"rho": "0.5", "beta": "0.9", "V": "-1.25"},
+    {"rho": -1, "beta": "0.3", "V": "0.92"},
 )
 _NOISY = [{**pair, "q": "0.7", "nu_W": noise} for pair, noise in zip(_PAIRS, (2, "0.6"), strict=True)]
 _SOURCED = [{**point, "j": "0.4", "jtilde": "0.2"} for point in _NOISY]
@@ -23,12 +23,16 @@ _ITERATED = (
 )
 _SLOPE = "the slope of the next iterate's distribution function"
 _TILTED = "that slope for a lowered reward, times the exponential of 5.4"
-_RESTORED = "Shown on two states with values $V_1$ and $V_2$, with the discount restored."
+_RESTORED = "Shown with the discount restored."
 
-_UPDATE_CHECKS = (
-    Equals(path.bellman_update),
-    Exact("the expected return of one step", references.update, [{**pair, "W": "0.1"} for pair in _PAIRS]),
+_STEPS = (
+    {**_PAIRS[0], "W": "0.1", "p": "0.25", "V_1": 1, "V_2": -2},
+    {**_PAIRS[1], "W": -3, "p": "0.8", "V_1": "0.4", "V_2": 3},
 )
+_UPDATE_CHECKS = (
+    Exact("the expected return of one step to either of two states", references.update, _STEPS),
+)
+_WEIGHT_CHECKS = (Equals(path.weight_by_definition), Reference(_TILTED, references.weight, _SOURCED))
 
 _claim = partial(Claim, paper="dmfp")
 
@@ -40,17 +44,11 @@ CLAIMS = (
         form="printed",
         formula=path.UPDATE_PRINTED,
         checks=_UPDATE_CHECKS,
-        erratum=Erratum(
-            "contained",
-            "The discount of 3.1 is missing, here and in all that follows. Reading the nonlinearity as the "
-            "discounted maximum restores it.",
-            "dmfp.noisy-iteration.corrected",
-            stops_at=("B.17",),
-        ),
     ),
     _claim(
         id="dmfp.noisy-iteration.corrected",
-        title="The noisy iteration with its discount, on two states",
+        title="With its discount, the noisy iteration is 3.1 plus noise",
+        note="This restates 3.1, so there is nothing to prove.",
         equations=("5.1", "B.1"),
         form="corrected",
         formula=path.UPDATE,
@@ -62,15 +60,11 @@ CLAIMS = (
         equations=("5.2",),
         form="printed",
         formula=path.DENSITY_PRINTED,
-        checks=(Equals(path.density), Reference(_SLOPE, references.density, _NOISY)),
-        note=_RESTORED,
-        erratum=Erratum(
-            "slip",
-            "The nonlinearity is applied to the pair's own state, so the transition probabilities sum to 1 "
-            "and drop out. It belongs to the next state, as in 5.1. The index recurs in 5.3, 5.5 and 5.6.",
-            "dmfp.trajectory-density.corrected",
-            stops_at=("5.7",),
+        checks=(
+            Equals(path.density),
+            Reference(_SLOPE, references.density, [{**point, "V_own": 1} for point in _NOISY]),
         ),
+        note=_RESTORED,
     ),
     _claim(
         id="dmfp.response-field.printed",
@@ -83,22 +77,15 @@ CLAIMS = (
             Reference(_SLOPE, references.density, [{**point, "W": 1} for point in _NOISY]),
         ),
         note=_RESTORED,
-        erratum=Erratum(
-            "slip",
-            "The second line keeps the noise in the exponent after averaging over it. The lower limit, here "
-            r"and in 5.5 and 5.7, should be $-i\infty$.",
-            "dmfp.trajectory-density.corrected",
-            stops_at=("5.5",),
-        ),
     ),
     _claim(
         id="dmfp.trajectory-density.corrected",
-        title="The response integral gives the density of the next iterate, on two states",
+        title="The response integral gives the density of the next iterate",
         equations=("5.2", "5.3"),
         form="corrected",
         formula=path.DENSITY,
         checks=(
-            Equals(path.density),
+            Equals(path.response_integral),
             Reference(_SLOPE, references.density, _NOISY),
             Reference("quadrature along the imaginary axis", references.contour_density, _NOISY),
         ),
@@ -114,36 +101,24 @@ CLAIMS = (
             Reference(_TILTED, references.weight, [{**point, "Q_n": 1} for point in _SOURCED]),
         ),
         note=_RESTORED,
-        erratum=Erratum(
-            "slip",
-            "The response field multiplies the present iterate in place of the next, so nothing confines the "
-            "last iterate and its integral diverges. 5.7 repeats this; B.3 has the right index.",
-            "dmfp.path-integral.corrected",
-            stops_at=("5.6",),
-        ),
     ),
     _claim(
         id="dmfp.path-integral-appendix.printed",
-        title="The path integral of the appendix is the generating function",
+        title="The path integral of the appendix has the integrand of the generating function",
         equations=("B.3",),
         form="printed",
-        formula=path.WEIGHT_APPENDIX,
-        checks=(Equals(path.weight_by_definition), Reference(_TILTED, references.weight, _SOURCED)),
-        note=_RESTORED,
-        erratum=Erratum(
-            "slip",
-            "A bracket closes late, so the response field multiplies both source terms.",
-            "dmfp.path-integral.corrected",
-            stops_at=("B.4", "B.12"),
-        ),
+        formula=path.WEIGHT,
+        checks=_WEIGHT_CHECKS,
+        note="In the extracted text a bracket closes after the sources. It is read as closing before them, "
+        f"as in 5.5 and B.12. {_RESTORED}",
     ),
     _claim(
         id="dmfp.path-integral.corrected",
-        title="The path integral has the integrand of the generating function, on two states",
+        title="The path integral has the integrand of the generating function",
         equations=("5.5", "B.3"),
         form="corrected",
         formula=path.WEIGHT,
-        checks=(Equals(path.weight_by_definition), Reference(_TILTED, references.weight, _SOURCED)),
+        checks=_WEIGHT_CHECKS,
     ),
     _claim(
         id="dmfp.path-integral.three-iterates",

@@ -1,83 +1,93 @@
-"""The generating functional's results for any numbers of states N and of iterations K."""
+"""The generating functional's steps for any numbers of states N and of iterations K, left to the judge."""
 
-import sympy as sp
+from derivata.derivations.dmfp.functional import saddle
+from derivata.verify.checks import Holds, Stated
 
-from derivata.derivations.dmfp.functional import disorder, saddle
-from derivata.verify.papers.dmfp.general import InGeneral
+_SIZE = "integer [1, oo)"
 
-_SIZES = {"N, K": "integer [1, oo)"}
+FACTORISES = Stated(
+    "E(exp(-x*S_1 - y*S_2)) == E(exp(-x*S_1))*E(exp(-y*S_2))",
+    {"x, y": "real"},
+    random={"S_1": "any [0, 1]", "S_2": "any [0, 1]"},
+)
 
-
-def _themselves(names: str) -> dict[str, sp.Basic]:
-    return {name: sp.Symbol(name) for name in names.split()}
-
-
-# From the Dirichlet moments E[P_i] and E[P_i P_j], to forms in the mean and the covariance B.26.
-COUPLING_MOMENTS = InGeneral(
-    "Matrix([[first], [second - first**2]])",
-    "Matrix([[dot(p, u)], [u.T*(diag(p) - p*p.T)*u/(total + 1)]])",
-    {**_SIZES, "alpha": "positive vector(N)", "u": "vector(N)"},
-    {"N": 3, "alpha": sp.Matrix(disorder.WEIGHTS), "u": sp.Matrix(disorder.COUPLINGS)},
-    (
-        "total = Sum(alpha[i], (i, 1, N))",
-        "p = alpha/total",
-        "first = Sum(alpha[i]*u[i], (i, 1, N))/total",
+# From the Dirichlet moments E[P_i] and E[P_i P_j].
+COUPLING_MOMENTS = Stated(
+    "Matrix([first, second - first**2]) == Matrix([{0}, {1}])",
+    {"N": _SIZE, "alpha": "positive vector(N)", "u": "vector(N)"},
+    define=(
+        "alpha_0 = Sum(alpha[i], (i, 1, N))",
+        "p = alpha/alpha_0",
+        "ubar_1 = dot(p, u)",
+        "ubar_2 = Sum(p[i]*u[i]**2, (i, 1, N))",
+        "first = Sum(alpha[i]*u[i], (i, 1, N))/alpha_0",
         "second = Sum(Sum(alpha[i]*(alpha[j] + KroneckerDelta(i, j))*u[i]*u[j], (j, 1, N)), (i, 1, N))"
-        "/(total*(total + 1))",
+        "/(alpha_0*(alpha_0 + 1))",
     ),
 )
 
 
-def _regrouped(claimed: str) -> InGeneral:
-    """The first line of B.13, which is the corrected B.11, against the last."""
-    return InGeneral(
-        "Sum(u[s]**2, (s, 1, N))/(2*N) - Sum(u[s], (s, 1, N))**2/(2*N**2)",
-        f"Sum(Sum({claimed}, (m, 1, K)), (n, 1, K))",
-        {**_SIZES, "V": "matrix(N, K)", "x": "vector(K)"},
-        {"N": 2, "K": 2, "V": disorder.VALUES, "x": disorder.RESPONSES},
-        (
+def regrouped(excess: str) -> Holds:
+    """The first line of B.13, which is the exact variance, against the last."""
+    return Stated(
+        f"Sum(u[s]**2, (s, 1, N))/(2*N) - Sum(u[s], (s, 1, N))**2/(2*N**2) + {excess} == {{0}}",
+        {"N, K": _SIZE, "V": "matrix(N, K)", "x": "vector(K)"},
+        define=(
             "u = V*x",
             "same(n, m) = Sum(V[s, n]*V[s, m], (s, 1, N))",
-            "pairs(n, m) = Sum(V[s, n], (s, 1, N))*Sum(V[s, m], (s, 1, N))",
+            "apart(n, m) = Sum(V[s, n], (s, 1, N))*Sum(V[s, m], (s, 1, N)) - same(n, m)",
+            "T_same = Sum(Sum(x[n]*x[m]*same(n, m), (m, 1, K)), (n, 1, K))",
+            "T_apart = Sum(Sum(x[n]*x[m]*apart(n, m), (m, 1, K)), (n, 1, K))",
         ),
     )
 
 
-REGROUPED_PRINTED = _regrouped("x[n]*x[m]*same(n, m)/(2*N) - (pairs(n, m) - same(n, m))/(2*N**2)")
-REGROUPED = _regrouped("x[n]*x[m]*(same(n, m)/(2*N) - pairs(n, m)/(2*N**2))")
+_REWARD = {"K": _SIZE, "x": "vector(K)", "mu_rho": "real", "nu_rho": "positive"}
+_QUENCHED = {"rho": "Normal(mu_rho, sqrt(nu_rho))"}
+_RESPONSES = ("X_1 = Sum(x[n], (n, 1, K))", "X_2 = Sum(x[n]**2, (n, 1, K))")
 
-# The exponent is one normal variable, whose mean and variance add up; the corrected B.7 averages it.
-_REWARD = {**_SIZES, "x": "vector(K)", "mu_rho": "real", "nu_rho": "positive"}
-_EXPONENT = ("total = Sum(x[n], (n, 1, K))", "average(mean, variance) = -mean + variance/2")
-_PRINTED_REWARD = "Sum(-mu_rho*x[n] + nu_rho*x[n]**2/2, (n, 1, K))"
-_QUENCHED_REWARD = "Sum(-mu_rho*x[n] + nu_rho*Sum(x[n]*x[m], (m, 1, K))/2, (n, 1, K))"
+AVERAGED = Stated(
+    "log(E(exp(-rho*X_1 - S))) == {0}",
+    {**_REWARD, "Sbar": "real", "nu_S": "positive"},
+    random={**_QUENCHED, "S": "Normal(Sbar, sqrt(nu_S))"},
+    define=_RESPONSES,
+)
+
+SITE = Stated(
+    "log(E(exp(-rho*X_1 - beta*dot(x, h)))) == {0}",
+    {**_REWARD, "m": "vector(K)", "C": "positive definite matrix(K, K)", "beta": "[0, 1)"},
+    random={**_QUENCHED, "h": "MultivariateNormal(m, C)"},
+    define=(
+        *_RESPONSES,
+        "H_1 = dot(x, m)",
+        "H_2 = x.T*C*x",
+    ),
+)
 
 
-def _averaged(claimed: str) -> InGeneral:
-    return InGeneral(
-        "average(mu_rho*total + Sbar, nu_rho*total**2 + nu_S)",
-        claimed,
-        {**_REWARD, "Sbar": "real", "nu_S": "positive"},
-        {"K": 2, "x": disorder.RESPONSES, **_themselves("mu_rho nu_rho Sbar nu_S")},
-        _EXPONENT,
+def _stationary(text: str) -> Holds:
+    """A derivative of the action, where Z adds up K histories of weight w and values x at n and y at m."""
+    return Stated(
+        text,
+        {
+            "K": _SIZE,
+            "w": "positive vector(K)",
+            "x, y": "vector(K)",
+            **{str(each): "real" for each in saddle.FIELDS},
+        },
+        define=(
+            "weight(k) = w[k]*exp(Theta_2*x[k]*y[k] + Theta_4*x[k] + Theta_6*y[k])",
+            "Z = Sum(weight(k), (k, 1, K))",
+            "phi_n = Sum(x[k]*weight(k), (k, 1, K))/Z",
+            "phi_m = Sum(y[k]*weight(k), (k, 1, K))/Z",
+            "phi_nm = Sum(x[k]*y[k]*weight(k), (k, 1, K))/Z",
+            f"action = {saddle.ACTION.expr} + log(Z)",
+        ),
     )
 
 
-AVERAGED_PRINTED = _averaged(f"{_PRINTED_REWARD} - (Sbar + nu_S)")
-AVERAGED = _averaged(f"{_QUENCHED_REWARD} - Sbar + nu_S/2")
-
-
-def _site(reward: str, share: str) -> InGeneral:
-    fields = {"means": saddle.MEANS, "C": saddle.COVARIANCES}
-    quadratic = "Sum(Sum(x[n]*C[n, m]*x[m], (m, 1, K)), (n, 1, K))"
-    return InGeneral(
-        "average(mu_rho*total + beta*dot(x, means), nu_rho*total**2 + beta**2*x.T*C*x)",
-        f"{reward} - beta*Sum(x[n]*means[n], (n, 1, K)) + {share}*beta**2*{quadratic}",
-        {**_REWARD, "means": "vector(K)", "C": "positive semidefinite matrix(K, K)", "beta": "[0, 1)"},
-        {"K": 2, "x": disorder.RESPONSES, **fields, **_themselves("mu_rho nu_rho beta")},
-        _EXPONENT,
-    )
-
-
-SITE_PRINTED = _site(_PRINTED_REWARD, "1")
-SITE = _site(_QUENCHED_REWARD, "1/2")
+MEAN_FIELD = _stationary("Derivative(action, Theta_4) == {0} - Theta_3")
+# Where B.23 holds, the last term is 0.
+COVARIANCE_FIELD = _stationary(
+    "Derivative(action, Theta_2) == 2*({0} - Theta_1) + (phi_n*phi_m - Theta_3*Theta_5)"
+)

@@ -8,13 +8,11 @@ import sympy as sp
 
 from derivata.derivations.saul_singh.beyond import any_law as derived
 from derivata.numerics import landscape
-from derivata.numerics.landscape_evidence.examples import named_law
-from derivata.verify.checks import Equals, Reference
+from derivata.numerics.evidence.saul_singh.beyond.examples import named_law
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
-from derivata.verify.papers.common.comparisons import Case, Cases, evaluator
-from derivata.verify.papers.common.sampling import Trials
 from derivata.verify.papers.saul_singh.beyond import estimates, figures
 from derivata.verify.papers.saul_singh.beyond.estimates import COUNTED_RETURN, RADIUS, discount, laws
 
@@ -85,7 +83,7 @@ CLAIMS = (
         "saul-singh",
         ("47",),
         "extension",
-        (Trials("states of solved MDPs with random rewards, extrapolated in N", _optimal_returns),),
+        (Simulation("states of solved MDPs with random rewards, extrapolated in N", _optimal_returns),),
         prose=r"For rewards with a finite mean, the optimal return tends to the root of "
         r"$(1 - \gamma) v = \mathbb{E}(r - \gamma v)^+$, which best_return computes.",
         steps=derived.OPTIMUM_STEPS,
@@ -100,7 +98,7 @@ CLAIMS = (
         (
             Equals(derived.exponential_optimum),
             Reference(_THRESHOLDS, _exponential_optimum, _DISCOUNTS),
-            Cases(_SOLVER, partial(_solver_cases, "exponential"), "precision"),
+            Reference(_SOLVER, partial(_solver_cases, "exponential")),
         ),
         derived.EXPONENTIAL_OPTIMUM,
         section="3.1",
@@ -115,7 +113,7 @@ CLAIMS = (
         (
             Equals(derived.pareto_optimum),
             Reference(_THRESHOLDS, _pareto_optimum, _DISCOUNTS),
-            Cases(_SOLVER, partial(_solver_cases, "Pareto 2"), "precision"),
+            Reference(_SOLVER, partial(_solver_cases, "Pareto 2")),
         ),
         derived.PARETO_OPTIMUM,
         section="3.1",
@@ -127,7 +125,7 @@ CLAIMS = (
         "saul-singh",
         ("17",),
         "extension",
-        (Trials("policies counted by importance sampling, extrapolated in N", _entropies),),
+        (Simulation("policies counted by importance sampling, extrapolated in N", _entropies),),
         prose="Equation (17), as the function entropy computes it, gives the growth rate of the number of "
         "policies for unbounded, heavy-tailed and discrete rewards.",
         steps=derived.ENTROPY_STEPS,
@@ -138,7 +136,11 @@ CLAIMS = (
         "saul-singh",
         ("25",),
         "extension",
-        (Trials("policies on a shell counted by importance sampling, extrapolated in N", _shell_entropies),),
+        (
+            Simulation(
+                "policies on a shell counted by importance sampling, extrapolated in N", _shell_entropies
+            ),
+        ),
         prose="Equation (25), as shell_entropy computes it, does the same for the policies on a Hamming "
         "shell.",
         steps=derived.SHELL_STEPS,
@@ -149,7 +151,7 @@ CLAIMS = (
         "saul-singh",
         ("25",),
         "extension",
-        (Trials("random policies on a shell, extrapolated in N", _typical_returns),),
+        (Simulation("random policies on a shell, extrapolated in N", _typical_returns),),
         prose="A random policy at Hamming radius f returns what the optimal policy would with each action "
         "flipped with probability f. The function typical_return computes it; (26) is the case of the box.",
         steps=derived.TYPICAL_STEPS,

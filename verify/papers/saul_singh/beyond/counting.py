@@ -8,13 +8,12 @@ import sympy as sp
 
 from derivata.derivations.saul_singh.beyond import counting as derived
 from derivata.numerics import landscape
-from derivata.numerics.landscape_evidence.exact_sums import counted_entropy, enumerated_count
-from derivata.verify.checks import Equals
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import counted_entropy, enumerated_count
+from derivata.verify.checks import Case, Equals, Reference, Simulation
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Trial
-from derivata.verify.papers.common.comparisons import Case, Cases, Rate, tends_to
-from derivata.verify.papers.common.sampling import Trials
+from derivata.verify.papers.common.comparisons import of_order, tends_to
 from derivata.verify.papers.saul_singh.beyond import figures
 from derivata.verify.papers.saul_singh.beyond.estimates import (
     GIBBS_ALPHAS,
@@ -25,7 +24,7 @@ from derivata.verify.papers.saul_singh.beyond.estimates import (
 TITLE = "Past the paper: exact counts"
 
 _DISCOUNTS = (Fraction(3, 4), Fraction(19, 20))
-_SIZES = (128, 256)
+_SIZES = (64, 128, 256)
 
 
 def _enumerations(_: sp.Expr) -> Iterator[Case]:
@@ -68,10 +67,10 @@ def _gibbs_returns(context: Context) -> Iterator[Trial]:
         yield Trial({"alpha": alpha}, table.gibbs(0.95, alpha)[0], paper_gibbs_return(context, alpha))
 
 
-def _residual_rate(gamma: str, v: str) -> Rate:
+def _residual_rate(gamma: str, v: str) -> Reference:
     error = partial(count_residual, gamma=Fraction(gamma), v=Fraction(v))
     what = f"the exact count less the formula, at discount {gamma} and return {v}"
-    return Rate(what, error, "N", (64, 256), -1, "exhaustive")
+    return Reference(what, of_order(error, "N", _SIZES, -1))
 
 
 CLAIMS = (
@@ -82,8 +81,8 @@ CLAIMS = (
         ("11", "15"),
         "extension",
         (
-            Cases("every policy of up to 11 states, in integers", _enumerations),
-            Cases("every policy of 28 states", _large_enumeration),
+            Reference("every policy of up to 11 states, in integers", _enumerations),
+            Reference("every policy of 28 states", _large_enumeration),
         ),
         prose="For evenly spaced rewards, count_policies gives the exact number of policies whose return "
         "exceeds a level, without visiting them.",
@@ -95,7 +94,7 @@ CLAIMS = (
         "saul-singh",
         ("17",),
         "extension",
-        (Cases("exact counts of 128 and 256 states, extrapolated", _entropies),),
+        (Reference("exact counts of 64, 128 and 256 states, extrapolated", _entropies),),
         prose="The exact number of policies that return more than a positive v grows at the rate s(v) of "
         "(17).",
     ),
@@ -121,7 +120,7 @@ CLAIMS = (
         "saul-singh",
         ("28", "29"),
         "extension",
-        (Trials("Metropolis steps", _gibbs_returns),),
+        (Simulation("Metropolis steps", _gibbs_returns),),
         prose="At the paper's 128 states and discount 0.95, the mean return of chains that follow (28) is "
         "the average over all policies under the Gibbs law. No limit is taken on either side.",
         steps=derived.GIBBS_STEPS,

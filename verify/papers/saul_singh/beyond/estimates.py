@@ -5,14 +5,14 @@ from fractions import Fraction
 import numpy as np
 import sympy as sp
 
+from derivata.numerics.evidence.saul_singh.beyond import simulations
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import counted_entropy
+from derivata.numerics.evidence.saul_singh.beyond.examples import matched_discount
+from derivata.numerics.evidence.saul_singh.beyond.quadrature import count_ingredients
 from derivata.numerics.landscape.chains import LANES
-from derivata.numerics.landscape_evidence import simulations
-from derivata.numerics.landscape_evidence.exact_sums import counted_entropy
-from derivata.numerics.landscape_evidence.examples import matched_discount
-from derivata.numerics.landscape_evidence.quadrature import count_ingredients
+from derivata.verify.checks import evaluator
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
-from derivata.verify.papers.common.comparisons import evaluator
 from derivata.verify.papers.common.sampling import scaled
 
 CHUNKS = 32

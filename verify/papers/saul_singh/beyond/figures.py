@@ -8,9 +8,9 @@ import sympy as sp
 
 from derivata.derivations.saul_singh.beyond.counting import COUNT_CONSTANT
 from derivata.numerics import landscape
-from derivata.numerics.landscape_evidence.exact_sums import counted_entropy, gibbs_mean
-from derivata.numerics.landscape_evidence.examples import named_law
-from derivata.numerics.landscape_evidence.simulations import finite_landscape
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import counted_entropy, gibbs_mean
+from derivata.numerics.evidence.saul_singh.beyond.examples import named_law
+from derivata.numerics.evidence.saul_singh.beyond.simulations import finite_landscape
 from derivata.verify.judge.context import Context
 from derivata.verify.papers.common.drawing import crowded, error_bars
 from derivata.verify.papers.saul_singh.beyond import estimates

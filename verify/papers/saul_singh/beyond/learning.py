@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import sympy as sp
 
-from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh.beyond import any_law as derived
 from derivata.numerics import landscape
-from derivata.numerics.landscape_evidence.exact_sums import crossing_alpha, gibbs_mean
-from derivata.numerics.landscape_evidence.examples import MINED, named_law
-from derivata.numerics.landscape_evidence.simulations import finite_landscape
-from derivata.verify.checks import Equals
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import crossing_alpha, gibbs_mean
+from derivata.numerics.evidence.saul_singh.beyond.examples import MINED, named_law
+from derivata.numerics.evidence.saul_singh.beyond.simulations import finite_landscape
+from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
-from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.statistics import Trial, extrapolate
-from derivata.verify.papers.common.comparisons import Case, Cases, evaluator, tends_to
-from derivata.verify.papers.common.sampling import Trials
+from derivata.verify.papers.common.comparisons import tends_to
 from derivata.verify.papers.saul_singh.beyond import estimates, figures
 from derivata.verify.papers.saul_singh.beyond.estimates import ALPHAS, discount, laws
 
@@ -51,8 +47,8 @@ def _prefactor_cases(expr: sp.Expr) -> Iterator[Case]:
         of_entropy, of_learning = _prefactors(expr, law)
         best, losses, alphas = (
             landscape.best_return(*given),
-            1e-4 / 2 ** np.arange(2),
-            100 * 2 ** np.arange(2),
+            2e-4 / 2 ** np.arange(3),
+            50 * 2 ** np.arange(3),
         )
         ratios = landscape.entropy(best - losses, *given) / np.sqrt(losses)
         yield tends_to({"law": law, "equation": 19}, of_entropy, list(1 / losses), ratios)
@@ -62,10 +58,10 @@ def _prefactor_cases(expr: sp.Expr) -> Iterator[Case]:
         yield Case({"law": law}, landscape.learning_prefactor(*given), "==", of_learning, 1e-10)
 
 
-def _simulated_prefactors(expr: sp.Expr, context: Context) -> Iterator[Trial]:
+def _simulated_prefactors(context: Context) -> Iterator[Trial]:
     alphas = context.size(estimates.LARGE_ALPHAS, estimates.LARGE_ALPHAS, (*estimates.LARGE_ALPHAS, 24))
     for law in context.size(estimates.LAWS[:1], estimates.LAWS[:2], estimates.LAWS[:3]):
-        of_entropy, of_learning = _prefactors(expr, law)
+        of_entropy, of_learning = _prefactors(derived.PREFACTORS.expr, law)
         losses = [estimates.scaled_loss(context, law, alpha) for alpha in alphas]
         found = extrapolate([alpha**2 for alpha in alphas], losses)
         yield Trial({"law": law, "equation": 35}, of_learning, found)
@@ -74,11 +70,6 @@ def _simulated_prefactors(expr: sp.Expr, context: Context) -> Iterator[Trial]:
         yield Trial(
             {"law": law, "equation": 19}, of_entropy, replace(found, value=2 * root, error=found.error / root)
         )
-
-
-def _prefactors_match_chains(formula: Formula, context: Context) -> Iterator[Evidence]:
-    what = "Metropolis steps, extrapolated in N and in the inverse temperature"
-    return Trials(what, partial(_simulated_prefactors, formula.expr))(formula, context)
 
 
 def _three_roots(_: sp.Expr) -> Iterator[Case]:
@@ -92,7 +83,7 @@ def _three_roots(_: sp.Expr) -> Iterator[Case]:
 def _jump_cases(_: sp.Expr) -> Iterator[Case]:
     rewards = named_law("normal")
     (jump,) = landscape.learning_jumps(_JUMP_DISCOUNT, rewards)
-    sizes = (256, 512)
+    sizes = (128, 256, 512)
     finite = [finite_landscape("normal", states, _JUMP_DISCOUNT) for states in sizes]
     for alpha in _BESIDE_THE_JUMP:
         predicted = landscape.learning_curve(alpha, _JUMP_DISCOUNT, rewards)
@@ -108,7 +99,7 @@ CLAIMS = (
         "saul-singh",
         ("33", "34"),
         "extension",
-        (Trials("Metropolis steps, extrapolated in N", _learned_returns),),
+        (Simulation("Metropolis steps, extrapolated in N", _learned_returns),),
         prose=r"Under the Gibbs law the return tends to the maximiser of $s(v) + \tilde\alpha v$, which "
         "learning_curve computes.",
         steps=derived.LEARNING_STEPS,
@@ -121,12 +112,10 @@ CLAIMS = (
         "extension",
         (
             Equals(derived.prefactors_from_bracket, part="algebra"),
-            Cases(
-                "the full entropy and learning curve, extrapolated to the optimum",
-                _prefactor_cases,
-                "precision",
+            Reference("the full entropy and learning curve, extrapolated to the optimum", _prefactor_cases),
+            Simulation(
+                "Metropolis steps, extrapolated in N and in the inverse temperature", _simulated_prefactors
             ),
-            _prefactors_match_chains,
         ),
         derived.PREFACTORS,
         note="The loss is $d = v^* - v$. Both laws need a positive, continuous density at the threshold. "
@@ -139,8 +128,8 @@ CLAIMS = (
         ("33", "34"),
         "extension",
         (
-            Cases("roots of (34) on each side of the jump", _three_roots, "precision"),
-            Cases("exact sums over all policies of 256 and 512 states, extrapolated", _jump_cases),
+            Reference("roots of (34) on each side of the jump", _three_roots),
+            Reference("exact sums over all policies of 128, 256 and 512 states, extrapolated", _jump_cases),
         ),
         prose=r"For standard normal rewards at discount 0.99, (34) has three roots at $\tilde\alpha = 0.41$ "
         "and at 0.49. The mean return follows the lowest at the first and the highest at the second, and "

@@ -7,19 +7,22 @@ import mpmath as mp
 import sympy as sp
 
 from derivata.derivations.saul_singh.beyond import undiscounted as derived
+from derivata.derivations.saul_singh.optimum import OPTIMAL_RETURN
+from derivata.derivations.saul_singh.symbols import ROOT, gamma
 from derivata.numerics import landscape
-from derivata.numerics.landscape_evidence.exact_sums import counted_entropy
-from derivata.numerics.landscape_evidence.examples import named_law
-from derivata.numerics.landscape_evidence.quadrature import least_average
-from derivata.numerics.saul_singh_evidence.simulations import midpoints
-from derivata.verify.checks import Equals
+from derivata.numerics.evidence.saul_singh.beyond.exact_sums import counted_entropy
+from derivata.numerics.evidence.saul_singh.beyond.examples import named_law
+from derivata.numerics.evidence.saul_singh.beyond.quadrature import least_average
+from derivata.numerics.evidence.saul_singh.simulations import midpoints
+from derivata.verify.checks import Case, Equals, Holds, Reference, evaluator
 from derivata.verify.claim import Claim, Plot
-from derivata.verify.papers.common.comparisons import Case, Cases, Rate, evaluator, tends_to
+from derivata.verify.language.statement import Approach, BigO, Statement
+from derivata.verify.papers.common.comparisons import of_order, tends_to
 from derivata.verify.papers.saul_singh.beyond import figures
 
 TITLE = "Past the paper: an infinite horizon"
 
-_SIZES = (128, 256)
+_SIZES = (64, 128, 256)
 _ALMOST_ONE = 1 - Fraction(1, 10**30)  # Closer to 1 than any two returns of these MDPs are to each other.
 
 
@@ -40,6 +43,11 @@ def _entropy_gap(_: sp.Expr, shortfall: float) -> float:
     return landscape.entropy(1.0, 1 - shortfall, rewards) - landscape.undiscounted_entropy(1.0, rewards)
 
 
+def _is_expansion(series: sp.Expr) -> Statement:
+    right, limit = series + BigO(ROOT**3), Approach(gamma, sp.S.One, "-")
+    return Statement(OPTIMAL_RETURN.expr, "==", right, derived.BOX_OPTIMUM_NEAR_ONE.domains, limit=limit)
+
+
 def _optimum_gap(expr: sp.Expr, shortfall: float) -> float:
     """Against a finite MDP, solved by sorting. Its rewards are so dense that it is off by under 1e-8."""
     finite = landscape.Landscape(midpoints(2**17), 1 - shortfall)
@@ -55,15 +63,12 @@ CLAIMS = (
         "extension",
         (
             Equals(derived.bracket_limit, part="algebra"),
-            Cases(
+            Reference(
                 "its minimum over the box, and exact counts at discount 1 - 1e-30, extrapolated", _limit_cases
             ),
-            Rate(
+            Reference(
                 "the entropy less its limit, for normal rewards",
-                _entropy_gap,
-                "1 - gamma",
-                (1e-2, 1e-4, 1e-6),
-                1,
+                of_order(_entropy_gap, "1 - gamma", (1e-2, 1e-4, 1e-6), 1),
             ),
         ),
         derived.LIMIT_BRACKET,
@@ -79,14 +84,9 @@ CLAIMS = (
         ("20",),
         "extension",
         (
-            Equals(derived.box_optimum_series, part="algebra"),
-            Rate(
-                "a solved MDP less the series",
-                _optimum_gap,
-                "1 - gamma",
-                (1e-2, 1e-3, 1e-4),
-                1.5,
-                "exhaustive",
+            Holds(_is_expansion, part="algebra"),
+            Reference(
+                "a solved MDP less the series", of_order(_optimum_gap, "1 - gamma", (1e-2, 1e-3, 1e-4), 1.5)
             ),
         ),
         derived.BOX_OPTIMUM_NEAR_ONE,

@@ -1,0 +1,1 @@
+"""Independent evidence on each paper: references, enumerations and simulations."""

@@ -1,0 +1,69 @@
+"""Arrays of random variables, each from its own stream of a chunk's seed."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derivata.numerics import streams
+from derivata.numerics.compiled import kernel
+from derivata.numerics.posterior.variates import draw_gammas, draw_normals
+
+Floats = NDArray[np.float64]
+
+_NEVER_STOP = np.zeros(1, np.bool_)
+
+
+def dirichlet_draws(seed: int, index: int, draws: int, weights: Floats) -> Floats:
+    """Dirichlet(weights), one draw in each column. A tiny total weight would underflow."""
+    stream, shares, shapes = (
+        streams.open_stream(seed, index),
+        np.empty((weights.size, draws)),
+        np.empty(draws),
+    )
+    for row, weight in zip(shares, weights, strict=True):
+        shapes.fill(weight)
+        draw_gammas(stream, shapes, row, _NEVER_STOP)
+    shares /= shares.sum(axis=0)
+    return shares
+
+
+def normal_draws(seed: int, index: int, rows: int, draws: int) -> Floats:
+    """Standard normals."""
+    values = np.empty(rows * draws)
+    draw_normals(streams.open_stream(seed, index), values)
+    return values.reshape(rows, draws)
+
+
+def gumbel_draws(seed: int, index: int, rows: int, draws: int) -> Floats:
+    """Standard Gumbel variables: the highest point of a Poisson process of intensity exp(-x)."""
+    values = _exponential_draws(seed, index, rows * draws)
+    return np.negative(np.log(values, out=values), out=values).reshape(rows, draws)
+
+
+@kernel
+def _exponential_draws(seed: int, index: int, draws: int) -> Floats:
+    stream, values = streams.open_stream(seed, index), np.empty(draws)
+    for i in range(draws):
+        values[i] = streams.exponential(stream)
+    return values
+
+
+@kernel
+def maximum_draws(seed: int, index: int, draws: int, means: Floats, deviations: Floats) -> Floats:
+    """The largest of independent normals with these means and standard deviations."""
+    stream = streams.open_stream(seed, index)
+    maxima = np.empty(draws)
+    for draw in range(draws):
+        best = -np.inf
+        for i in range(means.size):
+            best = max(best, means[i] + deviations[i] * streams.normal(stream))
+        maxima[draw] = best
+    return maxima
+
+
+def raw_moments(values: Floats, order: int) -> Floats:
+    """The sample means of the powers 1, ..., order."""
+    moments, power = np.empty(order), np.ones_like(values)
+    for k in range(order):
+        power *= values
+        moments[k] = power.mean()
+    return moments
