@@ -69,7 +69,7 @@ def cover(
             return result
         symbol = max(part, key=lambda symbol: _breadth(part[symbol]))
         side, x = part[symbol], centre[symbol]
-        if side.high - side.low < _FINEST:
+        if side.high - side.low < _FINEST or abs(x) > 1 / _FINEST:
             return result
         queue.append({**part, symbol: Span(side.low, x, side.low_open, False)})
         queue.append({**part, symbol: Span(x, side.high, False, side.high_open)})

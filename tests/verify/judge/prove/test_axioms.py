@@ -24,6 +24,7 @@ GROUPS = [
     [F.exp(x), F.exp(y), F.exp(x + y), F.exp(-2 * x), F.log(y)],
     [F.log(x), F.log(y), F.log(x * y), F.sin(x), F.cos(x), F.sinh(y), F.cosh(y)],
     [F.Max(x, y), F.zeta(x, y), F.zeta(x, 1), F.binomial(x, y), F.besselj(x, y), F.Abs(x + sp.I * y)],
+    [F.polylog(x, y), F.polylog(2, y)],
     [F.legendre(n, x), F.fibonacci(n), F.fibonacci(n + 1), F.gcd(n, 6), F.lcm(n, n + 2), F.totient(n)],
 ]
 

@@ -34,7 +34,9 @@ ROWS = [
     (f"0**n == 0 | {N1}", "[1, => [0,"),
     ("floor(n/2) + ceiling(n/2) == n | n: integer", "integer => real"),
     ("Max(x, y) == (x + y + Abs(x - y))/2 | x, y: real", "+ Abs => - Abs"),
+    ("log(1 + exp(x)) == Max(x, 0) + log(1 + exp(-Abs(x))) | x: real", "Max => Min"),
     # Special functions.
+    ("pi**2/12 + polylog(2, -exp(-x)) >= pi**2/12*x/(x + 4) | x: positive", "x + 4 => x + 1"),
     ("binomial(n, n) == 1 | n: integer [0, oo)", "[0, => [-1,"),
     ("binomial(n, k) == binomial(n, n - k) | n: integer [0, oo); k: integer", "[0, => [-1,"),
     ("gamma(x)*gamma(1 - x) == pi/sin(pi*x) | x: complex", "1 - x => 2 - x"),

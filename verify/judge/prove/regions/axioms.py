@@ -117,6 +117,9 @@ _ALONE: dict[str, Callable[..., list[Condition]]] = {
         implies(every(Positive(s - 1), Positive(a)), Positive(y)),
         implies(every(Positive(s - 1), Zero(a - 1)), every(Positive(y - 1), Positive(s - y * (s - 1)))),
     ],
+    "polylog": lambda y, s, z: [
+        implies(every(Positive(s), Positive(1 - z)), every(Nonnegative(y - z), Nonnegative(z - y * (1 - z))))
+    ],
     "binomial": lambda y, n, k: [implies(_between(0, k, n), _between(1, y, power(2, n)))],
     "totient": lambda y, n: [implies(Nonnegative(n - 1), _between(1, y, n))],
     "gcd": lambda y, a, b: [

@@ -8,10 +8,10 @@ from flint import acb, arb
 
 from derivata.verify.judge.prove.regions.facts import Facts
 from derivata.verify.judge.prove.regions.spans import Span
-from derivata.verify.judge.prove.terms.calls import HALF, ONE, ZERO, F, Term, head, sqrt
+from derivata.verify.judge.prove.terms.calls import HALF, ONE, ZERO, F, Term, head, replaced, sqrt
 from derivata.verify.judge.prove.terms.conditions import Nonnegative
 from derivata.verify.judge.prove.terms.numbers import Sample, nearest
-from derivata.verify.judge.prove.terms.rational import cancelled, factors
+from derivata.verify.judge.prove.terms.rational import atoms, cancelled, factors, looks_negative
 from derivata.verify.judge.prove.zero.algebraic import is_algebraic
 
 I, HALF_TURN = sp.I, sp.I * sp.pi  # noqa: E741
@@ -60,7 +60,8 @@ def scaled(turns: Span, count: sp.Rational) -> Span:
 
 def logarithm(term: Term, at: Facts, any_branch: bool = False) -> Term:
     """log(term) as a combination of simpler logarithms; with `any_branch`, up to a multiple of 2 pi i."""
-    count, parts = factors(term)
+    falling = [each for each in atoms(term) if head(each) == "exp" and looks_negative(each.args[0])]
+    count, parts = factors(replaced(term, {each: 1 / F.exp(-each.args[0]) for each in falling}))
     if count == 0:
         return F.log(0)
     found, unit, unknown = [_of_rational(abs(count))], sp.sign(count), []
