@@ -6,10 +6,12 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from derivata.derivations.domain import POSITIVE, REAL
+from derivata.derivations.domain import POSITIVE, REAL, interval
 from derivata.derivations.formula import Formula
 from derivata.derivations.saul_singh import edge as derived
-from derivata.derivations.saul_singh.symbols import DISCOUNT, ROOT, gamma, logistic, u
+from derivata.derivations.saul_singh.edge import alpha, d, y
+from derivata.derivations.saul_singh.entropy import BOX_BRACKET
+from derivata.derivations.saul_singh.symbols import gamma, phi, u, v
 from derivata.numerics.evidence.saul_singh import box
 from derivata.verify.checks import Holds, Reference, Simulation, evaluator
 from derivata.verify.claim import Check, Claim
@@ -24,13 +26,7 @@ TITLE = "Power laws near the optimum"
 
 # The laws' relative error is of the order of the loss d, so at this one it is below 50 digits.
 _POINTS = [{"gamma": gamma, "d": "1e-55"} for gamma in ("3/4", "19/20", "1/100")]
-
-
-_WHAT_IS_PROVED = (
-    "A bound of order d on the relative error is proved for the saddle point without its exponentially "
-    "small terms, and so are the bounds on those terms. That they do not move the limit is argued and not "
-    "machine-checked, so the law is not called proved; the quadrature, which keeps them, agrees."
-)
+_DOMAINS = {u: interval(0, 1, "(]"), d: interval(0, 2, "(]"), phi: POSITIVE, alpha: POSITIVE}
 
 
 def _multiplier(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
@@ -63,27 +59,61 @@ def _counted_prefactor(context: Context, gamma: float) -> Estimate:
     return extrapolate(inverse_losses, [at(each) for each in inverse_losses])
 
 
-def _relative_error(ratio: sp.Expr, law: sp.Expr) -> Statement:
-    error = sp.Abs(ratio.subs(u, ROOT) / law - 1, evaluate=False)
-    return Statement(error, "<=", 4 * derived.CURVATURE * derived.d, {gamma: DISCOUNT, derived.d: POSITIVE})
-
-
-def _dropped_terms() -> Iterator[Holds]:
-    """The ratios leave out the tails of the Fermi integral past the ends of the box. These bound them."""
-    x, y, phi = sp.symbols("x y phi")
-    domains = {x: REAL, y: POSITIVE, phi: POSITIVE}
-    statements: dict[str, tuple[sp.Expr, Relation, sp.Expr]] = {
-        "the fold": (x * logistic(phi * x) - sp.Max(x, 0), "==", -abs(x) * logistic(-phi * abs(x))),
-        "the whole integral": (sp.Integral(x * logistic(-x), (x, 0, sp.oo)), "==", sp.pi**2 / 12),
-        "the tail's integrand": (y * logistic(-y), "<", y * sp.exp(-y)),
-        "the tail": (sp.Integral(x * sp.exp(-x), (x, y, sp.oo)), "==", (1 + y) * sp.exp(-y)),
+def _lemmas() -> Iterator[Holds]:
+    """What puts the bracket of (17) between its two bounds, with no term left out."""
+    top = phi * (1 - gamma * v)
+    bracket = BOX_BRACKET.expr.xreplace({derived.dilogarithm(top): derived.inverted(top)})
+    smearing, whole = derived.smearing(y), derived.FERMI_CONSTANT
+    statements = {
+        "convexity": Statement(sp.log(1 + sp.exp(y)), ">=", sp.log(2) + y / 2, {y: REAL}),
+        "inversion": Statement(derived.dilogarithm(y), "==", derived.inverted(y), {y: REAL}),
+        "the split": Statement(bracket, "==", derived.SPLIT_BRACKET, BOX_BRACKET.domains),
+        "the upper bound": Statement(smearing, "<=", whole, {y: POSITIVE}),
+        "the lower bound": Statement(smearing, ">=", whole * y / (y + 4), {y: POSITIVE}),
     }
-    for part, sides in statements.items():
-        yield Holds(partial(_whatever_the_law, Statement(*sides, domains)), part=part)
+    for part, statement in statements.items():
+        yield Holds(partial(_whatever_the_law, statement), part=part)
 
 
 def _whatever_the_law(statement: Statement, law: sp.Expr) -> Statement:
     return statement
+
+
+def _in_root(law: sp.Expr) -> sp.Expr:
+    return law.subs(gamma, 1 - u**2)
+
+
+def _holds(left: sp.Expr, relation: Relation, right: sp.Expr) -> Statement:
+    used = left.free_symbols | right.free_symbols
+    return Statement(left, relation, right, {x: domain for x, domain in _DOMAINS.items() if x in used})
+
+
+def _upper_bound_at(multiplier: sp.Expr) -> sp.Expr:
+    return derived.UPPER_BOUND.subs(phi, _in_root(multiplier) / sp.sqrt(d))
+
+
+def _multiplier_is_forced(law: sp.Expr) -> list[Statement]:
+    limit = _in_root(law)
+    w = (phi + derived.SHIFT) * sp.sqrt(d) / limit
+    excess = u * limit * sp.sqrt(d) * (w - 1) ** 2 / w
+    return [_holds(derived.LOWER_BOUND - _upper_bound_at(law), ">=", excess - derived.REMAINDER * d)]
+
+
+def _entropy_is_squeezed(law: sp.Expr) -> list[Statement]:
+    leading, rest = _in_root(law) * sp.sqrt(d), derived.REMAINDER * d
+    return [
+        _holds(derived.LOWER_BOUND, ">=", leading - rest),
+        _holds(_upper_bound_at(derived.MULTIPLIER_LAW.expr), "<=", leading + rest),
+    ]
+
+
+def _loss_is_forced(law: sp.Expr) -> list[Statement]:
+    limit, entropy = _in_root(law), derived.ENTROPY_LAW.expr
+    exponent, rival = _in_root(entropy) * sp.sqrt(d) - alpha * d, limit / alpha**2
+    rest = derived.REMAINDER * (d + rival)
+    lead = alpha * (exponent - exponent.subs(d, rival) + rest)
+    square = (alpha * sp.sqrt(d) - sp.sqrt(limit)) ** 2
+    return [_holds(lead, "==", alpha * rest - square), *_entropy_is_squeezed(entropy)]
 
 
 def _law(
@@ -91,16 +121,14 @@ def _law(
     title: str,
     equations: tuple[str, ...],
     formula: Formula,
+    squeeze: Callable[[sp.Expr], list[Statement]],
     ratio: Callable[..., mp.mpf],
     simulations: tuple[Check, ...],
     note: str,
 ) -> Claim:
-    rate = Reference(
-        "the ratio less its limit", of_order(partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1), part="rate"
-    )
+    rate = Reference("the ratio less its limit", of_order(partial(_error, ratio), "d", (1e-5, 1e-6, 1e-7), 1))
     reference = Reference("the saddle point by quadrature at a loss of 1e-55", ratio, _POINTS)
-    bound = Holds(lambda law: _relative_error(derived.ratios()[stem.removesuffix("-law")], law), part="rate")
-    checks: tuple[Check, ...] = (reference, *simulations, bound, rate, *_dropped_terms())
+    checks: tuple[Check, ...] = (Holds(squeeze), reference, *simulations, rate, *_lemmas())
     return Claim(
         f"saul-singh.{stem}",
         title,
@@ -110,7 +138,7 @@ def _law(
         checks,
         formula,
         section="" if equations else "appendix",
-        note=f"{note} {_WHAT_IS_PROVED}",
+        note=note,
     )
 
 
@@ -120,6 +148,7 @@ CLAIMS = (
         "The multiplier diverges like the inverse square root of the loss",
         (),
         derived.MULTIPLIER_LAW,
+        _multiplier_is_forced,
         _multiplier,
         (),
         "The paper gives the exponent, which needs the corrected (44); the prefactor is derived here.",
@@ -129,6 +158,7 @@ CLAIMS = (
         "The square-root law of the entropy",
         ("19",),
         derived.ENTROPY_LAW,
+        _entropy_is_squeezed,
         _entropy,
         (
             Simulation(
@@ -137,13 +167,15 @@ CLAIMS = (
                 [{"gamma": "3/4"}],
             ),
         ),
-        "The paper gives the exponent; the prefactor is derived here. The relative error is of order d.",
+        "The paper gives the exponent; the prefactor is derived here. Quadrature finds a relative error of "
+        "order d.",
     ),
     _law(
         "learning-law",
         "The inverse-square law of learning",
         ("35",),
         derived.LEARNING_LAW,
+        _loss_is_forced,
         _learning,
         (
             Simulation(
@@ -152,8 +184,8 @@ CLAIMS = (
                 [{"gamma": "3/4"}],
             ),
         ),
-        "The paper gives the exponent; the prefactor is derived here. The relative error is of the order "
-        "of the loss. The number of states must tend to infinity first: a finite MDP ends up exponentially "
-        "close to its optimum.",
+        "The paper gives the exponent; the prefactor is derived here. Quadrature finds a relative error of "
+        "the order of the loss. The number of states must tend to infinity first: a finite MDP ends up "
+        "exponentially close to its optimum.",
     ),
 )
