@@ -5,6 +5,7 @@ import pkgutil
 import re
 from collections import Counter
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,12 @@ def test_every_module_of_claims_is_in_the_catalog_and_ids_are_distinct():
     names = [info.name for info in pkgutil.walk_packages(papers.__path__, f"{papers.__name__}.")]
     written = [claim.id for name in names for claim in getattr(import_module(name), "CLAIMS", ())]
     assert sorted(written) == sorted(CLAIMS)
+
+
+def test_every_released_id_still_resolves():
+    released = (Path(__file__).parents[2] / "released" / "claim.ids").read_text().split()
+    assert len(released) == 168
+    assert set(released) <= set(CLAIMS)
 
 
 def test_every_equation_is_covered():

@@ -131,7 +131,7 @@ CLAIMS = (
             *(
                 Reference(
                     f"exact counts of returns above {v} at gamma = {gamma}, less the entropy",
-                    of_order(partial(_counted_excess, v, gamma), "N", (32, 64, 128), -1),
+                    of_order(partial(_counted_excess, v, gamma), "N", (64, 128, 256), -1),
                     given=derived.BRACKET,
                 )
                 for v, gamma in ((0.3, 0.75), (0.5, 0.95))

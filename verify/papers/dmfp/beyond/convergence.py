@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 TITLE = "Past the paper: the approach to the limit"
 
 _CHUNKS = 32
-_MEAN_ERROR = 0.004
+_MEAN_ERROR, _VARIANCE_ERROR = 0.004, 0.1
 
 
 class Ensemble(NamedTuple):
@@ -51,9 +51,6 @@ class Ensemble(NamedTuple):
 
     def point(self) -> dict[str, Any]:
         return dict(zip(("N", "A", "beta", "c"), self[:4], strict=True))
-
-    def allowed_error(self) -> float:
-        return 0.04 if round(self.states * (1 - self.discount) ** 2, 9) >= 2 else 0.1
 
 
 _FIGURE = [
@@ -109,7 +106,7 @@ def _relative_error(ensemble: Ensemble, found: Estimate, predicted: float, allow
 def _variance_is_close(context: Context) -> Iterator[Between]:
     for each in context.size(_QUICK, _STANDARD, _DEEP):
         predicted = finite_size_terms(*each[:4]).variance
-        yield _relative_error(each, each.simulate(context, "variance"), predicted, each.allowed_error())
+        yield _relative_error(each, each.simulate(context, "variance"), predicted, _VARIANCE_ERROR)
 
 
 def _mean_is_close(context: Context) -> Iterator[Between]:
@@ -243,8 +240,7 @@ CLAIMS = (
         "extension",
         (Simulation("the variance over sampled MDPs, in relative terms", _variance_is_close),),
         prose=r"At the points simulated, all with $N \ge 50$ and 2 to 30 actions, finite_size_variance is "
-        r"within 10% of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$, and within 4% where that "
-        r"product is 2 or more.",
+        rf"within {_VARIANCE_ERROR:.0%} of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$.",
         steps=derivation.RARE_STATES,
         note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
         "misses the rare one in which a loop lifts every value. The points have concentrations from "

@@ -33,6 +33,8 @@ _MILD, _RANDOM, _RIVER = learning.SETTINGS
 _CHUNKS = 32
 _ACTIONS, _STAY, _WEIGHT, _DISCOUNT = _UNSTABLE = 4, 0.9, 1.0, 0.95
 _LIMITS = {"median sd": SD_LIMIT, "worst sd": WORST_SD_LIMIT, "median mean": MEAN_LIMIT}
+# The closure is furthest off here, so it takes more MDPs to place it inside the limits.
+_EFFORT = {(learning.LAKE, 30): 10}
 _SHOWN = ((_RANDOM, 100), (_RIVER, 100), (learning.LAKE, 30))
 _SETTINGS = (
     *((setting, visits) for setting in learning.SETTINGS for visits in (0, 1, 10, 100, 1000)),
@@ -61,7 +63,7 @@ def _iterates_grow(growth: sp.Expr) -> Iterator[Case]:
 
 def _sampled(context: Context, setting: str, visits: int) -> tuple[Floats, int]:
     """The raw moments of each chunk, (chunks, 2, N A), and the MDPs in one."""
-    mdps = context.size(20, 120, 1000) * (10 if setting == _RIVER else 1)
+    mdps = context.size(20, 120, 1000) * _EFFORT.get((setting, visits), 10 if setting == _RIVER else 1)
     rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     return rows.reshape(2 * _CHUNKS, 2, -1), mdps
 

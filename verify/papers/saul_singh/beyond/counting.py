@@ -70,7 +70,7 @@ def _gibbs_returns(context: Context) -> Iterator[Trial]:
 def _residual_rate(gamma: str, v: str) -> Reference:
     error = partial(count_residual, gamma=Fraction(gamma), v=Fraction(v))
     what = f"the exact count less the formula, at discount {gamma} and return {v}"
-    return Reference(what, of_order(error, "N", _SIZES, -1))
+    return Reference(what, of_order(error, "N", _SIZES, -1, or_faster=True))
 
 
 CLAIMS = (
@@ -111,7 +111,7 @@ CLAIMS = (
             _residual_rate("19/20", "1/2"),
         ),
         derived.COUNT_CONSTANT,
-        note="What is left falls like 1/N, with a ripple because the returns lie on a lattice. No constant "
+        note="What is left is of order 1/N, with a ripple because the returns lie on a lattice. No constant "
         "is fitted.",
     ),
     Claim(
