@@ -101,7 +101,7 @@ FAULTS = [
         "saul-singh.learning-root.printed",
         branches,
         "most_probable",
-        altered(lambda best: best._replace(v=best.v + 1e-4)),
+        altered(lambda best: replace(best, v=best.v + 1e-4)),
     ),
     ("saul-singh.learning-root.corrected", branches, "roots", WITHOUT_BEST_ROOT),
     ("saul-singh.any-law.best-return", landscape, "best_return", shifted(0.1)),

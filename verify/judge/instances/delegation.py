@@ -6,6 +6,7 @@ from itertools import islice
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.evidence import Evidence
 from derivata.verify.judge.instances.expansion import Expansion, expansions
+from derivata.verify.judge.instances.instance import Instance
 from derivata.verify.judge.instances.search import reach
 from derivata.verify.judge.protocol import Judge
 from derivata.verify.judge.verdict import decide
@@ -20,7 +21,8 @@ _OVERTIME = 3
 def delegate(statement: Statement, context: Context, judge: Judge) -> Evidence:
     count = context.size(6, 12, 36)
     inner = replace(context, profile="quick").share(count * _MOST_ENTRIES)
-    held, reasons = [], []
+    held: list[Instance] = []
+    reasons: list[str] = []
     units, started, is_whole = context.size(2, 5, 30) * SECOND, spent(), True
     with Budget(_OVERTIME * units) as budget:
         for expansion in islice(expansions(statement, context.seed), count):
