@@ -23,7 +23,7 @@ CHANCE_LIMIT = 0.15  # On the error of any action's chance to be best.
 
 _FIRST_VALUES = 500_000  # Q-values in the first round, which keeps it cheap beside sampling a large MDP.
 _FEWEST, _MOST = 48, 4096  # MDPs.
-_SHORT = 256  # On fewer, a median may pass its limit by one standard error, and nothing is condemned.
+_SHORT = 256  # On fewer, a median may pass its limit by one standard error, and no answer is rejected.
 _KEPT_PAIRS, _RESAMPLES = 256, 24  # For the standard errors of the medians.
 _SURE = 3.0  # Standard errors past a limit at which there is no need to sample further.
 _SEED = 2**63  # Not one that a user's own comparison is likely to take.

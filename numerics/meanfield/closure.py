@@ -23,7 +23,7 @@ from derivata.numerics.validation import Floats
 _ROUNDING = 1e-13  # Relative, in one backup.
 _TINY = 1e-100  # In place of a divisor of 0, whose dividend is 0 too.
 _WARM_STEPS = 10
-_WORST_CHANGE = 5  # Times the tolerance on the average change. A few loops settle later than the rest.
+_WORST_CHANGE = 5  # Times the tolerance on the average change. A few loops converge later than the rest.
 _PLAIN_STEPS = 25  # After these, steps are halved, since the iterates may be going round in a cycle.
 _ADVICE = "sample the Q-values with q_moments"
 
@@ -60,8 +60,10 @@ class Closure:
         self.unit = tables.reward_size
         mean, var = tables.reward_mean / self.unit, (np.sqrt(tables.reward_var) / self.unit) ** 2
         self.rewards = JointLaw(mean, var[:, :, None] * np.eye(var.shape[1]), var)
-        lean = 0 if tables.beta is None else 2 * (1 - 2 * tables.reward_mean) / (tables.beta.sum(axis=0) + 2)
-        self.reward_third = lean * var / self.unit
+        third_over_var = (
+            0 if tables.beta is None else 2 * (1 - 2 * tables.reward_mean) / (tables.beta.sum(axis=0) + 2)
+        )
+        self.reward_third = third_over_var * var / self.unit
 
     def start(self) -> tuple[Floats, JointLaw]:
         """Values and their backup after some steps that ignore correlations, which cost far less."""
@@ -102,10 +104,10 @@ class Closure:
         returns = average_to_own_state(rows, visits)
         feedback = (average_to_own_state(rows, visits, centred) - returns * future) / (rows.total + 1)
         mean = self.rewards.mean + discount * (level + future + discount * at.chances * feedback)
-        echo = (discount * returns)[:, :, None] * (at.chances * noise)[:, None, :]
+        cross_terms = (discount * returns)[:, :, None] * (at.chances * noise)[:, None, :]
         blocks *= discount**2
-        blocks += echo
-        blocks += echo.transpose(0, 2, 1)
+        blocks += cross_terms
+        blocks += cross_terms.transpose(0, 2, 1)
         np.einsum("saa->sa", blocks)[...] += noise
         return JointLaw(mean, blocks, noise)
 
@@ -181,13 +183,13 @@ class Closure:
         skew = np.clip(at.third / (sd**3 + _TINY), -MOST_SKEW, MOST_SKEW)
         shares = slopes / (slopes.sum(axis=1, keepdims=True) + _TINY)
         spread, above, below = spread_over_actions(rows, shares, at.chances, discount * visits)
-        bend = slopes.sum(axis=1, keepdims=True) / np.maximum(
+        second_derivative = slopes.sum(axis=1, keepdims=True) / np.maximum(
             2 - 2 * (shares**2).sum(axis=1, keepdims=True), 1
         )
         # Far out, a maximum is linear again, with the slope of the action that leads most to the noise, or
         # least if it is negative. The size of noise that counts is sqrt(E n^4 / E n^2), on its skewed side.
         upward, size = special.expit(2 * skew), np.sqrt(at.noise * (3 + 1.5 * skew**2))
-        far_slope, curvature = upward * above + (1 - upward) * below, bend * spread
+        far_slope, curvature = upward * above + (1 - upward) * below, second_derivative * spread
         curvature *= far_slope / (np.sqrt(far_slope**2 + (curvature * size) ** 2) + _TINY)
         weights = discount**2 / 2 * slopes / (rows.total + 1)
         curvature = visits @ (curvature + mixed_rows(rows, weights) - mixed_rows(rows, weights, squared=True))
@@ -196,7 +198,7 @@ class Closure:
         return np.hstack([visits * sd + curvature * regression, curvature * rest])
 
 
-def settle(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, int]:
+def solve_closure(closure: Closure, tol: float, limit: int) -> tuple[JointLaw, Floats, int]:
     """The law of Q, the chances of being best, and the number of iterations.
 
     The first order is iterated, with Newton steps on the mean. It leaves out the skewness of the rows, which

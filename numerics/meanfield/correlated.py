@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield.audit import Audit, audit
-from derivata.numerics.meanfield.closure import Closure, settle
+from derivata.numerics.meanfield.closure import Closure, solve_closure
 from derivata.numerics.posterior.influence import warn_if_prior_drives
 from derivata.numerics.posterior.model import Posterior, check_posterior, reported
 from derivata.numerics.validation import Floats, check_count, check_memory, check_positive
@@ -70,7 +70,7 @@ def solve_correlated(
     tol, limit = check_positive("tol", tol), check_count("max_iterations", max_iterations)
     samples = audit_samples if audit_samples is None else check_count("audit_samples", audit_samples, 0)
     closure = Closure(posterior, policy)
-    q, chances, iterations = settle(closure, tol, limit)
+    q, chances, iterations = solve_closure(closure, tol, limit)
 
     mean, var = reported(posterior, closure.unit * q.mean), reported(posterior, closure.unit**2 * q.var)
     real, ended = posterior.available, posterior.terminal[:, None]

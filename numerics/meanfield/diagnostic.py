@@ -10,7 +10,7 @@ from derivata.numerics.meanfield.transitions import MeanTransitions
 from derivata.numerics.posterior.rows import Pairs, Rows, as_rows
 from derivata.numerics.validation import Floats
 
-_SPREAD_PROBES, _STICKY_PROBES = 12, 4
+_SPREAD_PROBES, _LOOPING_PROBES = 12, 4
 _ACCURACY = 0.02
 
 
@@ -50,8 +50,8 @@ def missing_variance(
 
     excess, copies = as_rows(transitions.excess), transitions.state_copies
     likely, spread = np.flatnonzero(policy), np.linspace(0, states - 1, _SPREAD_PROBES).astype(int)
-    sticky = likely[np.argsort(_holding(excess, policy, likely))[-_STICKY_PROBES:]]
-    probes = np.append(spread * actions + policy[spread].argmax(axis=1), sticky)
+    looping = likely[np.argsort(_self_loop_chances(excess, policy, likely))[-_LOOPING_PROBES:]]
+    probes = np.append(spread * actions + policy[spread].argmax(axis=1), looping)
     pair = probed, _ = np.divmod(probes, actions)
 
     place = np.ascontiguousarray(transitions.excess[probes].toarray().T + transitions.floor[pair])
@@ -71,7 +71,7 @@ def missing_variance(
 
 
 @kernel
-def _holding(excess: Rows, policy: Floats, pairs: Pairs) -> Floats:
+def _self_loop_chances(excess: Rows, policy: Floats, pairs: Pairs) -> Floats:
     """The chance that each of these pairs is chosen and leads back to its own state, but for the floor."""
     result = np.zeros(len(pairs))
     for i in range(len(pairs)):

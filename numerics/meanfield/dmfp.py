@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from derivata.numerics.errors import MeanFieldWarning
 from derivata.numerics.meanfield import diagnostic
+from derivata.numerics.meanfield.iteration import fixed_point
 from derivata.numerics.meanfield.maximum import Method
 from derivata.numerics.meanfield.recursion import Moments, Recursion
-from derivata.numerics.meanfield.settling import fixed_point
 from derivata.numerics.posterior.influence import warn_if_prior_drives
 from derivata.numerics.posterior.model import Posterior, reported
 from derivata.numerics.validation import Floats, check_count, check_memory, check_positive
@@ -104,7 +104,7 @@ def dmfp_iterates(
 def _missing_variance(recursion: Recursion, q: Moments, values: Moments, steps: int) -> float:
     """The diagnostic of these Q-values over `steps` moves."""
     if recursion.policy is None:
-        policy = diagnostic.chances_of_best(q[0] + recursion.barred, q[1], *values)
+        policy = diagnostic.chances_of_best(q[0] + recursion.action_mask, q[1], *values)
         # Poincare's inequality bounds the variance of a maximum, so the estimate errs towards warning.
         choice = diagnostic.Choice(policy, policy, recursion.action_copies)
     else:

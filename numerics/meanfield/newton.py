@@ -29,7 +29,7 @@ _LEAST_CHANCE = 1e-5  # Of being best, for a pair to be swept.
 _FAR_ACCURACY, _NEAR_ACCURACY = 3e-2, 1e-4  # Of a step, as a share of its length.
 
 
-class Settled(NamedTuple):
+class Converged(NamedTuple):
     """The moments of the Q-values and of the states' values, and the number of iterations."""
 
     q: Moments
@@ -49,7 +49,7 @@ class _Tangent(NamedTuple):
     value_var: Floats
 
 
-def by_newton(recursion: Recursion, tol: float, limit: int) -> Settled | None:
+def by_newton(recursion: Recursion, tol: float, limit: int) -> Converged | None:
     """The fixed point, once a whole step from exact moments is within `tol`. None if that does not happen."""
     gain = recursion.discount / (1 - recursion.discount)
     values, level, step = np.zeros((2, recursion.shape[0])), 0.0, math.inf
@@ -59,7 +59,7 @@ def by_newton(recursion: Recursion, tol: float, limit: int) -> Settled | None:
         if near:
             maxima = recursion.values(q)
         else:
-            maxima, every = linearised_maxima(q[0] + recursion.barred, q[1])
+            maxima, every = linearised_maxima(q[0] + recursion.action_mask, q[1])
             pairs = np.flatnonzero(every[:, :, 0] > _LEAST_CHANCE)
             listed = pairs.astype(np.uint64), (pairs // recursion.shape[1]).astype(np.uint64)
             slopes = every.reshape(-1, 4).take(pairs, axis=0)
@@ -84,7 +84,7 @@ def by_newton(recursion: Recursion, tol: float, limit: int) -> Settled | None:
         step = mean_step + var_step / (math.sqrt(values[1].max()) or 1.0)
         mean_error = np.abs(q[0] - last[0] + (level - last_level)).max()
         if near and mean_error <= mean_goal and np.abs(q[1] - last[1]).max() <= var_goal:
-            return Settled((q[0] + level, q[1]), (values[0] + rise + level, values[1]), iteration)
+            return Converged((q[0] + level, q[1]), (values[0] + rise + level, values[1]), iteration)
     return None
 
 

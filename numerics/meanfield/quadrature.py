@@ -101,7 +101,7 @@ def integrate_rows(
     for row in range(lag.shape[0]):
         top, floor, present = _extent(lag, sd, row, reach, poisson)
         width = span / math.sqrt(1.0 + math.log(present * copies))  # The maximum of many is narrower.
-        stray = math.exp(-present * copies) if poisson else 0.0
+        mass_at_infinity = math.exp(-present * copies) if poisson else 0.0
         first = second = broadcast(0.0)
         while top > floor:
             low = _panel_bottom(lag, sd, row, reach, width, top, floor)
@@ -123,7 +123,7 @@ def integrate_rows(
                         work[k] += copies * (-upper if poisson else math.log1p(-upper))
             used_up = work[0] < (spent if multiply else -36.0)
             for k in range(0 if multiply else PANEL):
-                work[k] = -math.expm1(work[k]) / (1.0 - stray)
+                work[k] = -math.expm1(work[k]) / (1.0 - mass_at_infinity)
             for half in range(0, PANEL, WIDTH):
                 above = (1.0 - load(work, half) if multiply else load(work, half)) * load(WEIGHTS, half)
                 first += (top - low) * above
@@ -144,7 +144,7 @@ def linearise_rows(lag: Floats, sd: Floats, moments: Floats, slopes: Floats) -> 
     integral of the density of the entry's being the greatest. Overwrites `sd`.
     """
     actions = lag.shape[1]
-    below, rivals = np.empty(PANEL), np.empty(actions, np.uint64)
+    below, candidates = np.empty(PANEL), np.empty(actions, np.uint64)
     scores, hazards = np.empty(actions * PANEL), np.empty(actions * PANEL)
     for row in range(lag.shape[0]):
         top, floor, present = _extent(lag, sd, row, _ROUGH_REACH, False)
@@ -153,11 +153,11 @@ def linearise_rows(lag: Floats, sd: Floats, moments: Floats, slopes: Floats) -> 
         while top > floor:
             low, count = _panel_bottom(lag, sd, row, _ROUGH_REACH, width, top, floor), 0
             for a in range(actions):
-                rivals[count] = a
+                candidates[count] = a
                 count += lag[row, a] + _ROUGH_REACH * sd[row, a] > low
             below[:] = 1.0
             for i in range(count):
-                offset, inverse = low - lag[row, rivals[i]], 1.0 / sd[row, rivals[i]]
+                offset, inverse = low - lag[row, candidates[i]], 1.0 / sd[row, candidates[i]]
                 for half in range(0, PANEL, WIDTH):
                     z = multiply_add(load(NODES, half), top - low, offset) * inverse
                     tail, hazard = _rough_tail_and_hazard(z)
@@ -185,9 +185,9 @@ def linearise_rows(lag: Floats, sd: Floats, moments: Floats, slopes: Floats) -> 
                         mean_score + mass * z,
                         mean_square + mass * z * z,
                     )
-                slopes[row, rivals[i], 0] += total(chance)
-                slopes[row, rivals[i], 1] += total(mean_score)
-                slopes[row, rivals[i], 3] += total(mean_square)
+                slopes[row, candidates[i], 0] += total(chance)
+                slopes[row, candidates[i], 1] += total(mean_score)
+                slopes[row, candidates[i], 3] += total(mean_square)
             top = low
             if used_up:
                 break

@@ -47,11 +47,11 @@ class Recursion:
         self.alike = merge and constant and posterior.concentration is not None and policy is None
         if self.alike:
             mean, var = (each[:1, :1].copy() for each in rewards)
-            self.barred = np.zeros((1, 1))
+            self.action_mask = np.zeros((1, 1))
         else:
             mean, var = posterior.tables.reward_mean, posterior.tables.reward_var
-            self.barred = np.where(posterior.tables.available, 0, -np.inf)
-        self.shape = self.barred.shape
+            self.action_mask = np.where(posterior.tables.available, 0, -np.inf)  # Added to Q.
+        self.shape = self.action_mask.shape
         self.action_copies = check_count("actions", posterior.actions // self.shape[1], 1, MAX_COPIES)
         self.widest_span = widest_span(mean, var, self.discount)
         self.transitions = rows = mean_transitions(posterior, self.alike)
@@ -64,7 +64,7 @@ class Recursion:
     def values(self, q: Moments, rough: bool = False) -> Moments:
         """The moments of each state's value, from those of its Q-values."""
         if self.policy is None:
-            return row_maxima(q[0] + self.barred, q[1], self.maximum, self.action_copies, rough)
+            return row_maxima(q[0] + self.action_mask, q[1], self.maximum, self.action_copies, rough)
         return (self.policy * q[0]).sum(axis=1), (self.policy**2 * q[1]).sum(axis=1)
 
     def backup(self, values: Moments) -> Moments:
@@ -82,9 +82,9 @@ class Recursion:
         finds its factor of growth. A stable fixed point can exist beside such growth, so this is only for
         values that have left all that is plausible behind.
         """
-        unpaid = copy.copy(self)
-        nothing = np.zeros(self.barred.size)
-        unpaid.update = self.update._replace(reward_mean=nothing, reward_var=nothing)
+        homogeneous = copy.copy(self)
+        nothing = np.zeros(self.action_mask.size)
+        homogeneous.update = self.update._replace(reward_mean=nothing, reward_var=nothing)
         rate = math.inf
         for _ in range(_GROWTH_ROUNDS):
             size, last = size_of(values), rate
@@ -92,7 +92,7 @@ class Recursion:
                 return
             values = (values[0] - values[0].mean()) / size, values[1] / size**2
             for _ in range(_GROWTH_STEPS):
-                values = unpaid.values(unpaid.backup(values), rough=True)
+                values = homogeneous.values(homogeneous.backup(values), rough=True)
             rate = size_of(values) ** (1 / _GROWTH_STEPS)
             if abs(rate - last) < 0.02 * abs(rate - 1):
                 break

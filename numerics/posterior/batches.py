@@ -36,11 +36,11 @@ from derivata.numerics.workers import Flag, run_in_order
 
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
 _VALUES_PER_BATCH = 250_000
-_DEFAULT_ROOM = 3 * 10**9  # Bytes set aside for MDPs when `threads` is None. About half is ever touched.
-_CULPRIT = "posterior (states, actions and concentration)"
+_DEFAULT_MEMORY = 3 * 10**9  # Bytes set aside for MDPs when `threads` is None. About half is ever touched.
+_SIZE_ARGUMENTS = "posterior (states, actions and concentration)"
 
 
-class _Room(NamedTuple):
+class _Workspace(NamedTuple):
     """One thread's arrays, which serve one MDP after another."""
 
     rewards: Floats
@@ -58,7 +58,7 @@ def _draw(
     discount: float,
     policy: Floats,
     tol: float,
-    room: _Room,
+    workspace: _Workspace,
     stop: Flag,
 ) -> MDP:
     """An MDP whose sticks are cut as early as a quarter of `tol` allows.
@@ -66,13 +66,15 @@ def _draw(
     A cut moves Q by at most cut span(V) / (1 - gamma), and span(V) <= span(max_a R) / (1 - gamma).
     """
     stream, best = open_stream(seed, index), np.empty(states)
-    draw_rewards(law, stream, room.rewards)
-    bellman.state_values(room.rewards, policy, best)
+    draw_rewards(law, stream, workspace.rewards)
+    bellman.state_values(workspace.rewards, policy, best)
     low, high = limits(best)
     cut = max(FINEST_CUT, min(0.25 * tol * (1.0 - discount) ** 2 / max(high - low, 1e-300), 2.0**-10))
-    draw_rows(law, stream, room.weights, room.lengths, stop)
-    sticks = Sticks(room.lengths, law.exponent, law.targets, states, bits(stream), cut)
-    return MDP(Rows(law.heavy.start, law.heavy.columns, room.weights), sticks, room.rewards, discount)
+    draw_rows(law, stream, workspace.weights, workspace.lengths, stop)
+    sticks = Sticks(workspace.lengths, law.exponent, law.targets, states, bits(stream), cut)
+    return MDP(
+        Rows(law.heavy.start, law.heavy.columns, workspace.weights), sticks, workspace.rewards, discount
+    )
 
 
 @kernel
@@ -83,7 +85,7 @@ def _solve_batch(
     discount: float,
     plan: bellman.Plan,
     tol: float,
-    room: _Room,
+    workspace: _Workspace,
     out: Floats,
     stop: Flag,
     horizon: int | None,
@@ -91,13 +93,15 @@ def _solve_batch(
     """Returns a bound on each sample's error. Only the branch for this type of `horizon` is compiled."""
     bounds = np.empty(len(out))
     for i in range(len(out)):
-        mdp = _draw(law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, room, stop)
+        mdp = _draw(
+            law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, workspace, stop
+        )
         if stop[0]:
             break
         if horizon is None:
-            bounds[i] = bellman.solve(mdp, plan, room.chain, tol, out[i, 0], stop)
+            bounds[i] = bellman.solve(mdp, plan, workspace.chain, tol, out[i, 0], stop)
         else:
-            bounds[i] = bellman.iterate(mdp, plan, room.chain, horizon, out[i], stop)
+            bounds[i] = bellman.iterate(mdp, plan, workspace.chain, horizon, out[i], stop)
     return bounds
 
 
@@ -119,7 +123,7 @@ class Ensemble:
         self.tables = posterior.tables
         self.tol = check_tolerance(tol, self.tables.reward_size, posterior.discount)
         self.policy = bellman.OPTIMAL if policy is None else policy_table(posterior, policy).ravel()
-        check_memory(_CULPRIT, 40 * self.tables.states * int((self.tables.floor >= HEAVY).sum()))
+        check_memory(_SIZE_ARGUMENTS, 40 * self.tables.states * int((self.tables.floor >= HEAVY).sum()))
         self.seed = check_seed(seed)
 
     @cached_property
@@ -145,29 +149,29 @@ class Ensemble:
         """For one MDP and the solver's arrays."""
         return 12 * self.plan.entries + 8 * len(self.law.heavy.weights) + 48 * self.law.mass.size
 
-    def _room(self, plan: bellman.Plan) -> _Room:
+    def _workspace(self, plan: bellman.Plan) -> _Workspace:
         pairs, chain = self.law.mass.size, empty_chain(plan.mixture.pairs.shape[1], plan.entries)
-        return _Room(np.empty(pairs), np.empty_like(self.law.heavy.weights), np.empty(pairs), chain)
+        return _Workspace(np.empty(pairs), np.empty_like(self.law.heavy.weights), np.empty(pairs), chain)
 
     def mdp(self, index: int, stop: Flag) -> tuple[sparse.csr_array, Floats]:
         """The transitions and rewards of one sample, over the states of the tables."""
         plan, states = self._whole_plan, self.tables.states
-        check_memory(_CULPRIT, 24 * plan.entries)
-        room = self._room(plan)
-        mdp = _draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, room, stop)
+        check_memory(_SIZE_ARGUMENTS, 24 * plan.entries)
+        workspace = self._workspace(plan)
+        mdp = _draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, workspace, stop)
         sticks = mdp.sticks._replace(key=np.uint64(mdp.sticks.key))  # It came back as a Python int.
-        pack(mdp.rows, sticks, plan.mixture, FINEST_CUT, room.chain, stop)
+        pack(mdp.rows, sticks, plan.mixture, FINEST_CUT, workspace.chain, stop)
         if stop[0]:  # The rows are unfinished, and nobody is waiting for them.
             raise CancelledError
-        return as_matrix(room.chain, (len(mdp.rewards), states)), mdp.rewards.reshape(states, -1)
+        return as_matrix(workspace.chain, (len(mdp.rewards), states)), mdp.rewards.reshape(states, -1)
 
     def threads(self, wanted: int | None, taken: int = 0) -> int:
         """As many as wanted, if half the free memory less `taken` bytes holds an MDP for each."""
-        most, room = check_threads(wanted), (psutil.virtual_memory().available - taken) // 2
+        most, budget = check_threads(wanted), (psutil.virtual_memory().available - taken) // 2
         if wanted is None:
-            room = min(room, _DEFAULT_ROOM)
-        check_memory(_CULPRIT, self.bytes_per_thread + taken)
-        return max(1, min(most, room // self.bytes_per_thread))
+            budget = min(budget, _DEFAULT_MEMORY)
+        check_memory(_SIZE_ARGUMENTS, self.bytes_per_thread + taken)
+        return max(1, min(most, budget // self.bytes_per_thread))
 
     def run(
         self,
@@ -186,26 +190,26 @@ class Ensemble:
         own = threading.local()
 
         def work(first: int, stop: Flag) -> Floats:
-            if not hasattr(own, "room"):
-                own.room = self._room(self.plan)
+            if not hasattr(own, "workspace"):
+                own.workspace = self._workspace(self.plan)
             count = min(size, samples - first)
             batch = np.empty((count, *self.shape)) if out is None else out[first : first + count]
             table = batch if inner == self.shape else np.empty((count, *inner))
-            self._fill(start + first, own.room, table, stop)
+            self._fill(start + first, own.workspace, table, stop)
             result = reported(self.posterior, table)
             if table is not batch:
                 batch[:] = result
             return batch
 
         # An empty batch compiles the kernels here, where Ctrl-C can interrupt the compiler.
-        nothing = _Room(np.empty(0), np.empty(0), np.empty(0), empty_chain(0, 0))
+        nothing = _Workspace(np.empty(0), np.empty(0), np.empty(0), empty_chain(0, 0))
         self._fill(0, nothing, np.empty((0, *inner)), np.zeros(1, np.bool_))
         run_in_order(work, range(0, samples, size), threads, take)
 
-    def _fill(self, first: int, room: _Room, out: Floats, stop: Flag) -> None:
+    def _fill(self, first: int, workspace: _Workspace, out: Floats, stop: Flag) -> None:
         discount = self.posterior.discount
         bounds = _solve_batch(
-            self.law, self.seed, first, discount, self.plan, self.tol, room, out, stop, self.horizon
+            self.law, self.seed, first, discount, self.plan, self.tol, workspace, out, stop, self.horizon
         )
         for i in np.flatnonzero(~(bounds <= self.tol)).tolist():
             if stop[0]:

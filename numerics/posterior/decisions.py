@@ -51,8 +51,8 @@ def thompson_policy(posterior: Posterior, seed: Seed, *, horizon: int | None = N
     ensemble = _ensemble(posterior, seed, horizon)
     q = np.empty((1, *ensemble.shape))
     ensemble.run(1, 1, q)
-    luck = np.random.default_rng(int(ensemble.seed)).uniform(1, 2, q.shape[2:])  # Breaks ties.
-    return (shares_of_best(q[0, 0], ensemble.tol) * luck).argmax(axis=1)
+    tie_breakers = np.random.default_rng(int(ensemble.seed)).uniform(1, 2, q.shape[2:])
+    return (shares_of_best(q[0, 0], ensemble.tol) * tie_breakers).argmax(axis=1)
 
 
 def _ensemble(posterior: Posterior, seed: Seed, horizon: int | None) -> Ensemble:

@@ -107,9 +107,9 @@ def q_moments(
     return moments
 
 
-def _collect(ensemble: Ensemble, samples: int, threads: int | None, culprit: str) -> Floats:
+def _collect(ensemble: Ensemble, samples: int, threads: int | None, size_arguments: str) -> Floats:
     shape = (check_count("samples", samples), *ensemble.shape)
-    check_memory(culprit, 8 * math.prod(shape))
+    check_memory(size_arguments, 8 * math.prod(shape))
     out = np.empty(shape)
     ensemble.run(shape[0], threads, out)
     return out

@@ -20,7 +20,7 @@ from derivata.numerics.workers import Flag
 
 MOST_SWEEPS = 50  # Of one evaluation.
 _LOOK_AHEAD = 8  # Rows.
-_SWEEPS_PER_TAIL, _MOST_SETBACKS = 6, 3
+_SWEEPS_PER_TAIL, _MOST_SLOW_SWEEPS = 6, 3
 _ROUGH_CUT = 2.0**-6  # For a first look at an action, in a sixth of the pieces.
 
 
@@ -84,7 +84,7 @@ def evaluate(
     part is kept for several sweeps, as long as convergence is quick.
     """
     with_tails, ends = np.empty(len(values)), chain.start[1:]
-    sweeps, last_span, setbacks = 0, np.inf, 0 if chain.tail[0] < ends[0] else _MOST_SETBACKS
+    sweeps, last_span, slow_sweeps = 0, np.inf, 0 if chain.tail[0] < ends[0] else _MOST_SLOW_SWEEPS
     previous, step, kept = np.zeros(len(values)), np.zeros(len(values)), 0
     while True:
         centre(best, values)
@@ -94,8 +94,8 @@ def evaluate(
         sweeps += 1
         if high - low <= enough or sweeps >= MOST_SWEEPS or stop[0]:
             return sweeps
-        setbacks, last_span = setbacks + (high - low > 0.8 * last_span), high - low
-        if setbacks >= _MOST_SETBACKS:
+        slow_sweeps, last_span = slow_sweeps + (high - low > 0.8 * last_span), high - low
+        if slow_sweeps >= _MOST_SLOW_SWEEPS:
             continue
         kept += 1
         if _extrapolate(values, previous, step, kept > 2, best):
@@ -107,15 +107,17 @@ def evaluate(
 
 
 @kernel
-def _shortlist(rivals: Pairs, q: Floats, error: float, owners: States, best: Floats, ceiling: Floats) -> int:
-    """Move to the front the rivals that may be best, given their Q to within `error`, and count them."""
+def _shortlist(
+    candidates: Pairs, q: Floats, error: float, owners: States, best: Floats, ceiling: Floats
+) -> int:
+    """Move to the front the candidates that may be best, given their Q to within `error`, and count them."""
     floor, count = best.copy(), 0
-    for i in range(len(rivals)):
-        state = owners[np.uint64(rivals[i])]
+    for i in range(len(candidates)):
+        state = owners[np.uint64(candidates[i])]
         floor[state] = max(floor[state], q[i] - error)
-    for i in range(len(rivals)):
-        pair = np.uint64(rivals[i])
-        ceiling[pair], rivals[np.uint64(count)] = q[i] + error, pair
+    for i in range(len(candidates)):
+        pair = np.uint64(candidates[i])
+        ceiling[pair], candidates[np.uint64(count)] = q[i] + error, pair
         count += q[i] + error >= floor[owners[pair]]  # Listing without a branch beats mispredicting one.
     return count
 
@@ -142,22 +144,22 @@ def improve(
     error = 2 * discount * top * (cut - mdp.sticks.cut)
     for state in range(len(values)):
         ceiling[greedy[state]] = -np.inf
-    rivals, count = np.empty(len(rewards), np.int64), 0
+    candidates, count = np.empty(len(rewards), np.int64), 0
     for at in range(0, len(rewards), WIDTH):
         bound = smaller(load_some(ceiling, at) + discount * rise, load_some(rewards, at) + discount * top)
         store_some(ceiling, at, bound)
         chosen = (bound > gather(best, load_some(owners, at))) & (count_from(at) < len(rewards))
-        store_chosen(rivals, count, count_from(at), chosen)
+        store_chosen(candidates, count, count_from(at), chosen)
         count += count_true(chosen)
     for state in range(len(values)):
         ceiling[greedy[state]] = best[state] + error
     q, switched = np.empty(count), False
     if len(mdp.sticks.length) and cut < _ROUGH_CUT:
-        back_up(mdp, rivals[:count], values, _ROUGH_CUT, q)
-        count = _shortlist(rivals[:count], q, 2 * discount * top * _ROUGH_CUT, owners, best, ceiling)
-    back_up(mdp, rivals[:count], values, cut, q)
+        back_up(mdp, candidates[:count], values, _ROUGH_CUT, q)
+        count = _shortlist(candidates[:count], q, 2 * discount * top * _ROUGH_CUT, owners, best, ceiling)
+    back_up(mdp, candidates[:count], values, cut, q)
     for i in range(count):
-        pair = rivals[i]
+        pair = candidates[i]
         ceiling[pair], state = q[i] + error, owners[pair]
         if q[i] > best[state]:
             best[state], greedy[state], switched = q[i], pair, True

@@ -16,7 +16,7 @@ from derivata.verify.errors import InputError
 Recogniser = Callable[[bytes], bool]
 
 _LONGEST = 200_000_000  # Bytes; no output comes near it.
-_SEAL = b" % Once edited, this file is not replaced by derivata. "
+_CHECKSUM_COMMENT = b" % Once edited, this file is not replaced by derivata. "
 _PDFTEX_HEADER = re.compile(rb"%PDF-\d\.\d\n%\xd0\xd4\xc5\xd8")
 _CREATOR = (
     rb"/Creator ?\((derivata|\\376\\377" + b"".join(rb"\\000%c" % byte for byte in b"derivata") + rb")\)"
@@ -53,17 +53,17 @@ def is_results(content: bytes) -> bool:
         return False
 
 
-def sealed(source: bytes) -> bytes:
+def with_checksum(source: bytes) -> bytes:
     """A report's source with its own digest in a comment on the first line."""
     first, _, rest = source.replace(b"\r\n", b"\n").partition(b"\n")
-    return first + _SEAL + hashlib.sha256(first + rest).hexdigest()[:16].encode() + b"\n" + rest
+    return first + _CHECKSUM_COMMENT + hashlib.sha256(first + rest).hexdigest()[:16].encode() + b"\n" + rest
 
 
 def is_report_source(content: bytes) -> bool:
-    if _SEAL not in content:
+    if _CHECKSUM_COMMENT not in content:
         return _FIRST_COLOUR in content and _FIRST_HEADING in content
     content = content.replace(b"\r\n", b"\n")  # Git may have changed the line ends.
-    return content == sealed(re.sub(re.escape(_SEAL) + rb"\w*", b"", content))
+    return content == with_checksum(re.sub(re.escape(_CHECKSUM_COMMENT) + rb"\w*", b"", content))
 
 
 def is_report_log(content: bytes) -> bool:

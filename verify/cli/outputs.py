@@ -51,7 +51,7 @@ class Outputs:
         for figure in (scratch / "figures").iterdir():
             (folder / "figures").mkdir(exist_ok=True)
             publish(figure.read_bytes(), folder / "figures" / figure.name)
-        publish(authorship.sealed((scratch / "report.tex").read_bytes()), folder / "report.tex")
+        publish(authorship.with_checksum((scratch / "report.tex").read_bytes()), folder / "report.tex")
         if compiled:
             publish((scratch / "report.pdf").read_bytes(), folder / "report.pdf")
         else:
@@ -119,6 +119,6 @@ def _keep_failure(scratch: Path, folder: Path) -> Path:
         for stem in stems
         if all(authorship.is_free(folder / f"{stem}.{kind}", is_ours) for kind, is_ours in kinds.items())
     )
-    publish(authorship.sealed((scratch / "report.tex").read_bytes()), folder / f"{stem}.tex")
+    publish(authorship.with_checksum((scratch / "report.tex").read_bytes()), folder / f"{stem}.tex")
     publish((scratch / "report.log").read_bytes(), folder / f"{stem}.log")
     return folder / f"{stem}.log"

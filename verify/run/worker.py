@@ -1,4 +1,4 @@
-"""One worker process, and the stock of idle ones that spares each call a new interpreter.
+"""One worker process, and the pool of idle ones that spares each call a new interpreter.
 
 A worker is a new interpreter on every platform. loky starts it without running the caller's main module
 again, so a script needs no `__main__` guard. This module imports no SymPy, so that the command line can
@@ -112,8 +112,8 @@ def _allowed_to_start() -> Iterator[None]:
                 os.environ[name] = value
 
 
-def _disown() -> None:
-    """Hang up on the workers: at exit, and in a forked copy, which must not use them or keep them alive."""
+def _close_connections() -> None:
+    """At exit, and in a forked copy, which must not use the workers or keep them alive."""
     global _lock
     _lock = threading.Lock()
     for worker in _alive:
@@ -122,6 +122,6 @@ def _disown() -> None:
     _idle.clear()
 
 
-atexit.register(_disown)
+atexit.register(_close_connections)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown)
+    os.register_at_fork(after_in_child=_close_connections)

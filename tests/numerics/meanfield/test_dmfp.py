@@ -5,7 +5,7 @@ import pytest
 
 from derivata.numerics.errors import ConvergenceError, DivergenceError, MeanFieldWarning
 from derivata.numerics.evidence.dmfp.beyond.learning import lake_posterior, posterior_after, river_swim
-from derivata.numerics.meanfield import settling
+from derivata.numerics.meanfield import iteration
 from derivata.numerics.meanfield.dmfp import dmfp_iterates, solve_dmfp
 from derivata.numerics.meanfield.maximum import linearised_maxima, maximum_moments
 from derivata.numerics.meanfield.recursion import Recursion
@@ -180,7 +180,7 @@ def test_the_slopes_of_a_maximum_against_differences():
 
 
 def test_extrapolation_reaches_the_limit_of_the_plain_recursion(monkeypatch):
-    monkeypatch.setattr(settling, "by_newton", lambda *_: None)
+    monkeypatch.setattr(iteration, "by_newton", lambda *_: None)
     generator, counts = np.random.default_rng(0), np.zeros((12, 3, 12))
     for state, action in np.ndindex(12, 3):
         counts[state, action, state if state < 3 else generator.integers(12)] = 1e4
@@ -206,8 +206,8 @@ def test_divergence_is_named_and_more_iterations_are_not_advised(visits, monkeyp
 def test_an_unavailable_action_is_as_if_it_were_not_there(maximum):
     whole = unlike_posterior()
     parts = whole.alpha, whole.reward_mean, whole.reward_var
-    barred = Posterior(*parts, 0.8, available=np.tile([True, False, True], (5, 1)))
+    restricted = Posterior(*parts, 0.8, available=np.tile([True, False, True], (5, 1)))
     without = Posterior(*(each[:, ::2] for each in parts), 0.8)
-    one, other = (solve_dmfp(each, maximum=maximum, warn=False) for each in (barred, without))
+    one, other = (solve_dmfp(each, maximum=maximum, warn=False) for each in (restricted, without))
     assert np.isnan([one.mean[:, 1], one.var[:, 1]]).all()
     np.testing.assert_allclose([one.mean[:, ::2], one.var[:, ::2]], [other.mean, other.var], rtol=1e-7)

@@ -191,11 +191,11 @@ def test_an_interrupt_stops_the_kernels(monkeypatch):
     """Left alone this would run for centuries, inside one kernel call."""
     fill, workers = batches.Ensemble._fill, []
 
-    def interrupt_and_fill(self, first, room, out, stop):
+    def interrupt_and_fill(self, first, workspace, out, stop):
         if len(out):
             workers.append(threading.current_thread())
             threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
-        fill(self, first, room, out, stop)
+        fill(self, first, workspace, out, stop)
 
     monkeypatch.setattr(batches.Ensemble, "_fill", interrupt_and_fill)
     with pytest.raises(KeyboardInterrupt):

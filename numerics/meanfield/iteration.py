@@ -6,20 +6,20 @@ import numpy as np
 
 from derivata.numerics.errors import ConvergenceError
 from derivata.numerics.meanfield.extrapolation import Extrapolation
-from derivata.numerics.meanfield.newton import ROUNDING, Settled, by_newton
+from derivata.numerics.meanfield.newton import ROUNDING, Converged, by_newton
 from derivata.numerics.meanfield.recursion import Recursion, size_of
 
 # A rough quadrature serves until the steps are this small, in standard deviations, or this many.
 _ROUGH_ERROR, _ROUGH_STEPS = 1e-5, 40
 
 
-def fixed_point(recursion: Recursion, tol: float, limit: int) -> Settled:
+def fixed_point(recursion: Recursion, tol: float, limit: int) -> Converged:
     """By Newton's method where quadratures are the cost and it converges, and otherwise by iteration."""
     costly = recursion.maximum == "exact" and recursion.policy is None and not recursion.alike
     return (by_newton(recursion, tol, limit) if costly else None) or _by_iteration(recursion, tol, limit)
 
 
-def _by_iteration(recursion: Recursion, tol: float, limit: int) -> Settled:
+def _by_iteration(recursion: Recursion, tol: float, limit: int) -> Converged:
     """Relative value iteration: a constant added to all values passes through, so it is summed at the end."""
     gain = recursion.discount / (1 - recursion.discount)
     values, last = recursion.values(recursion.nothing()), recursion.nothing()
@@ -35,15 +35,18 @@ def _by_iteration(recursion: Recursion, tol: float, limit: int) -> Settled:
         mean_goal = tol * (np.abs(mean).max() + math.sqrt(var.max())) + ROUNDING * gain * size
         var_goal = (tol / (1 + gain) + ROUNDING) * var.max() + ROUNDING**2 * size**2
         if not rough and mean_error <= mean_goal and np.abs(var - last[1]).max() <= var_goal:
-            return Settled((mean, var), (updated[0] + level, updated[1]), iteration)
+            return Converged((mean, var), (updated[0] + level, updated[1]), iteration)
         values, last = (updated[0] - updated[0].mean(), updated[1]), (mean, var)
         if size_of(values) > plausible:
             recursion.refuse_growth(values)
             plausible = 4 * size_of(values)
         if rough and (np.ptp(rise) <= _ROUGH_ERROR * math.sqrt(var.max()) or iteration >= _ROUGH_STEPS):
             rough, last = False, recursion.nothing()
-        if (leap := extrapolation.after(np.array(values))) is not None:
-            values, last = (leap[0], leap[1]), recursion.nothing()  # Only plain steps show convergence.
+        if (extrapolated := extrapolation.after(np.array(values))) is not None:
+            values, last = (
+                (extrapolated[0], extrapolated[1]),
+                recursion.nothing(),
+            )  # Only plain steps show convergence.
     raise ConvergenceError(
         f"the mean-field recursion did not settle to tol = {tol:g} in {limit:,} iterations; "
         "raise max_iterations or tol, or use q_moments"
