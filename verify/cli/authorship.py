@@ -24,6 +24,7 @@ _CREATOR = (
 _FIGURE_PAGE = b"/MediaBox [ 0 0 453.6 "  # As wide as the report's text.
 # The first version left no marks, so its reports are known by these.
 _FIRST_COLOUR, _FIRST_HEADING = rb"\definecolor{proved}{HTML}{00704F}", b"How this report was made"
+_LATER_MARK = b"pdfcreator=derivata"
 
 
 def is_free(path: Path, is_ours: Recogniser) -> bool:
@@ -61,7 +62,8 @@ def with_checksum(source: bytes) -> bytes:
 
 def is_report_source(content: bytes) -> bool:
     if _CHECKSUM_COMMENT not in content:
-        return _FIRST_COLOUR in content and _FIRST_HEADING in content
+        # A later report that lacks its checksum has been edited.
+        return _FIRST_COLOUR in content and _FIRST_HEADING in content and _LATER_MARK not in content
     content = content.replace(b"\r\n", b"\n")  # Git may have changed the line ends.
     return content == with_checksum(re.sub(re.escape(_CHECKSUM_COMMENT) + rb"\w*", b"", content))
 

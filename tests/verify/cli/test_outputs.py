@@ -125,6 +125,16 @@ def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path, name, addition
         write_all(tmp_path)
 
 
+def test_a_source_without_its_checksum_is_the_users_unless_it_is_of_the_first_version(tmp_path):
+    write_all(tmp_path)
+    source = tmp_path / "report.tex"
+    source.write_text("\\documentclass{report}\n" + source.read_text().partition("\n")[2])
+    with pytest.raises(InputError, match=r"report\.tex"):
+        write_all(tmp_path)
+    source.write_text(report_source(RESULTS).replace(",pdfcreator=derivata", ""))
+    write_all(tmp_path)
+
+
 def test_a_users_undated_figure_is_theirs_and_one_of_the_first_version_is_not(tmp_path):
     (tmp_path / "figures").mkdir()
     Figure().savefig(tmp_path / "figures" / "plot.pdf", metadata={"CreationDate": None})
