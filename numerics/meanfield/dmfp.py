@@ -55,8 +55,9 @@ def solve_dmfp(
     Here b is the discount, p a row's mean probabilities, and m and v the mean and variance of each next
     state's best Q-value, by the law `maximum` (see `maximum_moments`). `horizon` and `policy` are as in
     `sample_q`. Without a horizon, iteration stops at the relative tolerance `tol`, or raises
-    `ConvergenceError`, which is a `DivergenceError` if the iterates grow without bound. Unless `warn` is
-    false, a `MeanFieldWarning` says when independence fails, and a `PriorWarning` when data count for little.
+    `ConvergenceError`, which is a `DivergenceError` if the iterates grow without bound or cycle. Unless
+    `warn` is false, a `MeanFieldWarning` says when independence fails, and a `PriorWarning` when data count
+    for little.
     """
     recursion, tol = Recursion(posterior, maximum, policy), check_positive("tol", tol)
     limit = min(2000 + math.ceil(100 / (1 - posterior.discount)), 10**6)

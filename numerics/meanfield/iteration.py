@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from derivata.numerics.errors import ConvergenceError
+from derivata.numerics.errors import ConvergenceError, DivergenceError
 from derivata.numerics.meanfield.extrapolation import Extrapolation
 from derivata.numerics.meanfield.newton import ROUNDING, Converged, by_newton
 from derivata.numerics.meanfield.recursion import Recursion, size_of
 
 # A rough quadrature serves until the steps are this small, in standard deviations, or this many.
 _ROUGH_ERROR, _ROUGH_STEPS = 1e-5, 40
+# An oscillation of the true values fades by 1 - discount a step. One this much slower is a limit cycle.
+_SLOWEST_FADING = 1e-6
 
 
 def fixed_point(recursion: Recursion, tol: float, limit: int) -> Converged:
@@ -24,6 +26,7 @@ def _by_iteration(recursion: Recursion, tol: float, limit: int) -> Converged:
     gain = recursion.discount / (1 - recursion.discount)
     values, last = recursion.values(recursion.nothing()), recursion.nothing()
     extrapolation, rough, plausible = Extrapolation(), True, recursion.widest_span
+    checkpoint = values
     for iteration in range(1, limit + 1):
         mean, var = recursion.backup(values)
         updated = recursion.values((mean, var), rough)
@@ -40,6 +43,15 @@ def _by_iteration(recursion: Recursion, tol: float, limit: int) -> Converged:
         if size_of(values) > plausible:
             recursion.refuse_growth(values)
             plausible = 4 * size_of(values)
+        # Brent's test for a cycle of any length: a return to the iterate at the last power of 2.
+        moved = np.ptp(values[0] - checkpoint[0]) + np.abs(np.sqrt(values[1]) - np.sqrt(checkpoint[1])).max()
+        if gain * np.ptp(rise) > mean_goal and moved * (1 + gain) < _SLOWEST_FADING * np.ptp(rise):
+            raise DivergenceError(
+                "the mean-field recursion oscillates for ever, as it can where the moves are nearly "
+                "periodic. The Q-values themselves converge: sample them with q_moments"
+            )
+        if iteration.bit_count() == 1:
+            checkpoint = values
         if rough and (np.ptp(rise) <= _ROUGH_ERROR * math.sqrt(var.max()) or iteration >= _ROUGH_STEPS):
             rough, last = False, recursion.nothing()
         if (extrapolated := extrapolation.after(np.array(values))) is not None:

@@ -202,6 +202,30 @@ def test_divergence_is_named_and_more_iterations_are_not_advised(visits, monkeyp
     assert len(steps) < 2600
 
 
+def ring(length, actions, weight, leak, discount):
+    """The first state of a ring pays 1. With weight `leak`, a move goes back to it by a state outside."""
+    alpha = np.zeros((length + 1, actions, length + 1))
+    alpha[range(length), :, np.roll(range(length), -1)] = weight
+    alpha[:length, :, length], alpha[length, :, 0] = leak, 1
+    return Posterior(alpha, np.tile(np.eye(length + 1)[:, :1], actions), 0, discount)
+
+
+@pytest.mark.parametrize("shape", [(2, 2, 1, 0.3, 0.95), (2, 8, 0.3, 0.03, 0.99), (3, 8, 0.03, 0.009, 0.99)])
+def test_a_limit_cycle_is_named_and_more_iterations_are_not_advised(shape):
+    posterior = ring(*shape)
+    plain = dmfp_iterates(posterior, 4000, warn=False).mean
+    assert abs(plain[-1] - plain[-3]).max() < 1e-6 < 1e-2 < abs(plain[-1] - plain[-2]).max()
+    with pytest.raises(DivergenceError, match=r"oscillates.*q_moments") as raised:
+        solve_dmfp(posterior)
+    assert "max_iterations" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("length", "discount"), [(2, 0.5), (2, 0.9999), (3, 0.999)])
+def test_an_oscillation_that_fades_slowly_is_no_cycle(length, discount):
+    solution = solve_dmfp(ring(length, 2, 1, 0, discount), warn=False)
+    assert solution.mean[0, 0] == pytest.approx(1 / (1 - discount**length), rel=2e-8)
+
+
 @pytest.mark.parametrize("maximum", ["exact", "poisson", "gumbel"])
 def test_an_unavailable_action_is_as_if_it_were_not_there(maximum):
     whole = unlike_posterior()
