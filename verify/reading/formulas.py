@@ -1,7 +1,7 @@
 """The names that a claim declares, and the reading of one formula under them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
@@ -33,7 +33,9 @@ class Names:
         symbols = frozenset((*self.domains, *self.sorts, *self.definitions)).difference(self.laws)
         sizes = {name: law.components for name, law in self.laws.items()}
         limit = (Node("symbol", self.limit[0]), self.limit[1]) if self.limit else None
-        return Scope(symbols, sizes, limit, bound, self.sorts, self.definitions, notes=notes or Notes())
+        integers = frozenset(name for name, domain in self.domains.items() if domain.kind == "integer")
+        scope = Scope(symbols, sizes, limit, bound, self.sorts, self.definitions)
+        return replace(scope, notes=notes or Notes(), integers=integers)
 
     def shaper(self, notes: Notes | None = None) -> Shaper:
         return Shaper(self.scope(notes), self.domains)

@@ -36,7 +36,7 @@ class Operands:
                 raise ReadingError(f"{name} needs a range, as in {name}(f, (x, a, b))", span.at)
             variable = _variable(span.args[0])
             ranges.insert(0, span.with_args(variable, *[self.value(end, scope) for end in span.args[1:]]))
-            scope = scope.binding(variable.value)
+            scope = scope.binding(variable.value, as_integers=node.value in ("Sum", "Product"))
         return node.with_args(self.value(body, scope), *ranges)
 
     def extremum(self, node: Node, scope: Scope) -> Node:
@@ -98,7 +98,7 @@ class Operands:
         for before, arg in zip(node.args, node.args[1:], strict=False):
             if arg.kind == "tuple" and len(arg.args) == 2:
                 pairs.append(arg.args)
-            elif arg.integer() is not None and pairs and before.kind != "tuple" and before.integer() is None:
+            elif _is_order(arg, scope) and pairs and pairs[-1][0] is before:
                 pairs[-1] = (before, arg)
             else:
                 pairs.append((arg, number(1)))
@@ -196,6 +196,13 @@ def _variable(node: Node) -> Node:
     if node.kind not in ("name", "symbol"):
         raise ReadingError("expected the name of a variable", node.at)
     return Node("symbol", node.value, at=node.at)
+
+
+def _is_order(node: Node, scope: Scope) -> bool:
+    """Whether what follows a derivative's variable counts, as n does in Derivative(f, x, n)."""
+    if node.kind in ("add", "mul", "neg"):
+        return all(_is_order(arg, scope) for arg in node.args)
+    return node.integer() is not None or (node.kind in ("name", "symbol") and node.value in scope.integers)
 
 
 def _range_of_entries(variable: Node, body: Node, scope: Scope) -> Node | None:

@@ -30,6 +30,7 @@ _NAME_HINTS = {
     "j": "; the imaginary unit is I",
 }
 _LATEX_HINTS = {"gamma": r"; Euler's constant is \gamma_E", "d": "; a differential needs an integral sign"}
+_LATEX_HINTS |= dict.fromkeys(("Theta", "Omega"), "; an order is stated with O(...), either way round")
 _LATEX_HINTS |= dict.fromkeys("fg", "; if it is a function, declare it as one or define it")
 # A constant that a declared symbol shadows is shown in a way that tells the two apart.
 _SPELT_OUT = {

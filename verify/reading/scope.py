@@ -44,15 +44,18 @@ class Scope:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     parameters: frozenset[str] = frozenset()  # Bound names that may stand for a matrix or a sequence.
     notes: Notes = field(default_factory=Notes)
+    integers: frozenset[str] = frozenset()  # The names that are declared or bound as such.
 
     def __contains__(self, name: object) -> bool:
         return name in self.bound or name in self.symbols or name in self.random
 
-    def binding(self, *names: str) -> "Scope":
-        return replace(self, bound=self.bound | set(names), parameters=self.parameters - set(names))
+    def binding(self, *names: str, as_integers: bool = False) -> "Scope":
+        integers = self.integers | set(names) if as_integers else self.integers - set(names)
+        parameters = self.parameters - set(names)
+        return replace(self, bound=self.bound | set(names), parameters=parameters, integers=integers)
 
     def with_parameters(self, *names: str) -> "Scope":
-        return replace(self, bound=self.bound | set(names), parameters=self.parameters | set(names))
+        return replace(self.binding(*names), parameters=self.parameters | set(names))
 
     def arity(self, name: str) -> int | None:
         """How many arguments a declared or defined function takes; None for any other name."""

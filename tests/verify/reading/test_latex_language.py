@@ -45,6 +45,21 @@ a \neq b                                        :: a != b
 e^{a + t} \propto_t e^t                         :: Proportional(exp(a + t), exp(t), t)
 \pi \approx 3.14                                :: Approx(pi, 3.14)
 \min_{t \in [0, 1]} t^2 = \arg\max_t -t^2       :: Minimum(t**2, (t, 0, 1)) == ArgMax(-t**2, (t, -oo, oo))
+(\sin t)' = (e^{a t})^{\prime}                  :: Derivative(sin(t), t) == Derivative(exp(a*t), t)
+(x' y)' = A^T_{12}                              :: (x.T*y).T == Entry(A.T, 1, 2)
+(a - b)_+ = [t]^+                               :: Max(a - b, 0) == Max(t, 0)
+\sum_i \delta_{i,1} x_i = \delta(t)             :: Sum(KroneckerDelta(i, 1)*x[i], (i, 1, n)) == DiracDelta(t)
+\sum_{k \in [n]} k = \sum_{k \in \{0, \dots, n\}} k :: Sum(k, (k, 1, n)) == Sum(k, (k, 0, n))
+\sum_{k = \pm 1} k = \prod_{k \in \{a, 2\}} k :: Subs(k, k, 1) + Subs(k, k, -1) == Subs(k, k, a)*Subs(k, k, 2)
+\sigma_{\max}(A) = \|x\|_B                      :: norm(A, 2) == sqrt(dot(x, B*x))
+n^3 \equiv n \pmod{6}                           :: Mod(n**3, 6) == Mod(n, 6)
+\sqrt{2} = 1.414\ldots                          :: Approx(sqrt(2), 1.414)
+e^{-1} \approx 37\%                             :: Approx(exp(-1), 37*10**-2)
+\int e^{-t^2} dt = \sqrt{\pi}                   :: Integral(exp(-t**2), (t, -oo, oo)) == sqrt(pi)
+\frac{d^n}{dt^n} g(t) = 0                       :: Derivative(g(t), t, n) == 0
+\sum_{k=0}^n \partial_t^{k+1} g(t) = 0          :: Sum(Derivative(g(t), t, k + 1), (k, 0, n)) == 0
+\operatorname{Var} X = \operatorname{Cov}(Y)    :: Var(X) == Var(Y)
+P(X \in [a, b]) = 1                             :: P(a <= X <= b) == 1
 \mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E} X :: E(E(X, Y)) == E(X)
 """
 
@@ -100,11 +115,21 @@ def test_a_declared_letter_keeps_its_usual_role(latex, plain):
     ("latex", "readings"),
     [
         (r"A^T = B", ["A.T == B", "A**T == B"]),
+        (r"A^{-1}_{12} = 1", ["Entry(A**-1, 1, 2) == 1", "A[1, 2]**-1 == 1"]),
+        (r"A^2_{12} = 1", ["A[1, 2]**2 == 1", "Entry(A**2, 1, 2) == 1"]),
+        (r"g^2(t) = 1", ["g(t)**2 == 1", "g(g(t)) == 1"]),
+        (r"t^{2/3} = 1", ["t**(2/3) == 1", "real_root(t, 3)**2 == 1"]),
+        (r"n^{2/3} = 1", ["n**(2/3) == 1"]),
+        (r"\operatorname{sinc}(t) = 1", ["sinc(t) == 1", "sinc(pi*t) == 1"]),
+        (r"\cot^{-1} t = 1", ["acot(t) == 1", "pi/2 - atan(t) == 1"]),
+        (r"(t)_n = 1", ["RisingFactorial(t, n) == 1", "FallingFactorial(t, n) == 1"]),
+        (r"\nabla_x (Ax) = B", ["Derivative(A*x, x) == B", "Derivative(A*x, x).T == B"]),
+        (r"\mathbb{E}[X - a]^2 = 1", ["E(X - a)**2 == 1", "E((X - a)**2) == 1"]),
         (r"\max_{0 \le k \le n} k = n", ["Maximum(k, (k, 0, n)) == n", "Max(k, (k, 0, n)) == n"]),
     ],
 )
 def test_both_readings_are_kept(latex, readings):
-    setting = Setting.declare(SYMBOLS | {"T": "integer [1, oo)"})
+    setting = Setting.declare(SYMBOLS | {"T": "integer [1, oo)"}, {"X": "any"})
     (statement,) = read_latex(latex, setting).statements
     expected = [read_plain(text, setting).statements[0].left for text in readings]
     assert [each.left for each in (statement, *statement.alternatives)] == expected
@@ -127,3 +152,21 @@ def test_a_vector_of_ones_takes_its_length_from_its_neighbours():
 def test_a_complex_inner_product_conjugates_either_argument(latex, holds):
     checked = derivata.check(latex=latex, symbols={"x, y": "complex vector(2)"})
     assert checked.verdict in (("proved", "supported") if holds else ("refuted",))
+
+
+@pytest.mark.parametrize(
+    ("latex", "holds"),
+    [
+        (r"(\sum_i x_i)^2 = \|x\|^2 + \sum_{i \ne j} x_i x_j", True),
+        (r"(\sum_i x_i)^2 = \|x\|^2 + \sum_{i < j} x_i x_j", False),
+        (r"\sum_i \sum_{j \le i} A_{ij} = \sum_j \sum_{j \le i} A_{ij}", True),
+    ],
+)
+def test_a_sum_over_pairs(latex, holds):
+    checked = derivata.check(latex=latex, symbols={"x": "vector(3)", "A": "matrix(3, 3)"})
+    assert checked.verdict in (("proved", "supported") if holds else ("refuted",))
+
+
+def test_a_prime_with_no_clear_variable_is_refused():
+    with pytest.raises(derivata.InputError, match="name the variable"):
+        read_latex("(a b)' = b", SETTING)

@@ -10,6 +10,8 @@ from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.letters import is_name
 from derivata.verify.reading.latex.operators import INFINITY, binding, lone_variable
 
+_USUAL_VARIABLES = {"x", "t", "z"}
+
 
 class _Differential(NamedTuple):
     place: int  # Of its d, or of the fraction whose numerator holds it.
@@ -192,6 +194,15 @@ def read_derivative(cursor: Cursor) -> Node:
     return call(
         "Derivative", cursor.differentiated(body, [pair.args[0] for pair in pairs]), *pairs, at=head.at
     )
+
+
+def by_its_variable(cursor: Cursor, body: Node, order: Node, at: int) -> Node:
+    """The derivative that (f)' is: by its one real symbol, or by the one that is named like a variable."""
+    names = free_names(body) - cursor.scope.integers
+    names = names & _USUAL_VARIABLES or names
+    if len(names) != 1:
+        raise ReadingError(r"ambiguous: name the variable of this derivative, as in \frac{d}{dx}", at)
+    return call("Derivative", body, operation("tuple", Node("symbol", names.pop(), at=at), order), at=at)
 
 
 def _order(cursor: Cursor) -> Node:

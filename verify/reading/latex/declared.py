@@ -8,6 +8,7 @@ from derivata.verify.reading.latex import calculus, letters
 from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.functions import argument_bracket, read_list
 from derivata.verify.reading.latex.items import Item, split
+from derivata.verify.reading.latex.matrices import transposed
 from derivata.verify.reading.latex.operators import lone_variable
 from derivata.verify.reading.latex.shapes import MATRIX, NUMBER, Shape, shape_of
 from derivata.verify.reading.scope import Scope
@@ -50,17 +51,42 @@ def read_declared(cursor: Cursor) -> Node | None:
         if scope.arity(name):
             return _read_applied(cursor, name, at)
         below, after = cursor.peek(), cursor.peek(1)
-        if scope.takes_index(name) and below.kind == "superscript" and after.kind == "subscript":
+        raised_first = scope.takes_index(name) and (below.kind, after.kind) == ("superscript", "subscript")
+        if raised_first:
             cursor.items = (*cursor.items[: cursor.place], after, below, *cursor.items[cursor.place + 2 :])
             below = after
         if scope.takes_index(name) and below.kind == "subscript":
-            return Node("index", name, tuple(read_indices(cursor, cursor.advance(), name)), at)
+            entry = Node("index", name, tuple(read_indices(cursor, cursor.advance(), name)), at)
+            return _under_superscript(cursor, entry, raised_first) or entry
         if isinstance(scope.sorts.get(name), SequenceSort) and below.kind == "superscript":
             return Node("index", name, tuple(read_indices(cursor, cursor.advance(), name)), at)
         if shape(scope, Node("symbol", name)) != NUMBER:
             return Node("symbol", name, at=at)
     cursor.place, cursor.items = place, items
     return None
+
+
+def _under_superscript(cursor: Cursor, entry: Node, raised_first: bool) -> Node | None:
+    """A^T_{ij}, A^{-1}_{ij} or A^2_{ij}, whose superscript may belong to the matrix and not to its entry."""
+    matrix, script = Node("symbol", entry.value, at=entry.at), cursor.peek()
+    is_sequence = isinstance(cursor.scope.sorts.get(entry.value), SequenceSort)
+    if script.kind != "superscript" or is_sequence or len(entry.args) != 2 or cursor.shape(matrix) != MATRIX:
+        return None
+    if turned := transposed(cursor, matrix, script.parts[0]):
+        cursor.advance()
+        of_matrix = call("Entry", turned, *entry.args, at=entry.at)
+        is_star = script.parts[0][-1].is_a("*")
+        conjugated = call("conjugate", entry, at=entry.at)
+        return call("Either", conjugated, of_matrix, at=entry.at) if is_star else of_matrix
+    power = cursor.read(script)
+    if not raised_first and power.integer() != -1:
+        return None
+    cursor.advance()
+    of_entry = operation("pow", entry, power)
+    of_matrix = call("Entry", operation("pow", matrix, power), *entry.args, at=entry.at)
+    sizes = value_shape(cursor.scope.sorts[entry.value]) if entry.value in cursor.scope.sorts else None
+    is_inverse = power.integer() == -1 and sizes is not None and sizes[0] == sizes[1]
+    return call("Either", *((of_matrix, of_entry) if is_inverse else (of_entry, of_matrix)), at=entry.at)
 
 
 def read_indices(cursor: Cursor, script: Item, name: str = "") -> list[Node]:
@@ -110,6 +136,8 @@ def _read_applied(cursor: Cursor, name: str, at: int) -> Node:
         node = primed if order.integer() else call("Subs", slope, point, *args, at=at)
     elif order:
         raise ReadingError(r"name the variable of this derivative, as in \partial_x", at)
+    if power and power.integer() == 2 and len(args) == 1 and not order:
+        return call("Either", operation("pow", node, power), node.with_args(node), at=at)
     return operation("pow", node, power) if power else node
 
 

@@ -4,6 +4,7 @@ from derivata.verify.language.tree import Node, ReadingError, call, chain, numbe
 from derivata.verify.reading.latex import (
     calculus,
     declared,
+    functions,
     matrices,
     operators,
 )
@@ -54,7 +55,18 @@ class Reader(OperandReader):
                 return call(name, *[self.over(run, self.end).condition() for run in runs], at=self.peek().at)
         if len(self.items) == 1 and self.peek().kind == "bracket" and self.peek().text not in ENCLOSING:
             return self.over(self.peek().parts[0], self.end).condition()
+        if self.is_membership():
+            *subject, sign, interval = self.items
+            low, high = functions.read_list(self, interval.parts[0], sign.at)
+            relation = "<=" if interval.text == "[" else "<"
+            return chain([low, self.over(subject, sign.at).whole(), high], [relation] * 2, sign.at)
         return self.relation()
+
+    def is_membership(self) -> bool:
+        """Whether the whole sequence is x \\in [a, b] or x \\in (a, b)."""
+        if len(self.items) < 3 or not self.items[-2].is_a(r"\in") or self.items[-1].text not in ("[", "("):
+            return False
+        return sum(item.is_a(",") for item in self.items[-1].parts[0]) == 1
 
     def term(self) -> Node:
         if (evaluated := self.evaluated_term()) is not None:
@@ -154,15 +166,24 @@ class Reader(OperandReader):
                 return node
 
     def primed(self, node: Node) -> Node | None:
-        """What a prime after a bracket or a power makes of it, if anything."""
-        return None if self.shape(node) == "number" else call("transpose", node, at=self.advance().at)
+        """A prime after a bracket is a transpose among matrices, and otherwise a derivative."""
+        prime = self.advance()
+        if any(self.shape(part) != NUMBER for part in node.walk() if part.kind == "symbol" or part is node):
+            return call("transpose", node, at=prime.at)
+        return calculus.by_its_variable(self, node, number(1), prime.at)
 
     def subscripted(self, node: Node, script: Item) -> Node:
         if self.shape(node) != NUMBER:
             return call("Entry", node, *declared.read_indices(self, script), at=node.at)
+        if self.is_positive_part(script):
+            return call("Max", node, number(0), at=node.at)
         if self.peek(-2).kind != "bracket" or self.peek(-2).text != "(":
             raise ReadingError("only a letter takes a subscript, or the bracket of (a)_n", script.at)
         return call("RisingFactorial", node, self.read(script), at=node.at)
+
+    def is_positive_part(self, script: Item) -> bool:
+        """Whether the script that was just passed is the + of (x)_+ or (x)^+."""
+        return self.peek(-2).kind == "bracket" and [item.text for item in script.parts[0]] == ["+"]
 
     def raised(self, base: Node, script: Item) -> Node:
         items = script.parts[0]
@@ -170,6 +191,10 @@ class Reader(OperandReader):
             return transposed
         if len(items) == 1 and items[0].is_a(r"\circ"):
             return operation("div", operation("mul", base, Node("constant", "pi")), number(180))
+        if self.is_positive_part(script) and self.shape(base) == NUMBER:
+            return call("Max", base, number(0), at=base.at)
+        if items and all(item.is_a("'") for item in items):
+            return calculus.by_its_variable(self, base, number(len(items)), script.at)
         if len(items) == 1 and items[0].kind == "sign":
             raise ReadingError("put the whole exponent in braces, as in x^{-1}", script.at)
         if base.kind == "symbol" and len(items) == 1 and items[0].text == "(" and len(items[0].parts[0]) == 1:

@@ -20,7 +20,7 @@ _INVERSES = {name: "a" + name for name in _TRIGONOMETRIC} | {
 }
 # Letters that are functions before a bracket, unless they are declared.
 _LETTERS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta", "W": "LambertW", "Phi": "ndtr"}
-_LETTERS |= {"E": "E", "P": "P", "O": "O", "o": "o"}
+_LETTERS |= {"E": "E", "P": "P", "O": "O", "o": "o", "delta": "DiracDelta"}
 _WITH_SUBSCRIPT = {"J": "besselj", "Y": "bessely", "I": "besseli", "K": "besselk", "E": "expint"}
 _WITH_SUBSCRIPT |= {"P": "legendre", "T": "chebyshevt", "U": "chebyshevu", "psi": "polygamma"}
 _WITH_SUBSCRIPT |= {"W": "LambertW", "Li": "polylog"}
@@ -111,7 +111,9 @@ def read_function(cursor: Cursor, name: str) -> Node:
         raise ReadingError(r"write this derivative with \frac{d}{dx}", head.at)
     if power and cursor.peek().kind == "superscript":
         raise ReadingError("ambiguous: the function has two powers; add brackets", cursor.peek().at)
-    if name == "log" and bracketed and not power and cursor.peek().kind == "superscript":
+    # Statistics writes E[X - a]^2 for the mean of the square.
+    may_enter = name == "log" or (name == "E" and len(args) == 1 and args[0].kind == "add")
+    if may_enter and bracketed and not power and cursor.peek().kind == "superscript":
         exponent = cursor.read(cursor.advance())
         inside = _applied(name, [operation("pow", args[0], exponent), *args[1:]], labels, head.at)
         return call("Either", operation("pow", node, exponent), inside, at=head.at)
@@ -120,6 +122,8 @@ def read_function(cursor: Cursor, name: str) -> Node:
 
 def _applied(name: str, args: list[Node], labels: list[Node], at: int) -> Node:
     """A function of its arguments and of its subscript, if it has one."""
+    if name == "Cov" and len(args) == 1 + args[-1].is_call("given"):
+        name = "Var"
     if args[-1].is_call("given") and name in ("Var", "Cov"):
         return call(name, *args[:-1], *args[-1].args, at=at)
     if name in ("E", "P") and len(args) > 1:
@@ -195,9 +199,9 @@ def _arguments(cursor: Cursor, name: str, head: Item) -> list[Node]:
             cause = r"ambiguous: write \mathbb{E}[(X - a)^2] or \mathbb{E}[X - a]^2"
             raise ReadingError(cause, cursor.peek().at)
         return args + [call("given", *_given(cursor, run, head.at), at=head.at) for run in given]
-    if name == "E" and cursor.at_factor():
+    if name in ("E", "Var") and cursor.at_factor():
         subject = cursor.factor()
-        if cursor.peek().is_a("/") or (cursor.at_factor() and cursor.function_at() != "E"):
+        if cursor.peek().is_a("/") or (cursor.at_factor() and cursor.function_at() not in ("E", "Var")):
             _is_unusual(name, cursor)
         return [subject]
     if name not in _WITHOUT_BRACKETS and not (head.kind == "command" and cursor.peek().kind == "group"):

@@ -8,7 +8,7 @@ from derivata.verify.language.names import VARIANTS, canonical
 from derivata.verify.language.tree import Node, ReadingError, call
 from derivata.verify.language.vocabulary import CONSTANTS, function_named
 from derivata.verify.reading.latex.cursor import Cursor, free_names
-from derivata.verify.reading.latex.items import Item, Items
+from derivata.verify.reading.latex.items import Item, Items, split
 from derivata.verify.reading.latex.shapes import NUMBER
 
 _CONSTANTS = {"e": "E", "i": "I", "pi": "pi", "gamma_E": "EulerGamma", "gamma_EM": "EulerGamma"}
@@ -218,7 +218,13 @@ def _indices(items: Items, cursor: Cursor) -> list[str]:
 
 
 def _sequence_term(cursor: Cursor, base: Item, below: Item) -> Node | None:
-    """H_n, F_n and B_{2n}, where n is an integer. B_n could be a Bell number, and B_1 has two signs."""
+    """Kronecker's delta, or H_n, F_n and B_{2n}. B_n could be a Bell number, and B_1 has two signs."""
+    if base.text == "delta" and base.text not in cursor.scope:
+        items = below.parts[0]
+        runs = split(items, lambda item: item.is_a(","))[0]
+        runs = [[item] for item in items] if len(runs) == 1 else runs
+        pair = [cursor.over(run, below.at).whole() for run in runs] if len(runs) == 2 else []
+        return call("KroneckerDelta", *pair, at=base.at) if pair else None
     if base.text not in _SEQUENCES or base.text in cursor.scope:
         return None
     index = cursor.read(below)

@@ -52,6 +52,13 @@ def read_special(cursor: Cursor) -> Node | None:
             return None
         cursor.place += 3
         return call(f"lambda_{label}", cursor.read(cursor.peek(-1)), at=head.at)
+    if (head.text, label, cursor.peek(2).kind) == (
+        "sigma",
+        "max",
+        "bracket",
+    ) and "sigma_max" not in cursor.scope:
+        cursor.place += 3
+        return call("norm", cursor.read(cursor.peek(-1)), number(2), at=head.at)
     marked = head.font in ("mathbf", "mathbb") or (head.kind == "accent" and head.text == r"\vec")
     text = "".join(item.text for item in head.parts[0]) if head.kind == "accent" else head.text
     if marked and text == "0":
@@ -100,4 +107,6 @@ def _norm(cursor: Cursor, inside: Node, at: int) -> Node:
         return call("norm", inside, at=at)
     script = cursor.advance()
     order = _NORMS.get("".join(item.text for item in script.parts[0])) or cursor.read(script)
+    if order.kind != "string" and order.value in cursor.scope and cursor.shape(order) == MATRIX:
+        return call("sqrt", call("dot", inside, operation("mul", order, inside), at=at), at=at)
     return call("norm", inside, order, at=at)

@@ -8,6 +8,7 @@ from derivata.verify.reading.latex import (
     declared,
     extrema,
     functions,
+    index_sets,
     letters,
     matrices,
     operators,
@@ -31,6 +32,7 @@ _REFUSED = {
         "pm mp": "state each sign as a claim of its own",
         "forall in": "the range of a symbol goes under symbols",
         "iint iiint oint": r"write one \int with its limits for each variable",
+        "limsup liminf": r"state a limit with \lim, or a bound that holds from some point on",
         "lg": r"its base varies by field; write \log_2 or \log_{10}",
     }.items()
     for command in commands.split()
@@ -189,7 +191,7 @@ def _has_relation(item: Item) -> bool:
 _OPERATORS = {
     r"\nabla": declared.read_gradient,
     r"\int": calculus.read_integral,
-    r"\sum": operators.read_series,
-    r"\prod": operators.read_series,
+    r"\sum": index_sets.read_series,
+    r"\prod": index_sets.read_series,
     r"\lim": operators.read_limit,
 }

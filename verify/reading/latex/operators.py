@@ -31,12 +31,6 @@ def lone_variable(cursor: Cursor, items: Items, near: int) -> Node:
     return variable
 
 
-def read_series(cursor: Cursor) -> Node:
-    """\\sum or \\prod."""
-    head = cursor.advance()
-    return read_ranged(cursor, head, *read_range(cursor, head))
-
-
 def read_range(cursor: Cursor, head: Item) -> tuple[Node, ...]:
     """The index of a sum, a product or a maximum, with its first and last values if they are written."""
     return _range(cursor, head, *_first_index(cursor, head, *cursor.scripts()))

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from derivata.derivations.domain import Domain
-from derivata.verify.language.tree import Node, ReadingError, call, chain
+from derivata.verify.language.tree import Node, ReadingError, call, chain, number, operation
+from derivata.verify.reading import plain
 from derivata.verify.reading.latex import rows
+from derivata.verify.reading.latex.conventions import with_second_readings
 from derivata.verify.reading.latex.cursor import free_names
 from derivata.verify.reading.latex.expressions import Reader
 from derivata.verify.reading.latex.items import Item, Items, parse_items, split
@@ -19,7 +21,8 @@ _CONSTANTS = ("C", "c", "const", "constant")
 def parse(text: str, scope: Scope, domains: Mapping[str, Domain]) -> list[Node]:
     """The statements of a formula. There is one, unless rows have left sides of their own."""
     reader = Reader(text, scope, domains)
-    return [_statement(reader.over(items, 0)) for items in rows.chains(parse_items(text)) or [()]]
+    trees = [_statement(reader.over(items, 0)) for items in rows.chains(parse_items(text)) or [()]]
+    return [with_second_readings(reader, tree) for tree in trees]
 
 
 def parse_entry(text: str, scope: Scope, domains: Mapping[str, Domain]) -> Node:
@@ -72,15 +75,70 @@ def _statement(reader: Reader) -> Node:
     runs, signs = split(items, lambda item: item.kind == "relation")
     if [sign.text for sign in signs] == [r"\propto"]:
         return _proportional(reader, runs[0], runs[1], signs[0].at)
-    if [sign.text for sign in signs] == [r"\approx"]:
-        left, right = (reader.over(run, signs[0].at).whole() for run in runs)
-        if all(node.kind != "symbol" and node.kind != "call" for node in right.walk()):
-            return call("Approx", left, right, at=signs[0].at)
+    for form in (_rounded, _congruence) if len(signs) == 1 else ():
+        if found := form(reader, runs[0], runs[1], signs[0]):
+            return found
     for sign in signs:
         if sign.text in (r"\approx", r"\propto"):
             cause = "state an approximation as a number with its digits, as a bound, or with a term O(...)"
             raise ReadingError(cause if sign.text == r"\approx" else r"a claim has one \propto", sign.at)
-    return _up_to_a_constant(reader) or reader.relation()
+    return _up_to_a_constant(reader) or _with_implied_limits(reader, reader.relation())
+
+
+def _rounded(reader: Reader, left: Items, right: Items, sign: Item) -> Node | None:
+    """a \\approx 3.14, a \\approx 63\\% or a = 3.14..."""
+    is_cut = len(right) > 2 and right[-1].is_a(r"\dots") and right[-2].kind == "digit"
+    if sign.text != r"\approx" and not (is_cut and sign.text == "=="):
+        return None
+    is_percentage = bool(right) and right[-1].is_a(r"\%")
+    digits = reader.over(right[:-1] if is_cut or is_percentage else right, sign.at).whole()
+    if any(node.kind in ("symbol", "call") for node in digits.walk()):
+        return None
+    if is_percentage:
+        digits = operation("mul", digits, operation("pow", number(10), operation("neg", number(2))))
+    return call("Approx", reader.over(left, sign.at).whole(), digits, at=sign.at)
+
+
+def _congruence(reader: Reader, left: Items, right: Items, sign: Item) -> Node | None:
+    """a \\equiv b \\pmod{m}"""
+    if sign.text != "==" or len(right) < 3 or not right[-2].is_a(r"\pmod"):
+        return None
+    modulus = reader.over(right[-1:], sign.at).whole()
+    sides = [reader.over(run, sign.at).whole() for run in (left, right[:-2])]
+    return chain([call("Mod", side, modulus, at=side.at) for side in sides], ["=="], sign.at)
+
+
+def _with_implied_limits(reader: Reader, relation: Node) -> Node:
+    """An integral with no limits that equals something free of its variable is over the whole domain."""
+
+    def bare(tree: Node) -> set[str]:
+        found = [node for node in tree.walk() if node.is_call("Integral") and node.args[1].kind != "tuple"]
+        return {node.args[1].value for node in found}
+
+    def is_constant(side: Node) -> bool:
+        hidden = any(node.value in reader.scope.definitions for node in side.walk())
+        return not (hidden or bare(side) or variables & free_names(side))
+
+    def limited(node: Node) -> Node:
+        args = list(map(limited, node.args))
+        if node.is_call("Integral") and args[1].kind != "tuple":
+            domain = reader.domains.get(args[1].value)
+            ends = (domain.low, domain.high) if domain else ("-oo", "oo")
+            args[1] = operation("tuple", args[1], *[_unplaced(plain.parse(str(end))) for end in ends])
+        return node.with_args(*args)
+
+    variables = bare(relation)
+    domains = [reader.domains[name] for name in variables if name in reader.domains]
+    are_real = variables.isdisjoint(reader.scope.sorts) and all(each.kind == "real" for each in domains)
+    if not (variables and are_real and relation.kind == "chain" and any(map(is_constant, relation.args))):
+        return relation
+    reader.scope.notes.warnings.append("an integral with no limits is read as over the whole of its domain")
+    return limited(relation)
+
+
+def _unplaced(node: Node) -> Node:
+    """A tree that points at no part of the formula's text."""
+    return Node(node.kind, node.value, tuple(map(_unplaced, node.args)), spelt_out=True)
 
 
 def _proportional(reader: Reader, left: Items, right: Items, at: int) -> Node:

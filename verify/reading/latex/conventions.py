@@ -1,0 +1,54 @@
+"""Printed notation whose meaning differs between fields, and which is therefore read both ways."""
+
+from derivata.verify.language.tree import Node, call, number, operation
+from derivata.verify.reading.latex.cursor import Cursor, free_names
+from derivata.verify.reading.latex.shapes import COLUMN, NUMBER
+
+_PI = Node("constant", "pi")
+
+
+def with_second_readings(cursor: Cursor, node: Node) -> Node:
+    if node.args:
+        node = node.with_args(*[with_second_readings(cursor, arg) for arg in node.args])
+    other = _second_reading(cursor, node)
+    return call("Either", node, other, at=node.at) if other else node
+
+
+def _second_reading(cursor: Cursor, node: Node) -> Node | None:
+    at, count = node.at, len(node.args)
+    if node.kind == "pow":
+        return _real_power(cursor, *node.args)
+    if node.is_call("sinc") and count == 1:
+        return node.with_args(operation("mul", _PI, *node.args))
+    if node.is_call("acot") and count == 1 and _may_be_negative(cursor, node.args[0]):
+        right_angle = operation("div", _PI, number(2))
+        return operation("add", right_angle, operation("neg", call("atan", *node.args, at=at)))
+    if node.is_call("RisingFactorial"):
+        return call("FallingFactorial", *node.args, at=at)
+    if node.is_call("Derivative") and count == 2:
+        body, (variable, order) = node.args[0], node.args[1].args
+        if cursor.shape(body) == cursor.shape(variable) == COLUMN and order.integer() == 1:
+            return call("transpose", node, at=at)  # The denominator layout.
+    return None
+
+
+def _real_power(cursor: Cursor, base: Node, exponent: Node) -> Node | None:
+    """x^{p/q} with q odd, as a power of the real root."""
+    fraction = exponent.args[0] if exponent.kind == "neg" else exponent
+    top, bottom = [arg.integer() for arg in fraction.args] if fraction.kind == "div" else (None, None)
+    if not (top and bottom and bottom % 2 and top % bottom):
+        return None
+    if cursor.shape(base) != NUMBER or not _may_be_negative(cursor, base):
+        return None
+    power = fraction.args[0] if exponent is fraction else operation("neg", fraction.args[0])
+    return operation("pow", call("real_root", base, fraction.args[1], at=base.at), power)
+
+
+def _may_be_negative(cursor: Cursor, node: Node) -> bool:
+    """False of what is complex, and of sums and products of what is declared to be nonnegative."""
+    domains = [cursor.domains.get(name) for name in free_names(node)]
+    if any(domain and domain.kind == "complex" for domain in domains) or node.is_call("Abs", "norm", "exp"):
+        return False
+    if node.kind == "symbol":
+        return domains[0] is None or bool(domains[0].low < 0)
+    return node.kind in ("neg", "call", "index") or any(_may_be_negative(cursor, arg) for arg in node.args)
