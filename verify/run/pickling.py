@@ -71,8 +71,11 @@ class _Pickler(cloudpickle.Pickler):
             return NotImplemented
         attributes = {name: getattr(thing, name) for name in _slots(cls) if hasattr(thing, name)}
         attributes |= getattr(thing, "__dict__", {})
-        declared = isinstance(thing, _DECLARES_ASSUMPTIONS)
-        return _allocate, (cls, attributes, thing._assumptions.generator if declared else None)
+        if not isinstance(thing, _DECLARES_ASSUMPTIONS):
+            return _allocate, (cls, attributes, None)
+        # SymPy adds this default to what was declared, and tells bases apart by it.
+        declared = {"commutative": thing.is_commutative, **thing._assumptions.generator}
+        return _allocate, (cls, attributes, declared)
 
 
 @cache

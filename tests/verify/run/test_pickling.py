@@ -26,6 +26,7 @@ BUILT = [
     x + sp.Dummy("k", integer=True) + sp.Float("0.1", 40) + sp.pi + sp.Rational(2, 3) + sp.oo * x,
     sp.Function("f", real=True)(x).diff(x),
     sp.IndexedBase("a", positive=True)[x],
+    sp.IndexedBase("b"),
     sp.ImmutableMatrix([[x, 1], [0, sp.S.Half]]),
     sp.Trace(A.T * A.I),
     sp.Lambda(x, x**2),
