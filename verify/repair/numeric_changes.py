@@ -129,6 +129,7 @@ def exponent_changes(place: Place) -> Iterator[Change]:
         not place.counts
         and node.kind != "neg"
         and node != ONE
+        and not node.is_call("exp")  # Its power is a change to its exponent.
         and not (place.parent and place.parent.kind == "pow")
     ):
         yield operation("pow", node, TWO), "a missing square", Splice(node, "#0**2", "#0^2", [node])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from derivata.verify.language.sorts import MatrixSort
-from derivata.verify.language.tree import Node, ReadingError, call, operation
+from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.language.vocabulary import AVERAGES
 from derivata.verify.reading.setting import Setting
 from derivata.verify.repair.drafts import Draft, Variant
@@ -70,7 +70,7 @@ class Parts:
             yield replace(draft.variant(edit), cost=1)
         elif old.kind != "number" or new.kind != "pow":
             near = (old.kind, parent.kind, node_at(draft.tree, edit.path[:-2]).kind)
-            is_clumsy = ("div" in near) if new.kind == "div" else (old.kind == "div" or old.is_call("exp"))
+            is_clumsy = ("div" in near) if new.kind == "div" else old.kind == "div"
             yield draft.variant(edit, doubt=int(is_clumsy and new.kind in ("div", "pow")))
 
     def _is_matrix(self, node: Node) -> bool:
@@ -110,6 +110,16 @@ class Parts:
             for place, factor in enumerate(node.args if node.kind in ("mul", "div") else ()):
                 for count in counts if factor.kind != "pow" and factor.integer() != 1 else ():
                     yield self.draft.replacing((*path, place), operation("pow", factor, count))
+
+    def miscounted(self, side: int) -> Iterator[Variant]:
+        """A count that divides, one lower or one higher, as in the variance of a sample."""
+        for path, node in _parts(self.draft.tree.args[side], (side,)):
+            count = node.args[1] if node.kind == "div" else node
+            domain = self.setting.domains.get(count.value) if count is not node and not count.args else None
+            for step in (
+                (operation("neg", number(1)), number(1)) if domain and domain.kind == "integer" else ()
+            ):
+                yield self.draft.replacing((*path, 1), operation("add", count, step))
 
     def _transposed(self, node: Node) -> Node:
         """With the transpose carried down to the names."""

@@ -76,6 +76,8 @@ class Proposer:
             side = self._sides()[0]
             renamed = islice(self._renamings(side), _UNSCREENED // 4)
             blind = chain(
+                self.parts.miscounted(side),
+                self.parts.miscounted(1 - side),
                 renamed,
                 self.parts.edited(side, "sign"),
                 self.parts.rescaled(side),
@@ -116,7 +118,7 @@ class Proposer:
             self.parts.symmetrised(side),
         ]
         stages += [
-            chain(self.parts.edited(side, "symbol"), self.parts.raised(side)),
+            chain(self.parts.edited(side, "symbol"), self.parts.raised(side), self.parts.miscounted(side)),
             self._renamings(side),
             self.parts.edited(side, "factor"),
             chain(self.parts.reflected(side), () if is_bound else self.parts.without_terms(side)),

@@ -33,6 +33,7 @@ def repairs(text, read=read_plain, step=None, **keys):
         ("Sum(k**2, (k, 1, n)) == n*(n + 1)*(2*n + 1)/4", "Sum(k**2, (k, 1, n)) == n*(n + 1)*(2*n + 1)/6"),
         ("Sum(s[k] - s[k-1], (k, 1, n)) == s[n] - s[1]", "Sum(s[k] - s[k-1], (k, 1, n)) == s[n] - s[0]"),
         ("Integral(exp(-x**2), (x, -oo, oo)) == 1", "Integral(exp(-x**2), (x, -oo, oo)) == sqrt(pi)"),
+        ("exp(x**2/(4*a))**3 == exp(3*x**2/(2*a))", "exp(x**2/(4*a))**3 == exp(3*x**2/(4*a))"),
         ("exp(x) <= 1 + x", "exp(x) >= 1 + x"),
         ("exp(x) > 1 + x", "exp(x) >= 1 + x"),
         ("(A*B).T == A.T*B.T", "(A*B).T == B.T*A.T"),
@@ -107,3 +108,9 @@ def test_what_says_nothing_is_no_repair(text):
 )
 def test_finds_the_slips_of_the_papers(printed, random, mended):
     assert repairs(printed, random=random)[0] == f"{printed.split(' == ')[0]} == {mended}"
+
+
+def test_the_variance_of_a_sample_is_divided_by_one_less():
+    slip = "E(Sum((V[i] - M)**2, (i, 1, n)))/n == Var(V[1])"
+    found = repairs(slip, random={"V": "iid any"}, define=["M = Sum(V[j], (j, 1, n))/n"])
+    assert found[0] == slip.replace("/n ==", "/(n - 1) ==")
