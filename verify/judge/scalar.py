@@ -64,6 +64,7 @@ class _Inquiry:
         has_limits = sp.Tuple(self._statement.left, self._statement.right).has(Tends)
         if not self._survey.failure:
             self._seek_by_cases() if has_limits else self._seek()
+            self._survey.revisit(self._survey.units)
         if self._survey.failure:
             self._refutation = self._search.refutation()
             if self._refutation.grade == "estimated" and not (self._proof or has_limits):
@@ -98,19 +99,20 @@ class _Inquiry:
         with Budget(context.size(4, 6, 30) * SECOND):
             for case in cases.explore([found.point for found in survey.held]):
                 survey.visit(case.point)
-                closed += [case.statement] * (case.statement is not None)
+                closed += [case] * (case.statement is not None)
                 if survey.failure:
                     return
         with Budget(context.size(4, 6, 30) * SECOND):
             self._proof = cases.proof(context)
         search.widen(_SHARE_AFTER_PROOF if self._proof else 1.0)
-        for statement in closed[:_MOST_CASES_SEARCHED] if self._statement.domains and not self._proof else ():
-            if statement is not None and not survey.failure and not search.depth:
-                inner = Search(statement, replace(context, profile="quick"))
+        for case in closed[:_MOST_CASES_SEARCHED] if self._statement.domains and not self._proof else ():
+            if case.statement is not None and not survey.failure and not search.depth:
+                inner = Search(case.statement, replace(context, profile="quick"))
                 inner.begin()
                 inner.widen(1.0)
                 inner.hunt()
-                survey.sweep([inner.survey.failure.point] if inner.survey.failure else [], survey.units)
+                if inner.survey.failure:
+                    survey.sweep([{**case.point, **inner.survey.failure.point}], survey.units)
         self._searched = True
         if not (self._proof or search.depth):
             search.deepen()

@@ -146,13 +146,22 @@ class Generator:
         return self._solvers[sizes]
 
     def draw(
-        self, sizes: Sizes, spread: Spread, special: bool = False, given: Mapping[Slot, object] | None = None
+        self,
+        sizes: Sizes,
+        spread: Spread,
+        special: bool | str = False,
+        given: Mapping[Slot, object] | None = None,
     ) -> Instance | None:
-        """If `special`, some matrices and sequences are of the kinds that make inequalities tight."""
+        """If `special`, some matrices and sequences are of the kinds that make inequalities tight.
+
+        The name of a style gives all of them that style.
+        """
         if (solver := self.solver(sizes)) is None:
             return None
         choice, generator = self._choice(sizes, spread), self.random
-        if special:
+        if isinstance(special, str):
+            choice = replace(choice, styles=dict.fromkeys(self.problem.sorts, special))
+        elif special:
             common = generator.choice(["constant", "one entry", generator.choice([*STYLES])])
             styles = {
                 x: generator.choice(["", common, common, generator.choice([*STYLES])])

@@ -37,6 +37,7 @@ from derivata.verify.language.sorts import MatrixSort, value_shape
 
 HORIZON = 3  # Under an infinite sum, the terms past this index are geometric.
 _LETTERS = "uvwpqrs"
+_DEEPEST = 16
 
 # How a value follows from the hypotheses. It is given the instance, and a way to get the value as drawn.
 Rule = Callable[["Instance", Callable[[], Quantity]], Quantity]
@@ -64,6 +65,11 @@ def _parameter(name: str) -> sp.Symbol:
     return sp.Dummy(name)
 
 
+class _NeededFirst(Exception):
+    def __init__(self, slot: Slot) -> None:
+        self.slot = slot
+
+
 class Instance:
     """The values of a `Choice`, and of what the `rules` derive from it."""
 
@@ -74,10 +80,28 @@ class Instance:
         self.scope = Scope(self, Arithmetic(symbolic or problem.is_symbolic), RULES)
         self.known: dict[Slot, Quantity] = {}
         self.laws: dict[sp.Basic, Law] = {}  # Of the scalar random variables that have been read.
+        self._depth = 0  # Of the reads that wait for one another.
 
     def read(self, slot: Slot) -> Quantity:
-        if slot not in self.known:
-            self.known[slot] = self._find(slot)
+        """A long recurrence is unrolled in stretches, earliest first, to keep within Python's stack."""
+        if slot in self.known:
+            return self.known[slot]
+        if self._depth > _DEEPEST:
+            raise _NeededFirst(slot)
+        pending = [slot]
+        while pending:
+            self._depth += 1
+            try:
+                self.known[pending[-1]] = self._find(pending[-1])
+                pending.pop()
+            except _NeededFirst as needed:
+                if self._depth > 1:
+                    raise
+                if needed.slot in pending:
+                    raise Unsupported("the hypotheses define a term by itself") from None
+                pending.append(needed.slot)
+            finally:
+                self._depth -= 1
         return self.known[slot]
 
     def _find(self, slot: Slot) -> Quantity:

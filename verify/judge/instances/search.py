@@ -23,6 +23,8 @@ Draw = tuple  # The arguments of `Generator.draw`.
 
 _FEWEST = 3  # Instances that must hold, none with a matrix or a sequence that is all zeros.
 _LARGE = (8, 17, 40)
+_LONG = (100, 400)  # Where no size is that of a matrix. A bound by a constant may hold for many terms.
+_EVEN = ("constant", "multiple of the identity")  # The styles at which a bound by a size is tight.
 _LARGE_KINDS = (("small", False), ("small", True), ("wild", False), *[("small", True)] * 3)
 _CLIMB_STEPS = 120
 
@@ -62,9 +64,16 @@ class Search:
                 large = self.generator.large_sizes(size)
                 self._sweep(((sizes, *kind) for kind in _LARGE_KINDS for sizes in large), units / 12)
         if self.problem.statement.relation != "==":
+            self._sweep(self._even_draws(), units / 2)
             with ctx.workprec(BITS), Budget(units / 2):
                 for start in self._starts():
                     self._climb(start)
+
+    def _even_draws(self) -> Iterator[Draw]:
+        """Large instances whose entries or terms are all alike."""
+        ladder, styles = (_LARGE[1:], _EVEN) if self.problem.dimensions else (_LONG, _EVEN[:1] * 2)
+        for size in ladder if self.problem.integers else ():
+            yield from ((sizes, "small", x) for sizes in self.generator.large_sizes(size) for x in styles)
 
     def _sweep(self, draws: Iterable[Draw], units: float) -> None:
         with ctx.workprec(BITS), Budget(units):
@@ -137,8 +146,12 @@ class Search:
                 each for size in range(5, min(total, _LARGE[-1])) for each in self.generator.large_sizes(size)
             ]
         self.failure = None
+        if total > _LARGE[0]:
+            self._sweep(((sizes, "small", style) for sizes in smaller for style in _EVEN * 2), units / 2)
         self._sweep(((sizes, "small", k > 7) for sizes in smaller for k in range(12)), units / 3)
         self.failure = self.failure or found
+        if max(map(abs, self._sizes_of(self.failure.instance)), default=0) > 2 * _LARGE[-1]:
+            return  # So many terms are plainest while they are all alike.
         with ctx.workprec(BITS), Budget(2 * units / 3):
             while sum(map(self._shorten, free_slots(self.failure.instance))):
                 pass
@@ -222,8 +235,9 @@ class Search:
 
 
 def reach(problem: Problem, instances: list[Instance]) -> str:
-    """How far the integers went, as the end of a sentence."""
+    """How far the integers went, and what confined the functions, as the end of a sentence."""
     largest = [f"{x} up to {max(each.choice.values[x, ()] for each in instances)}" for x in problem.integers]
+    largest += ["functions that decay at infinity, where their class allows"] * problem.needs_decay
     return f", with {', '.join(largest)}" if largest else ""
 
 

@@ -1,6 +1,7 @@
 """An instance as text that can be pasted into a claims file."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from derivata.verify.judge.instances.interpreter import Slot, sizes
 from derivata.verify.judge.instances.numbers import each_entry, entries, is_exact, to_sympy
 from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.language.sorts import value_shape
+
+_MOST_LISTED = 12
 
 
 class _Printer(StrPrinter):
@@ -34,6 +37,20 @@ def _text(value: Any) -> str:
 def _label(slot: Slot) -> str:
     name, indices = slot
     return f"{name}[{', '.join(map(str, indices))}]" if indices else str(name)
+
+
+def _point(texts: dict[Slot, str]) -> dict[str, str]:
+    """A long run of equal terms is shown as one."""
+    point = {}
+    for (name, count), group in groupby(texts, key=lambda slot: (slot[0], len(slot[1]))):
+        slots = list(group)
+        indices = [slot[1][0] for slot in slots] if count == 1 else []
+        is_run = len(indices) > _MOST_LISTED and indices[-1] - indices[0] + 1 == len(indices)
+        if is_run and len({texts[slot] for slot in slots}) == 1:
+            point[f"{name}[i] for {indices[0]} <= i <= {indices[-1]}"] = texts[slots[0]]
+        else:
+            point |= {_label(slot): texts[slot] for slot in slots}
+    return point
 
 
 def _function(instance: Instance, name: sp.Symbol) -> tuple[str, str]:
@@ -65,8 +82,12 @@ def described(instance: Instance, witness: Witness) -> Witness:
     needed = Instance(problem, instance.choice, instance.rules)
     needed.scope.value(problem.statement.left), needed.scope.value(problem.statement.right)
     slots = [slot for slot in slots if not slot[1] or slot in needed.known or slot in instance.choice.values]
+    if sum(slot in instance.rules for slot in slots) > _MOST_LISTED:  # A long recurrence gives them all.
+        derived = [slot for slot in slots if slot[1] and slot not in instance.choice.values]
+        middle = set(sorted(derived, key=lambda slot: slot[1])[3:-3])
+        slots = [slot for slot in slots if slot not in middle]
     slots.sort(key=lambda slot: (slot[0] not in problem.integers, slot[0].name, slot[1]))
-    point = {_label(slot): _text(instance.known[slot]) for slot in slots}
+    point = _point({slot: _text(instance.known[slot]) for slot in slots})
     for name in dict.fromkeys(name for name, indices in slots if problem.has_tails and len(indices) == 1):
         ratio = instance.ratio(name)
         for way in (1, -1):
@@ -77,6 +98,7 @@ def described(instance: Instance, witness: Witness) -> Witness:
     values = {
         sp.IndexedBase(name.name)[indices] if indices else name: _exact(instance.known[name, indices])
         for name, indices in slots
+        if not any(isinstance(entry, acb) for entry in entries(instance.known[name, indices]))  # No pickle.
     }
     return replace(witness, point=point | functions | witness.point, values=values | _values(witness))
 

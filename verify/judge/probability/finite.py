@@ -116,7 +116,8 @@ def finite_instances(statement: Statement) -> Iterator[FiniteInstance]:
     given = sp.Tuple(*(part for each in operators for part in each.args[OPERATORS[type(each)] :]))
     joint = [key for group in groups.values() if group[1:] for key in group]
     shared = [key for key in joint if given.has(key)]
-    sizes = [(2, []), (3, shared), (4, shared)] if joint else [(2, []), (3, [])]
+    # Given a variable with two values, every conditional mean is linear in it, so it also takes three.
+    sizes = [(2, []), *[(3, shared)] * bool(shared), (3, []), *[(4, shared)] * bool(joint)]
     if ends := _instance(statement, list(groups.values()), 2, []).at_the_ends():
         yield ends
     for atoms, tied in sizes:

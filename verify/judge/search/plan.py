@@ -65,11 +65,12 @@ class Search:
     def __init__(self, statement: Statement, context: Context) -> None:
         self._seed, self._scale = context.seed, context.size(0.4, 1.0, 5.0)
         self._sides = sp.Tuple(statement.left, statement.right)
-        self._domains, self._is_equation = statement.domains, statement.relation == "=="
+        self._is_equation = statement.relation == "=="
         self.depth = _nesting(self._sides)
         self._effort = effort = _EFFORTS[min(self.depth, len(_EFFORTS) - 1)]
         units = effort.point_units * max(self._scale, 1)
         self.survey = Survey(statement, effort.bits, effort.digits, units, context.seed)
+        self._domains = self.survey.statement.domains  # Without the symbols that it does not hold.
         self._counters = counters(self._sides)
 
     def begin(self) -> None:

@@ -90,6 +90,18 @@ class Survey:
             self._dearest = max(self._dearest, spent() - started)
         return found
 
+    def revisit(self, units: float) -> None:
+        """Give unresolved points, which may only have had the end of a sweep's work, their full share."""
+        stop = spent() + units
+        for found in [each for each in self.unknown if is_tame(each.point)] if self.held else ():
+            if self.failure or self.doubts or spent() > stop or not self.obstacle():
+                return
+            again = compare(self.statement, found.point, self.bits, self.digits, self.units)
+            if again.status == "unknown":
+                return
+            self.unknown = [each for each in self.unknown if each is not found]
+            self._record(again)
+
     def graze(self, point: Point) -> None:
         """Note a minimum of the slack that cannot be told from zero."""
         if self.statement.relation in ("<", ">"):

@@ -151,3 +151,9 @@ def test_an_extrapolated_limit_refutes_only_as_an_estimate():
     strict = judged(line, strict=True)
     assert strict.verdict == "undecided"
     assert "estimate" in strict.reason
+
+
+def test_a_case_may_lose_a_parameter():
+    assert (
+        judged("Limit((a*n + b)/(x*n + 1), n, oo) == a/x; a b in positive; x in real").verdict == "supported"
+    )

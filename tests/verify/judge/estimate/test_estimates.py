@@ -6,8 +6,11 @@ import mpmath
 import pytest
 import sympy as sp
 
+from derivata.verify.judge.context import Context
+from derivata.verify.judge.dispatch import judge
 from derivata.verify.judge.enclose import Divergent, Unsupported
 from derivata.verify.judge.evaluation import enclose, evaluate
+from derivata.verify.judge.verdict import decide
 from derivata.verify.judge.work import SECOND, Budget
 from derivata.verify.reading.claims import read_statements
 
@@ -120,3 +123,10 @@ def test_quotients_that_settle_too_slowly_exclude_nothing():
     x = sp.Symbol("x")
     slope = sp.Derivative(x * sp.Abs(x) ** sp.Rational(1, 10**6), x)
     assert evaluate(slope, {x: sp.S.Zero}, 256).ball.contains(0)
+
+
+def test_points_that_a_sweep_left_too_little_work_are_revisited():
+    series = "Sum((z + n - 1/2)*log((z + n)/(z + n - 1)) - 1, (n, 1, oo))"
+    text = f"gamma(z) == sqrt(2*pi)*z**(z - 1/2)*exp({series} - z)"
+    (statement,) = read_statements(text, {"z": "complex"}, assume=["Or(Ne(im(z), 0), re(z) > 0)"])
+    assert decide(list(judge(statement, Context(seconds=600)))).verdict == "supported"

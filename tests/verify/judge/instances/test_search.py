@@ -1,5 +1,7 @@
 """Instances refute what is false with a small certified witness, and never what is true."""
 
+import pickle
+
 import pytest
 
 from derivata.verify.judge.context import Context
@@ -10,6 +12,7 @@ from derivata.verify.judge.instances.search import Search
 from derivata.verify.judge.verdict import decide
 from derivata.verify.judge.work import SECOND
 from derivata.verify.reading.claims import read_statements
+from derivata.verify.run.pickling import dumps
 
 FALSE = [
     "inv(A*B) == inv(A)*inv(B)",
@@ -135,3 +138,23 @@ def test_screening_tells_a_slip_from_its_repair(read):
     mended = screen_instances(read("Derivative(x.T*A*x, x) == (A + A.T)*x"))
     assert not mended.fails
     assert mended.held >= 3
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "c[n] < 90 | c[0] == 0 | c[j+1] == c[j] + 1",
+        "c[n] > 1/40 | c[0] == 1 | c[j+1] == c[j] - c[j]**2/2",
+        "Sum(c[j], (j, 1, n))**2 <= 50*Sum(c[j]**2, (j, 1, n))",
+        "trace(A)**2 <= 10*trace(A.T*A)",
+    ],
+)
+def test_a_bound_that_fails_only_at_a_large_size_is_refuted_briefly(read, row):
+    found = decide(list(judge(read(row), Context(seconds=600))))
+    assert (found.verdict, found.grade) == ("refuted", "certified")
+    assert len(found.witness.point) < 10
+    assert pickle.loads(dumps(found.witness)) == found.witness
+
+
+def test_support_from_decaying_functions_says_so(decision):
+    assert "decay" in decision("Integral(f'(r), (r, -oo, oo)) == 0").reason

@@ -68,6 +68,7 @@ REFUTED = [
     "Var(X - Y) == Var(X) + Var(Y) + 2*Cov(X, Y)",
     "E(X*Y) == E(X)*E(Y)",
     "E(X**2*Y**2) == E(X**2)*E(Y**2) if Cov(X, Y) == 0",
+    "E(X, Y) == E(X) + Cov(X, Y)*(Y - E(Y))/Var(Y)",
     "E(W**3) == 0 if E(W) == 0",
     "Var(X) == Var(E(X, Y))",
     "P(V >= a) <= E(V)/a",
