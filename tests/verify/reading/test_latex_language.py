@@ -59,6 +59,10 @@ e^{-1} \approx 37\%                             :: Approx(exp(-1), 37*10**-2)
 \frac{d^n}{dt^n} g(t) = 0                       :: Derivative(g(t), t, n) == 0
 \sum_{k=0}^n \partial_t^{k+1} g(t) = 0          :: Sum(Derivative(g(t), t, k + 1), (k, 0, n)) == 0
 \operatorname{Var} X = \operatorname{Cov}(Y)    :: Var(X) == Var(Y)
+\frac{dg}{dt}(0) = 1                            :: Subs(Derivative(g(t), t), t, 0) == 1
+\mathbf{1}_{a \in (0, 1)} = 1                   :: Piecewise((1, 0 < a < 1), (0, True)) == 1
+\min_{r} r^2 - a r + b = 0                      :: Minimum(r**2 - a*r, (r, -oo, oo)) + b == 0
+\max_k x_k - \min_k x_k = 0                     :: Max(x[k], (k, 1, n)) - Min(x[k], (k, 1, n)) == 0
 P(X \in [a, b]) = 1                             :: P(a <= X <= b) == 1
 \mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E} X :: E(E(X, Y)) == E(X)
 """
@@ -117,6 +121,14 @@ def test_a_declared_letter_keeps_its_usual_role(latex, plain):
         (r"A^T = B", ["A.T == B", "A**T == B"]),
         (r"A^{-1}_{12} = 1", ["Entry(A**-1, 1, 2) == 1", "A[1, 2]**-1 == 1"]),
         (r"A^2_{12} = 1", ["A[1, 2]**2 == 1", "Entry(A**2, 1, 2) == 1"]),
+        (
+            r"\max_t -t^2 + t = 1",
+            ["Maximum(-t**2, (t, -oo, oo)) + t == 1", "Maximum(-t**2 + t, (t, -oo, oo)) == 1"],
+        ),
+        (r"(\max_t -t^2) + t = 1", ["Maximum(-t**2, (t, -oo, oo)) + t == 1"]),
+        (r"\partial_t g(t) t = 1", ["Derivative(g(t)*t, t) == 1", "Derivative(g(t), t)*t == 1"]),
+        (r"(\sin t)^{(4)} = 1", ["sin(t)**4 == 1", "Derivative(sin(t), t, 4) == 1"]),
+        (r"(tA)' = B", ["(t*A).T == B", "Derivative(t*A, t) == B"]),
         (r"g^2(t) = 1", ["g(t)**2 == 1", "g(g(t)) == 1"]),
         (r"t^{2/3} = 1", ["t**(2/3) == 1", "real_root(t, 3)**2 == 1"]),
         (r"n^{2/3} = 1", ["n**(2/3) == 1"]),

@@ -172,7 +172,13 @@ def read_derivative(cursor: Cursor) -> Node:
             raise ReadingError(r"write \partial_x or \frac{\partial}{\partial x}", head.at)
         variable = lone_variable(cursor, below.parts[0], head.at)
         pair = operation("tuple", variable, cursor.read(above) if above else number(1))
-        return call("Derivative", read_differentiated(cursor, [pair]), pair, at=head.at)
+        is_applied = cursor.scope.arity(cursor.peek().text)
+        body = read_differentiated(cursor, [pair])
+        whole = call("Derivative", body, pair, at=head.at)
+        if not (is_applied and body.kind == "mul"):
+            return whole
+        first = operation("mul", whole.with_args(body.args[0], pair), *body.args[1:])
+        return call("Either", whole, first, at=head.at)
     top, bottom = [cursor.over(part, head.at) for part in head.parts]
     pairs = []
     while bottom.peek().kind != "end":
@@ -191,18 +197,37 @@ def read_derivative(cursor: Cursor) -> Node:
     body = top.term()
     if top.peek().kind != "end":
         raise ReadingError("ambiguous: put what is differentiated in brackets", top.peek().at)
-    return call(
-        "Derivative", cursor.differentiated(body, [pair.args[0] for pair in pairs]), *pairs, at=head.at
+    variables = [pair.args[0] for pair in pairs]
+    slope = call("Derivative", cursor.differentiated(body, variables), *pairs, at=head.at)
+    if body.kind == "symbol" and cursor.scope.arity(body.value) == 1 and cursor.peek().text == "(":
+        return _at_a_point(cursor, slope, variables[0])
+    return slope
+
+
+def _at_a_point(cursor: Cursor, slope: Node, variable: Node) -> Node:
+    """df/dx (a), which is a value of the derivative, though the bracket of a sum may be a factor."""
+    point = cursor.read(cursor.peek())
+    if point.kind == "add" and cursor.peek(1).kind == "superscript":
+        return slope
+    cursor.advance()
+    value = call("Subs", slope, variable, point, at=slope.at)
+    return (
+        call("Either", value, operation("mul", slope, point), at=slope.at) if point.kind == "add" else value
     )
 
 
-def by_its_variable(cursor: Cursor, body: Node, order: Node, at: int) -> Node:
+def by_its_variable(cursor: Cursor, body: Node, order: Node, at: int) -> Node | None:
     """The derivative that (f)' is: by its one real symbol, or by the one that is named like a variable."""
-    names = free_names(body) - cursor.scope.integers
+    scope = cursor.scope
+    names = {name for name in free_names(body) - scope.integers if name in scope and name not in scope.sorts}
     names = names & _USUAL_VARIABLES or names
     if len(names) != 1:
-        raise ReadingError(r"ambiguous: name the variable of this derivative, as in \frac{d}{dx}", at)
+        return None
     return call("Derivative", body, operation("tuple", Node("symbol", names.pop(), at=at), order), at=at)
+
+
+def unclear_variable(at: int) -> ReadingError:
+    return ReadingError(r"ambiguous: name the variable of this derivative, as in \frac{d}{dx}", at)
 
 
 def _order(cursor: Cursor) -> Node:

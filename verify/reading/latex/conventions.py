@@ -1,17 +1,36 @@
 """Printed notation whose meaning differs between fields, and which is therefore read both ways."""
 
 from derivata.verify.language.tree import Node, call, number, operation
+from derivata.verify.language.vocabulary import EXTREMA
 from derivata.verify.reading.latex.cursor import Cursor, free_names
 from derivata.verify.reading.latex.shapes import COLUMN, NUMBER
 
 _PI = Node("constant", "pi")
+_RANGED = (*EXTREMA, "Max", "Min", "Sum", "Product")
 
 
 def with_second_readings(cursor: Cursor, node: Node) -> Node:
     if node.args:
         node = node.with_args(*[with_second_readings(cursor, arg) for arg in node.args])
+    if node.kind == "add" and (wider := _with_later_terms(cursor, node)):
+        return wider
     other = _second_reading(cursor, node)
     return call("Either", node, other, at=node.at) if other else node
+
+
+def _with_later_terms(cursor: Cursor, total: Node) -> Node | None:
+    """An extremum or a sum with the later terms that hold its variable, as in \\min_t t^2 - t."""
+    for place, term in enumerate(total.args):
+        is_bare = term.end and cursor.text[term.end :].lstrip()[:1] in ("+", "-")
+        if not (is_bare and term.is_call(*_RANGED) and len(term.args) == 2 and term.args[1].kind == "tuple"):
+            continue
+        body, span = term.args
+        name, rest = span.args[0].value, total.args[place + 1 :]
+        if count := max((k + 1 for k, later in enumerate(rest) if name in free_names(later)), default=0):
+            inside = call(term.value, operation("add", body, *rest[:count]), span, at=term.at)
+            wider = operation("add", *total.args[:place], inside, *rest[count:])
+            return call("Either", total, wider, at=total.at) if name in cursor.scope else wider
+    return None
 
 
 def _second_reading(cursor: Cursor, node: Node) -> Node | None:

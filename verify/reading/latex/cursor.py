@@ -8,6 +8,7 @@ from typing import Self
 
 from derivata.derivations.domain import Domain
 from derivata.verify.language.tree import Node, ReadingError
+from derivata.verify.language.vocabulary import EXTREMA
 from derivata.verify.reading.latex.items import Item, Items
 from derivata.verify.reading.latex.shapes import Shape
 from derivata.verify.reading.scope import Scope
@@ -134,7 +135,8 @@ class Cursor(ABC):
 
 def free_names(node: Node) -> set[str]:
     """The symbols of a tree that no operator within it binds."""
-    if node.is_call("Integral", "Sum", "Product", "Limit", "Subs") and len(node.args) > 1:
+    is_ranged = node.is_call(*EXTREMA, "Max", "Min") and [arg.kind for arg in node.args[1:]] == ["tuple"]
+    if is_ranged or (node.is_call("Integral", "Sum", "Product", "Limit", "Subs") and len(node.args) > 1):
         variable, *outside = node.args[1].args if node.args[1].kind == "tuple" else node.args[1:]
         return (free_names(node.args[0]) - {variable.value}).union(*map(free_names, outside))
     return {node.value} if node.kind == "symbol" else set().union(*map(free_names, node.args))

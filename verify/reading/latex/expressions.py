@@ -62,12 +62,6 @@ class Reader(OperandReader):
             return chain([low, self.over(subject, sign.at).whole(), high], [relation] * 2, sign.at)
         return self.relation()
 
-    def is_membership(self) -> bool:
-        """Whether the whole sequence is x \\in [a, b] or x \\in (a, b)."""
-        if len(self.items) < 3 or not self.items[-2].is_a(r"\in") or self.items[-1].text not in ("[", "("):
-            return False
-        return sum(item.is_a(",") for item in self.items[-1].parts[0]) == 1
-
     def term(self) -> Node:
         if (evaluated := self.evaluated_term()) is not None:
             return evaluated
@@ -166,11 +160,17 @@ class Reader(OperandReader):
                 return node
 
     def primed(self, node: Node) -> Node | None:
-        """A prime after a bracket is a transpose among matrices, and otherwise a derivative."""
-        prime = self.advance()
-        if any(self.shape(part) != NUMBER for part in node.walk() if part.kind == "symbol" or part is node):
-            return call("transpose", node, at=prime.at)
-        return calculus.by_its_variable(self, node, number(1), prime.at)
+        """A prime after a bracket is a derivative. Among matrices it may be a transpose."""
+        at = self.advance().at
+        slope, turned = calculus.by_its_variable(self, node, number(1), at), call("transpose", node, at=at)
+        if all(self.shape(part) == NUMBER for part in node.walk() if part.kind == "symbol" or part is node):
+            if slope is None:
+                raise calculus.unclear_variable(at)
+            return slope
+        if slope is None:
+            return turned
+        has_function = any(part.kind == "call" and self.scope.arity(part.value) for part in node.walk())
+        return call("Either", *((slope, turned) if has_function else (turned, slope)), at=at)
 
     def subscripted(self, node: Node, script: Item) -> Node:
         if self.shape(node) != NUMBER:
@@ -194,9 +194,14 @@ class Reader(OperandReader):
         if self.is_positive_part(script) and self.shape(base) == NUMBER:
             return call("Max", base, number(0), at=base.at)
         if items and all(item.is_a("'") for item in items):
-            return calculus.by_its_variable(self, base, number(len(items)), script.at)
+            if slope := calculus.by_its_variable(self, base, number(len(items)), script.at):
+                return slope
+            raise calculus.unclear_variable(script.at)
         if len(items) == 1 and items[0].kind == "sign":
             raise ReadingError("put the whole exponent in braces, as in x^{-1}", script.at)
         if base.kind == "symbol" and len(items) == 1 and items[0].text == "(" and len(items[0].parts[0]) == 1:
             raise ReadingError("ambiguous: a label, a derivative or a power; drop the brackets", script.at)
-        return operation("pow", base, self.read(script))
+        power = operation("pow", base, self.read(script))
+        is_order = len(items) == 1 and items[0].text == "(" and self.peek(-2).kind == "bracket"
+        slope = calculus.by_its_variable(self, base, power.args[1], script.at) if is_order else None
+        return call("Either", power, slope, at=script.at) if slope else power

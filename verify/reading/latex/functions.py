@@ -112,7 +112,8 @@ def read_function(cursor: Cursor, name: str) -> Node:
     if power and cursor.peek().kind == "superscript":
         raise ReadingError("ambiguous: the function has two powers; add brackets", cursor.peek().at)
     # Statistics writes E[X - a]^2 for the mean of the square.
-    may_enter = name == "log" or (name == "E" and len(args) == 1 and args[0].kind == "add")
+    is_compound = len(args) == 1 and (args[0].kind in ("add", "mul") or args[0].is_call("Sum"))
+    may_enter = name == "log" or (name == "E" and is_compound)
     if may_enter and bracketed and not power and cursor.peek().kind == "superscript":
         exponent = cursor.read(cursor.advance())
         inside = _applied(name, [operation("pow", args[0], exponent), *args[1:]], labels, head.at)

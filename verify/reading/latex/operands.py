@@ -113,10 +113,18 @@ class OperandReader(Cursor):
     def indicator(self) -> Node | None:
         head, event = self.peek(), self.peek(1)
         marked = head.font in ("mathbb", "mathbf") and head.text in ("1", "I")
-        if not (marked and event.kind in ("subscript", "bracket") and _has_relation(event)):
+        if not (marked and event.kind in ("subscript", "bracket")):
+            return None
+        if not (_has_relation(event) or self.over(event.parts[0], event.at).is_membership()):
             return None
         self.place += 2
         return indicator(self.over(event.parts[0], event.at).condition(), number(1))
+
+    def is_membership(self) -> bool:
+        """Whether the whole sequence is x \\in [a, b] or x \\in (a, b)."""
+        if len(self.items) < 3 or not self.items[-2].is_a(r"\in") or self.items[-1].text not in ("[", "("):
+            return False
+        return sum(item.is_a(",") for item in self.items[-1].parts[0]) == 1
 
     def remark(self, body: Node, script: Item) -> None:
         """What is written under or over a brace is no part of a claim."""
