@@ -76,6 +76,8 @@ def _finding(outcome: Finding | Stopped) -> Finding:
 
 def _step(located: Located, finding: Finding) -> Step:
     formula, at, decision = located.formula, located.sign.start, finding.decision
+    premises = located.work.premises if isinstance(located.work, Task) else ()
+    standard = [premises[place].standard for place in finding.uses]
     return Step(
         formula.place_of(at),
         finding.status,
@@ -88,8 +90,8 @@ def _step(located: Located, finding: Finding) -> Step:
         decision.verdict if decision else None,
         decision.grade if decision else None,
         decision.witness if decision else None,
-        finding.assumes,
-        tuple(dict.fromkeys(located.sources[place] for place in finding.uses)),
+        (*finding.assumes, *filter(None, standard)),
+        tuple(dict.fromkeys(located.sources[at] for at in finding.uses if not premises[at].standard)),
         tuple(_repair(located, mending) for mending in finding.mendings),
     )
 

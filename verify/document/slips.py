@@ -12,23 +12,25 @@ from derivata.verify.document.notation.terms import families, is_name_like
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.densities import is_density
 from derivata.verify.document.screen.evaluation import ORDERS
-from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence
-from derivata.verify.document.screen.nearness import NearMiss, near_misses, with_side
+from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence, is_constrained
+from derivata.verify.document.screen.nearness import NearMiss, missing_transposes, near_misses, with_side
 from derivata.verify.document.screen.premises import cost
 from derivata.verify.document.screen.rounding import rounded_order, rounded_sides
 from derivata.verify.document.screen.rules import Rule
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.document.stating import Kinds, state
 from derivata.verify.document.task import Finding, Mending, Task
-from derivata.verify.document.verdicts import HOLDS, decided, widest
+from derivata.verify.document.verdicts import HOLDS, decided, is_ill_formed, widest
 from derivata.verify.judge.context import Context
 from derivata.verify.language.tree import Node, ReadingError
 
-_MOST_ATTEMPTS = 3
+_MOST_ATTEMPTS = 5
 _MOST_UNMATCHED = 2  # One edit takes away one atom and brings one.
 _FARTHEST = 1.3  # The cost of premises that are still likely to be the ones meant.
 _SMALLEST = 9  # Nodes. Any smaller equation in letters is one edit from some identity.
+_LONG_SIDE = 12
 _MOST_REPAIRS = 3
+_MISSHAPEN = "as written, the shapes of its factors do not fit"
 
 
 def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Context) -> Finding | None:
@@ -43,14 +45,34 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
             failing = [each for each in attempt.samplings if attempt.agrees(each) is False]
             samplings = failing[-1:] if attempt.is_symmetric else failing[:1]
             misses = [miss for sampling in samplings for miss in near_misses(attempt, sampling)]
-            misses = [miss for miss in misses if not is_coincidence(miss)]
+            misses = [miss for miss in misses or missing_transposes(attempt) if not is_coincidence(miss)]
             if misses:
                 return None if holds_another_way(attempt, readings) else _confirmed(misses, context)
     return None
 
 
 def _is_eligible(attempt: Attempt) -> bool:
-    return _is_presented_as_derived(attempt) and _is_likely(attempt)
+    if is_constrained(attempt):
+        return False
+    return _is_elaborate(attempt) or (_is_presented_as_derived(attempt) and _is_likely(attempt))
+
+
+def _is_elaborate(attempt: Attempt) -> bool:
+    """Whether the step is too long to be one edit from an identity by chance, whatever the words around it.
+
+    An analogous formula is, though, so a name that is not derived or at hand may just be defined anew.
+    """
+    task, rules = attempt.task, attempt.rules
+    if task.inline or min(side.size for side in attempt.sides) < _LONG_SIDE:
+        return False
+    if len(attempt.unmatched) > (len(rules) <= 2) or any(_is_stale_value(rule, task) for rule in rules):
+        return False
+    if len(rules) > 2 and sum(side.size for side in attempt.written) < _SMALLEST:
+        return False
+    near = all(task.premises[place].near for place in attempt.uses)
+    if not (task.continues or task.stance == "derived"):
+        return near and not (task.stance == "posed" and rules) and len(rules) <= 2
+    return sum(not rule.defines for rule in rules) <= near
 
 
 def _is_presented_as_derived(attempt: Attempt) -> bool:
@@ -62,7 +84,7 @@ def _is_presented_as_derived(attempt: Attempt) -> bool:
     if not attempt.rules and any(is_name_like(side) and not is_density(side) for side in attempt.sides):
         return False  # It may well be a definition.
     premises = [task.premises[place] for place in attempt.uses]
-    at_hand = all(each.declared or each.same_display for each in premises)
+    at_hand = all(each.is_at_hand for each in premises)
     return task.stance == "derived" or (task.stance == "unstated" and at_hand)
 
 
@@ -86,12 +108,17 @@ def _is_likely(attempt: Attempt) -> bool:
 def _is_meant(rule: Rule, task: Task) -> bool:
     """Definitions last. An equation is solved, or a value such as n = 1 put in, only just after it."""
     premise = task.premises[rule.premise]
-    if premise.declared or premise.same_display:
+    if premise.is_at_hand:
         return True
     if not rule.defines:
         return premise.near and rule.premise <= 1 and not task.continues
-    is_value = rule.pattern.kind == "symbol" and rule.body.size <= 2
-    return premise.near and (not is_value or rule.premise <= 2)
+    return not _is_stale_value(rule, task) and (premise.near or task.continues or task.stance == "derived")
+
+
+def _is_stale_value(rule: Rule, task: Task) -> bool:
+    premise = task.premises[rule.premise]
+    is_value = rule.defines and rule.pattern.kind == "symbol" and rule.body.size <= 2
+    return is_value and not (premise.is_at_hand or (premise.near and rule.premise <= 2))
 
 
 def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:
@@ -111,9 +138,13 @@ def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:
             stated = state(
                 attempt, replace(kinds, numbers=kinds.numbers.replace("real", "positive")), rounded
             )
-            if (refutation := decided(stated, relation, context)).verdict != "refuted":
+            refutation = decided(stated, relation, context)
+            if refutation.verdict == "refuted":
+                finding = Finding("slip", refutation.reason, refutation, stated.assumes, attempt.uses)
+            elif attempt.misshapen and is_ill_formed(stated, relation):
+                finding = Finding("slip", _MISSHAPEN, None, stated.assumes, attempt.uses)
+            else:
                 return None
-            finding = Finding("slip", refutation.reason, refutation, stated.assumes, attempt.uses)
         mendings.append(Mending(miss.side, text, miss.edit.change, decision))
     return finding and replace(finding, mendings=tuple(mendings))
 

@@ -20,6 +20,11 @@ class Premise:
     declared: bool = False  # It comes from a comment.
     same_display: bool = False
     same_chain: bool = False
+    standard: str = ""  # Its LaTeX, if it is a usual definition that the document does not give.
+
+    @property
+    def is_at_hand(self) -> bool:
+        return self.declared or self.same_display or bool(self.standard)
 
 
 @dataclass(frozen=True)

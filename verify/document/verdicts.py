@@ -1,6 +1,6 @@
 """Ask the judge about what the screen has let through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -12,6 +12,7 @@ from derivata.verify.errors import InputError
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.dispatch import judge
 from derivata.verify.judge.verdict import Decision, decide
+from derivata.verify.language.statement import Statement
 from derivata.verify.language.tree import ReadingError, call, chain
 from derivata.verify.reading.claims import read_tree
 from derivata.verify.reading.setting import Setting
@@ -29,14 +30,26 @@ _NEEDS_SIGN = ("log", "sqrt", "root", "real_root", "gamma", "factorial", "oo")
 
 def decided(stated: Stated, relation: str, context: Context) -> Decision:
     """A claim that the language cannot take is undecided, with the reason."""
-    sides = [stated.left, stated.right]
-    tree = call("Approx", *sides, at=0) if relation == "≈" else chain(sides, [relation], 0)
     try:
-        setting = Setting.declare(stated.symbols, assume=stated.assume)
-        statements = read_tree(tree, setting).statements
+        statements = _statements(stated, relation)
     except (ReadingError, InputError) as error:
         return Decision("undecided", str(error).splitlines()[0])
     return decide([evidence for statement in statements for evidence in judge(statement, context)])
+
+
+def is_ill_formed(stated: Stated, relation: str) -> bool:
+    """Whether the claim language refuses it, as it does where shapes do not fit."""
+    try:
+        _statements(stated, relation)
+    except (ReadingError, InputError):
+        return True
+    return False
+
+
+def _statements(stated: Stated, relation: str) -> Sequence[Statement]:
+    sides = [stated.left, stated.right]
+    tree = call("Approx", *sides, at=0) if relation == "≈" else chain(sides, [relation], 0)
+    return read_tree(tree, Setting.declare(stated.symbols, assume=stated.assume)).statements
 
 
 def widest(

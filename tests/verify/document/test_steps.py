@@ -32,6 +32,13 @@ Hence \[ p(a \mid b) = \frac{p(b \mid a) p(a)}{p(b)@} \]                       :
 So \[ p(m \mid x) \propto e^{-(x - m)^2} e^{-m^2} \propto e^{-@m^2 + 2mx} \]    :: 2 :: {}
 So \[ \log q(z) = -(z - m)^2 + \text{const} = -z^2 @ 2mz + \text{const} \]      :: + :: -
 So \[ \frac{d}{dt} \left( f(t) g(t)^2 \right) = f'(t) g(t)^2 + @ f(t) g(t) g'(t) \] :: 2 :: {}
+So \[ \sup_{\|\mathbf{w}\| \le B} \langle \mathbf{w}, 2\bx \rangle = @ \sup_{\|\mathbf{w}\| \le B} \langle \bx, \mathbf{w} \rangle \] :: 2 :: 4
+So \[ \log \mathcal{N}(x \mid m, s^2) = -\frac{(x - m)^2}{@s^2} - \frac12 \log(2 \pi s^2) \] :: 2 :: 4
+So \[ z = -2m \sum_{i=1}^n x_i + n m^2 = -2 @ m \bar{x} + n m^2 \]              :: n :: {}
+So \[ \sum_{i=1}^n (a_i + b_i)^2 = \sum_{i=1}^n (a_i^2 + 2 a_i b_@ + b_i^2) \]  :: i :: j
+Assume \[ (a + b + c)^2 - (a - b - c)^2 + a^2 = 4ab + 4ac @ a^2 \]              :: + :: -
+Let \[ E = \frac{m v^2}{2} + \frac{k x^2}{2} \] Therefore \[ E = \frac{m v^2}{2} @ \frac{k x^2}{2} \] :: + :: -
+So \[ \frac{\partial}{\partial \sigma^2} \left( \log \sigma^2 + \frac{a}{\sigma^2} \right) = \frac{1}{\sigma^2} @ \frac{a}{\sigma^4} \] :: - :: +
 """
 
 NO_SLIPS = r"""
@@ -52,7 +59,20 @@ So \[ \prod_{j=1}^m e^{a_j} e^{b} = e^b \prod_{j=1}^m e^{a_j} \]                
 For $i = 1$ it is plain. Then \[ i = 2 \]                                       :: unchecked
 So \[ \frac{1 - (-1)^n}{n} = \begin{cases} 2/n & \text{if } n \text{ odd} \\ 0 & \text{otherwise} \end{cases} \] :: unchecked
 So \[ z = a u_{xy} + b u_{yx} + c = (a + b) u_{xy} + c \]                        :: unchecked
-So \[ z = -2m \sum_{i=1}^n x_i + n m^2 = -2 n m \bar{x} + n m^2 \]               :: unchecked
+So \[ \sup_{f \in F} (f(a) + f(b)) = \sup_{f \in F} f(a) + \sup_{f \in F} f(b) \] :: unchecked
+So \[ z = \sup_{x \in A} (g(x) + c) = c + \sup_{x \in B} g(x) \]                :: unchecked
+So \[ z = f(u) - \min_{x \in S} f(x) = f(u) - f(y) \]                           :: unchecked
+So \[ z = \mathbf{z}^T A A \mathbf{z} = \mathbf{z}^T A \mathbf{z} \]            :: unchecked
+So \[ z = X (X^T X)^{-1} X^T \mathbf{y} = P \mathbf{y} \]                       :: unchecked
+So \[ z = A \E[X X^T] A^T = A I A^T \]                                          :: unchecked
+So \[ z = \sum_{k=1}^n a_k \E[z^{X_1}]^k = \sum_{k=1}^n a_k \E[z^X]^k \]        :: unchecked
+So \[ s = \frac{67968}{24 - 2} = 3089 \]                                        :: unchecked
+So \[ z = (a + b)^2 + 2 O \left( h^2 \right) = a^2 + 2ab + b^2 + O \left( h^2 \right) \] :: unchecked
+Thus \[ x = \frac{-b + \sqrt{b^2 - 4c}}{2} \] or else, for the other root, let \[ x = \frac{-b - \sqrt{b^2 - 4c}}{2} \] :: given
+So \[ z = [a - b]_+ - [b - a]_+ = a - b \]                                      :: holds
+So \[ z = \mathbf{1}^T (\bx + \mathbf{b}) = \mathbf{1}^T \bx + \mathbf{b}^T \mathbf{1} \] :: holds
+So \[ z = \lVert \bx + \mathbf{b} \lVert^2 = \|\bx\|^2 + 2 \bx^T \mathbf{b} + \|\mathbf{b}\|^2 \] :: holds
+So \[ \sigma(-a) = 1 - \sigma(a) \]                                             :: holds
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
 So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked
@@ -102,3 +122,19 @@ def test_a_repair_holds_when_it_is_pasted_back(text, meant, slip, tmp_path):
         assert check_document(path, workers=1, cache=False, timeout=600).steps[-1].status == "holds"
     else:
         assert found.repairs[0].statement != found.latex
+
+
+def test_a_missing_transpose_is_a_slip_with_no_witness(tmp_path):
+    path = tmp_path / "paper.tex"
+    passage = r"So \[ (\bx + \mathbf{b})^T \mathbf{c} = \bx^T \mathbf{c} + \mathbf{b} \mathbf{c} \]"
+    path.write_text(PREAMBLE + passage + "\n\\end{document}\n")
+    (found,) = check_document(path, workers=1, cache=False, timeout=600).slips
+    assert (found.witness, found.repairs[0].change) == (None, "a missing transpose")
+
+
+def test_a_usual_definition_is_listed_as_assumed(tmp_path):
+    path = tmp_path / "paper.tex"
+    path.write_text(PREAMBLE + r"So \[ a B(a, 1) + 1 = 2 B(1, 1) \]" + "\n\\end{document}\n")
+    (step,) = check_document(path, workers=1, cache=False, timeout=600).steps
+    assert (step.status, step.uses) == ("holds", ())
+    assert any(each.startswith("B(a, b) = ") for each in step.assumes)

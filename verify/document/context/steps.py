@@ -9,6 +9,7 @@ from derivata.verify.document.context import prose
 from derivata.verify.document.context.conventions import restricted, usages
 from derivata.verify.document.context.directives import read_relations, with_declared
 from derivata.verify.document.context.outline import Entry, Outline, ignored
+from derivata.verify.document.context.standard import standard_premises
 from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.reader import Expression, read_side
 from derivata.verify.document.notation.splitting import Chain, Side, Sign, chains
@@ -35,7 +36,7 @@ class Located:
     sides: tuple[Side, Side]
     sign: Sign
     work: Task | Finding
-    sources: tuple[Place, ...] = ()  # Of the task's premises.
+    sources: tuple[Place, ...] = ()  # Of those of the task's premises that stand in the document.
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +203,7 @@ class Context:
             else (),
             inline=inline,
             denied=prose.is_denied(entry.before + " " + entry.after),
-            premises=premises,
+            premises=(*premises, *standard_premises((left.tree, right.tree), premises)),
             declared=replace(entry.comments.declared, conditions=conditions).restricted(known),
         )
         return Located(formula, (first, second), sign, task, tuple(each.place for each in used))

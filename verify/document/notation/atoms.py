@@ -98,6 +98,7 @@ def _scripts(cursor: PaperCursor, spelling: _Spelling) -> Item | None:
     above = Item("superscript", "^", above.at, above.end, (tuple(items),))
     if len(items) == 1 and items[0].kind == "bracket" and items[0].text in "([":
         above = Item("superscript", "^", above.at, above.end, items[0].parts)
+        spelling.parts += ["square"] * (items[0].text == "[")
     elif not _is_label(cursor, spelling, items):
         return above
     spelling.parts.append("up")

@@ -6,6 +6,7 @@ from derivata.verify.document.notation.atoms import read_arguments
 from derivata.verify.document.notation.calculus import read_by_expression, read_gradient, read_integral
 from derivata.verify.document.notation.cursor import PaperCursor
 from derivata.verify.document.notation.terms import (
+    SET,
     families,
     free_atoms,
     indices_of,
@@ -21,6 +22,7 @@ from derivata.verify.reading.latex.functions import argument_bracket, read_list
 from derivata.verify.reading.latex.items import Item, Items, split
 
 _COUNTERS = "ijkrnmlt"
+_SPELT = {"-": "minus", "'": "prime", "=": "equal"}
 _MOMENTS = {"Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov", "E": "E"}
 
 
@@ -114,22 +116,30 @@ def _indices(cursor: PaperCursor, below: Item) -> tuple[list[Node], Node | None]
     if len(signs) == 1 and signs[0].text in ("!=", "<", "<=", ">", ">="):
         return variables, indicator(cursor.over(below.parts[0], below.at).condition(), number(1))
     rest = [item for run in runs[1:] for item in run]
-    label = "".join(filter(str.isalnum, cursor.text[rest[0].at : rest[-1].end])) if rest else ""
-    return variables, term(f"in{label}", (), variables, at=below.at)
+    return variables, term(f"in{_label(cursor, rest)}", (), variables, at=below.at)
 
 
 def read_extremum(cursor: PaperCursor, name: str, head: Item, below: Item | None) -> Node:
-    """A maximum over a set that is not known, for which any finite one will do."""
+    """A maximum over a set that is only named, for which any finite one will do."""
     if name not in ("Maximum", "Minimum") or below is None:
         raise ReadingError("the point at which an extremum is reached is not checked", head.at)
-    runs, signs = split(below.parts[0], lambda item: item.kind == "relation" or item.is_a(r"\in"))
-    if any(not sign.is_a(r"\in") for sign in signs):
-        raise ReadingError("an extremum under constraints is not checked", head.at)
-    variables, _ = _indices(cursor, replace(below, parts=(tuple(runs[0]),)))
+    items = below.parts[0]
+    runs, signs = split(items, lambda item: item.kind == "relation" or item.is_a(r"\in", ":"))
+    first = next((run for run in runs if run and run[0].kind != "digit"), runs[0])
+    while first and first[0].kind == "bracket":  # As in (x, y) and in |w| < 1.
+        first = list(first[0].parts[0])
+    variables, _ = _indices(cursor, replace(below, parts=(tuple(first),)))
+    members = symbol(SET + (_label(cursor, items) if signs else ""))
     body = cursor.term()
     for variable in reversed(variables):
-        body = call(name[:3] + "Over", body, variable, at=head.at)
+        body = call(name[:3] + "Over", body, variable, members, at=head.at)
     return body
+
+
+def _label(cursor: PaperCursor, items: Items) -> str:
+    """Letters and digits that tell this text from others."""
+    text = cursor.text[items[0].at : items[-1].end] if items else ""
+    return "".join(_SPELT.get(each, each * each.isalnum()) for each in text)
 
 
 def _is_moment(cursor: PaperCursor) -> bool:
@@ -144,7 +154,7 @@ def _is_moment(cursor: PaperCursor) -> bool:
 
 def law(cursor: PaperCursor, label: Items, conditions: Items, at: int) -> Node:
     """The term that weighs the outcomes: one law for each subscript and each form of condition."""
-    name = "".join(filter(str.isalnum, cursor.text[label[0].at : label[-1].end])) if label else ""
+    name = _label(cursor, label)
     arguments, form = read_arguments(cursor, conditions, at) if conditions else ([], "")
     return term(f"law_{name}" if name else "law", (), arguments, form, at)
 

@@ -12,7 +12,6 @@ from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.notation.terms import (
     BINDERS,
     free_atoms,
-    indices_of,
     is_atom,
     name_of,
     rebuilt,
@@ -23,7 +22,7 @@ from derivata.verify.document.notation.terms import (
 )
 from derivata.verify.document.notation.usage import Usage
 from derivata.verify.language.names import LETTER_COMMANDS
-from derivata.verify.language.tree import Node, ReadingError, call, operation
+from derivata.verify.language.tree import Node, ReadingError, call, number, operation
 from derivata.verify.reading.dots import has_dots, without_dots
 from derivata.verify.reading.latex import declared, functions, letters, rows
 from derivata.verify.reading.latex.items import Item, Items, parse_items, split
@@ -34,6 +33,8 @@ USUAL_VARIABLES = ("x", "t", "z", "r", "s", "u", "y", "theta", "tau")
 _EMPTY_GROUP = re.compile(
     r"(\\math\w+\{\w\}|\\(?!.?frac)[A-Za-z]+)\{\}(?!_\{?\w\}?F)"
 )  # It only ends a macro's name.
+_FACED_BAR = re.compile(r"(?<!\\left)(?<!\\right)\\[lr][vV]ert|\\[bB]igg?[lr]\s*(\\[lr]?vert|\|)")
+_ORDER = re.compile(r"(\\(math\w+|(wide)?tilde)\s*\{?\s*)*[Oo][\s}]*(\\left|\\[bB]igg?l?)?\s*\(")
 _UNSLASHED = re.compile(r"(sinh?|cosh?|tanh?|log|ln|exp|max|min|det|Var|Cov|KL)(?![A-Za-z])")
 # Names of laws and of operators with no fixed meaning, which the table of functions would take for its own.
 _NOT_STANDARD = (
@@ -87,7 +88,14 @@ def _items(text: str) -> Items:
     text = (
         text.replace(r"\left <", r"\langle").replace(r"\right >", r"\rangle ").replace(r"\not\in", r"\notin ")
     )
-    return tuple(rows.without_layout(parse_items(text), strict=False))
+    try:
+        items = parse_items(text)
+    except ReadingError:
+        # Bars that face the wrong way print just the same.
+        items = parse_items(
+            _FACED_BAR.sub(lambda bar: ("\\|" if "V" in bar[0] else "|").ljust(len(bar[0])), text)
+        )
+    return tuple(rows.without_layout(items, strict=False))
 
 
 @lru_cache(maxsize=1000)
@@ -147,6 +155,9 @@ class _PaperReader(PaperCursor):
         usual = [name for name in USUAL_VARIABLES if name in names]
         if len(usual) > 1 and self.choices.is_unusual("evaluated variable"):
             return usual[1]
+        usual = usual or [name for name in names if len(name) == 1] * (
+            sum(len(name) == 1 for name in names) == 1
+        )
         return usual[0] if usual else super().evaluated_variable(body)
 
     def differentiated(self, body: Node, variables: list[Node]) -> Node:
@@ -162,7 +173,16 @@ class _PaperReader(PaperCursor):
         return operators.read_extremum(self, name, head, below)
 
     def operand(self) -> Node:
+        if self._at_ones():
+            return call("ones", at=self.advance().at)
         return operators.read_operator(self) or super().operand()
+
+    def _at_ones(self) -> bool:
+        """Whether a bold 1 comes next that is no indicator."""
+        head = self.peek()
+        is_arrowed = head.text == r"\vec" and [item.text for item in head.parts[0]] == ["1"]
+        is_bold = (head.font, head.text) == ("mathbf", "1")
+        return (is_arrowed or is_bold) and self.peek(1).kind not in ("subscript", "bracket")
 
     def named(self) -> Node | None:
         item = self.peek()
@@ -190,9 +210,9 @@ class _PaperReader(PaperCursor):
                 replace(following, text="Delta" + following.text, at=item.at),
                 *self.items[self.place + 2 :],
             )
-        atom = read_atom(self)
-        if atom.kind == "index" and name_of(atom) in ("O", "o", "O_cal") and not indices_of(atom):
+        if _ORDER.match(self.text, item.at):
             raise ReadingError("an order of magnitude is not checked without its limit", item.at)
+        atom = read_atom(self)
         if atom.value == "delta/2/":
             return call("KroneckerDelta", *atom.args, at=atom.at)
         return Node("constant", "pi", at=atom.at) if atom == symbol("pi") else atom
@@ -207,6 +227,7 @@ class _PaperReader(PaperCursor):
         ):
             latin = is_atom(base) and len(name_of(base).split("_")[0]) == 1 and base != symbol("e")
             usual = self.shape(base) != NUMBER or (self.at_factor() and (latin or base.kind == "add"))
+            usual = usual or (latin and base.value[0].isupper())
             if usual != self.choices.is_unusual("T is a power"):
                 script = replace(script, parts=((*items[:-1], replace(items[-1], kind="word")),))
             else:
@@ -221,11 +242,14 @@ class _PaperReader(PaperCursor):
         return call("transpose" if self.usage.primes_transpose else "prime", node, at=self.advance().at)
 
     def subscripted(self, node: Node, script: Item) -> Node:
+        if [item.text for item in script.parts[0]] == ["+"]:
+            return call("Max", node, number(0), at=node.at)
         return call("Entry", node, *declared.read_indices(self, script), at=node.at)
 
     def remark(self, body: Node, script: Item) -> None:
         items = script.parts[0]
-        if any(item.kind == "word" and item.font.startswith("text") for item in items):
+        gives_size = r"\times" in self.text[script.at : script.end]
+        if gives_size or any(item.kind == "word" and item.font.startswith("text") for item in items):
             return
         runs, signs = split(items, lambda item: item.kind == "relation")
         if all(sign.text == "==" for sign in signs):

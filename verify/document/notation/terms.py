@@ -5,7 +5,8 @@ them. Beside the calls of the claim language, a tree may hold these, which `scre
 
     prime(f), dotted(f)       a derivative by a variable that is not written
     mean(f, weight, x, ...)   an expectation; the weight is a term that names its law and conditions
-    Sum(f, i), Product(f, i), Max(f, i), Integral(f, x)     with no range
+    Sum(f, i), Product(f, i), Integral(f, x)     with no range
+    MaxOver(f, x, set), MinOver(f, x, set)       the set is a symbol that is named after what is written
 """
 
 import operator
@@ -16,6 +17,7 @@ from derivata.verify.language.tree import Node
 
 BINDERS = ("Sum", "Product", "Integral", "Limit", "Subs", "MaxOver", "MinOver")
 OPAQUE = "?"  # In the form of a term, it opens an argument that is no number, such as an event.
+SET = "members_"  # Opens the name of a set.
 _FONTS = ("vec", "bold", "cal", "bb")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from derivata.verify.document.notation.shapes import known_shape, shape_of
 from derivata.verify.document.notation.terms import (
+    SET,
     arguments_of,
     free_atoms,
     indices_of,
@@ -36,7 +37,9 @@ class Usage:
         for node in tree.walk():
             if node.kind == "index":
                 self._learn_term(node)
-            elif node.is_call("Sum", "Product", "MaxOver", "MinOver"):
+            elif node.is_call("Sum", "Product") or (
+                node.is_call("MaxOver", "MinOver") and node.args[2].value == SET
+            ):
                 self._learn_indices(node)
             elif (node.is_call("prime") and not is_atom(node.args[0])) or node.is_call("Derivative"):
                 self.differentiates = True
@@ -72,7 +75,7 @@ def usual_shape(atom: Node) -> Shape:
 def evident_shapes(tree: Node, known: dict[str, Shape]) -> Iterable[tuple[Node, Shape]]:
     """Atoms that the notation itself shows to be vectors or matrices."""
     for node in tree.walk():
-        if node.is_call("transpose", "adjoint", "norm", "dot", "kron"):
+        if node.is_call("transpose", "adjoint", "norm", "dot", "kron", "hadamard_product"):
             operands = node.args[:1] if node.value == "norm" else node.args
             atoms = [atom for arg in operands for atom in carriers(arg, known)]
             yield from ((atom, COLUMN if node.value == "dot" else usual_shape(atom)) for atom in atoms)

@@ -1,22 +1,24 @@
-"""Reasons not to take a near miss for a slip. The first duty is not to cry wolf."""
+"""Reasons not to take a near miss for a slip."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derivata.verify.document.notation.terms import families, is_zero
+from derivata.verify.document.notation.terms import SET, families, is_zero
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.nearness import NearMiss
 from derivata.verify.document.screen.rules import ZERO, Rule
 from derivata.verify.document.screen.sampling import Sampling
-from derivata.verify.language.tree import Node
+from derivata.verify.document.task import Premise
+from derivata.verify.language.tree import Node, operation
 from derivata.verify.repair.edits import node_at
 
 _SPECIAL = (Sampling(), Sampling("large"), Sampling("small", "positive definite"))
 _ORTHOGONAL = frozenset("OQU")  # The usual letters for one.
 _ARBITRARY_CONSTANT = re.compile(r"(C|c|const|constant|cst)(_prime)*(/1/)?")
+_LONG_FORMULA = 10  # Nodes.
 _ROUNDING = 0.02  # A relative gap that rounded inputs may leave in a sum with decimals.
 
 
@@ -47,12 +49,22 @@ def _absorbed(attempt: Attempt) -> bool:
 
 
 def _within_rounding(attempt: Attempt) -> bool:
-    if not any("." in node.value for side in attempt.sides for node in side.walk() if node.kind == "number"):
-        return False
+    """Decimals may be rounded, and so may a whole number that stands for a fraction."""
+    has_decimals = any(
+        "." in node.value for side in attempt.sides for node in side.walk() if node.kind == "number"
+    )
     with suppress(NoValue, StopIteration):
         left, right = next(attempt.values(Sampling()))
-        return magnitude(left - right) < _ROUNDING * magnitude(left)
+        gap = magnitude(left - right)
+        is_whole = attempt.written[1].integer() is not None and not any(attempt.atoms) and gap < 1
+        return (has_decimals or is_whole) and gap < _ROUNDING * magnitude(left)
     return False
+
+
+def is_constrained(attempt: Attempt) -> bool:
+    """Whether the step may rest on what the set of an extremum is, which is not read."""
+    sets = {name for names in attempt.atoms for name in names if name.startswith(SET)}
+    return any(name in attempt.unmatched or "equal" in name for name in sets)
 
 
 def is_coincidence(miss: NearMiss) -> bool:
@@ -64,16 +76,28 @@ def _is_repetition(miss: NearMiss) -> bool:
     """A condition is one edit from having two sides alike, and a second case from repeating the first."""
     attempt, mended = miss.attempt, set(map(_outline, miss.mended))
     premises = [attempt.task.premises[place] for place in attempt.uses]
-    return len(mended) == 1 or any({_outline(each.left), _outline(each.right)} == mended for each in premises)
+    repeated = [each for each in premises if {_outline(each.left), _outline(each.right)} == mended]
+    return len(mended) == 1 or not all(_is_restated(each, miss) for each in repeated)
+
+
+def _is_restated(premise: Premise, miss: NearMiss) -> bool:
+    """Whether a long formula for one name is said to follow a second time, so that both should be alike."""
+    task, (name, formula) = miss.attempt.task, miss.mended
+    if premise.standard:
+        return True
+    again = miss.side == 1 and name == premise.left and premise.near and not premise.same_display
+    return again and task.stance == "derived" and miss.edit.kind != "symbol" and formula.size >= _LONG_FORMULA
 
 
 def _only_cancels(miss: NearMiss) -> bool:
-    """Dividing an unknown out, or multiplying a term by 0, makes almost anything hold."""
+    """Dividing an unknown out, striking it out or multiplying a term by 0 makes almost anything hold."""
     attempt, edit = miss.attempt, miss.edit
-    if edit.kind != "factor" or edit.old not in edit.new.args:
-        return edit.kind == "factor" and is_zero(edit.new)
-    factor = edit.new.args[edit.new.kind == "div"]
-    return bool(families(factor) & attempt.unmatched & attempt.atoms[miss.side])
+    if edit.kind not in ("factor", "exponent"):
+        return False
+    own = attempt.unmatched & attempt.atoms[miss.side]
+    if edit.kind == "factor" and edit.old in edit.new.args:
+        return bool(families(edit.new.args[edit.new.kind == "div"]) & own)
+    return is_zero(edit.new) or bool(families(edit.old) & own)
 
 
 def _rests_on_zero(miss: NearMiss) -> bool:
@@ -82,12 +106,17 @@ def _rests_on_zero(miss: NearMiss) -> bool:
     if any(map(is_zero, attempt.written)):
         within = node_at(miss.edit.original, miss.edit.path[:-1])
         return miss.edit.kind != "sign" or within.kind != "add"
-    values = [*next(attempt.values(miss.sampling, miss.mended)), *next(attempt.values(miss.sampling))]
-    return min(map(magnitude, values if attempt.rules else values[:2])) == 0
+    values = list(next(attempt.values(miss.sampling, miss.mended)))
+    if attempt.rules:
+        with suppress(NoValue):
+            values += next(attempt.values(miss.sampling))
+    return min(map(magnitude, values)) == 0
 
 
 def _outline(node: Node) -> object:
     """The same for trees that differ only in the order and grouping of terms and factors."""
+    if node.kind == "pow" and node.args[1].integer() == 2:
+        return _outline(operation("mul", node.args[0], node.args[0]))
     if node.kind in ("add", "mul"):
         parts = [_outline(arg) for arg in node.args]
         flat = [each for part in parts for each in (part[1] if part[0] == node.kind else [part])]  # type: ignore[index]

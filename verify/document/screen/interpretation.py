@@ -13,6 +13,7 @@ from derivata.verify.document.context.declarations import Declarations
 from derivata.verify.document.notation.reader import USUAL_VARIABLES
 from derivata.verify.document.notation.shapes import Shapes, known_shape, shape_of
 from derivata.verify.document.notation.terms import (
+    SET,
     arguments_of,
     families,
     free_atoms,
@@ -90,7 +91,11 @@ class Interpretation:
             for node in self._calls("KroneckerDelta", "Entry")
             for arg in node.args[node.value == "Entry" :]
         ]
-        places += [node.args[1] for node in self._calls(*_SUMS) if node.args[1].kind == "symbol"]
+        places += [
+            node.args[1]
+            for node in self._calls(*_SUMS)
+            if node.args[1].kind == "symbol" and not self._is_over_a_set(node)
+        ]
         return frozenset(atom.value for place in places for atom in free_atoms(place)) - self._varied
 
     @cached_property
@@ -215,6 +220,8 @@ class Interpretation:
             return self._atom(node, outcomes)
         if node.is_call("mean"):
             return self._mean(node, outcomes)
+        if self._is_over_a_set(node):
+            return self._extremum(node, outcomes)
         if node.is_call(*_SUMS, "Integral") and node.args[1].kind != "tuple":
             return self._without_limits(node, outcomes)
         if node.is_call(*_SUMS, "Integral", "Limit", "Subs"):
@@ -237,6 +244,8 @@ class Interpretation:
             return lowered.args[0] if scalar else call("transpose", *lowered.args, at=node.at)
         if node.is_call("Abs") and (shape := shape_of(node.args[0], self.shapes)) != NUMBER:
             return call("det" if shape == MATRIX else "norm", *lowered.args, at=node.at)
+        if node.is_call("ones") and not node.args:
+            return call("ones", self.size, number(1), at=node.at)
         return call("eye", self.size, at=node.at) if node.is_call("eye") else lowered
 
     def _atom(self, atom: Node, outcomes: Outcomes) -> Node:
@@ -253,7 +262,7 @@ class Interpretation:
         if not (outcome or implied):
             return atom.with_args(*indices, *arguments) if atom.args else atom
         form = atom.value.split("/")[2] if arguments else ""
-        name = name_of(atom) + "_outcome" * bool(outcome)
+        name = name_of(atom) + "".join("_outcome" + index.value.partition("_")[2] for index in outcome)
         lowered = term(name, [*outcome, *indices], [*arguments, *implied], form + "," * len(implied))
         self.shapes.setdefault(lowered.value, shape_of(atom, self.shapes))
         return lowered
@@ -276,8 +285,26 @@ class Interpretation:
         random = [each.value for each in variables] or list(self._random)
         return operation("div", *self._weighted(body, weight, random, outcomes))
 
+    def _is_over_a_set(self, node: Node) -> bool:
+        """Whether it is an extremum over anything but a bare index."""
+        if not node.is_call("MaxOver", "MinOver"):
+            return False
+        _, variable, members = node.args
+        return (
+            members.value != SET
+            or shape_of(variable, self.shapes) != NUMBER
+            or len(_bound_families(node)) > 1
+        )
+
+    def _extremum(self, node: Node, outcomes: Outcomes) -> Node:
+        """Over n members of the set, which are the same wherever the set is."""
+        index = symbol(f"outcome{len({each for _, each in outcomes})}_{node.args[2].value.removeprefix(SET)}")
+        body = self.lower(node.args[0], (*outcomes, *[(family, index) for family in _bound_families(node)]))
+        span = operation("tuple", index, number(1), SIZE)
+        return call(node.value.removesuffix("Over"), body, span, at=node.at)
+
     def _without_limits(self, node: Node, outcomes: Outcomes) -> Node:
-        body, variable = node.args
+        body, variable = node.args[:2]
         is_number = shape_of(variable, self.shapes) == NUMBER
         if node.value == "Integral" and is_number and self.options.integrals != "region":
             infinity = Node("constant", "oo")
@@ -296,3 +323,10 @@ class Interpretation:
             span,
             at=node.at,
         )
+
+
+def _bound_families(extremum: Node) -> list[str]:
+    """Its variable, with that variable's entries and values, as in the maximum over f of f(x)."""
+    body, variable, _ = extremum.args
+    parts = {atom.value for atom in free_atoms(body) if name_of(atom) == variable.value}
+    return sorted({variable.value, *parts})

@@ -7,7 +7,14 @@ from fractions import Fraction
 from itertools import islice
 
 from derivata.verify.document.notation.shapes import shape_of
-from derivata.verify.document.notation.terms import free_atoms, is_atom, is_name_like, name_of, stem_of
+from derivata.verify.document.notation.terms import (
+    families,
+    free_atoms,
+    is_atom,
+    is_name_like,
+    name_of,
+    stem_of,
+)
 from derivata.verify.document.screen.attempts import Attempt, Sides
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.densities import is_probability
@@ -57,6 +64,24 @@ def near_misses(attempt: Attempt, sampling: Sampling) -> Iterator[NearMiss]:
     attempt.allowance.left = 4 * _WORK  # For whatever is asked of the misses.
 
 
+def missing_transposes(attempt: Attempt) -> Iterator[NearMiss]:
+    """For a step whose shapes do not fit. An author who writes no transposes may mean x y for x^T y."""
+    if (
+        not attempt.misshapen
+        or len(attempt.rules) > 1
+        or not any(node.is_call("transpose") for side in attempt.sides for node in side.walk())
+    ):
+        return
+    attempt.allowance.left = _WORK
+    with suppress(OutOfWork, ReadingError):
+        for side in (1, 0):
+            for edit in edits(attempt.written[side], kinds=("transpose",)):
+                miss = NearMiss(attempt, attempt.samplings[-1], side, edit)
+                shown = families(edit.old) <= attempt.atoms[1 - side] and not edit.old.is_call("diag")
+                if edit.path and edit.new.size > edit.old.size and shown and _holds(miss):
+                    yield miss
+
+
 def _holds(miss: NearMiss) -> bool:
     attempt = miss.attempt
     if not _is_worth_trying(attempt, miss.edit):
@@ -69,7 +94,12 @@ def _holds(miss: NearMiss) -> bool:
 
 def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
     """A factor goes missing from a term, not from deep within one."""
-    if edit.kind == "factor" and edit.new.size > edit.old.size + 1 and len(edit.path) > _DEEPEST_FACTOR:
+    if edit.kind == "factor" and edit.new.size > edit.old.size + 1:
+        # Many premises are seldom all meant, and then some letter often makes up for them.
+        is_number = any(arg.kind == "number" and arg is not edit.old for arg in edit.new.args)
+        is_likely = is_number or (len(attempt.rules) <= 2 and _may_go_missing(edit, attempt))
+        return len(edit.path) <= _DEEPEST_FACTOR and is_likely
+    if edit.kind == "symbol" and _swaps_random_variables(edit):
         return False
     if edit.kind == "index" and edit.new.args == edit.old.args[::-1] and edit.old.args:
         return not (attempt.task.usage.symmetric or is_probability(edit.old))
@@ -81,6 +111,20 @@ def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
     return edit.kind != "symbol" or edit.old.kind != "number"
 
 
+def _may_go_missing(edit: Edit, attempt: Attempt) -> bool:
+    """A matrix on one side only may well act as the identity there, and a whole side is no factor."""
+    factor = edit.new.args[edit.new.kind == "div"]
+    is_lone_matrix = factor.value in attempt.unmatched and shape_of(factor, attempt.meaning.shapes) != NUMBER
+    return not is_lone_matrix and factor not in attempt.written
+
+
+def _swaps_random_variables(edit: Edit) -> bool:
+    """Within an expectation, X_1 and X may well have one law."""
+    around = (node_at(edit.original, edit.path[:depth]) for depth in range(len(edit.path)))
+    alike = is_atom(edit.old) and is_atom(edit.new) and name_of(edit.old) == name_of(edit.new)
+    return alike and any(node.is_call("mean") for node in around)
+
+
 def _is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
     """One letter is written for another that is in use, or with the wrong label or number.
 
@@ -88,11 +132,22 @@ def _is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
     """
     if old.value != new.value and sorted(old.value) == sorted(new.value):
         return False  # u_xy and u_yx are one.
+    if old.value != new.value and old.args == new.args and _unstyled(old) == _unstyled(new):
+        return False  # That is a slip of the pen, which no reader takes for another quantity.
     if stem_of(name_of(old)) == stem_of(name_of(new)):
+        if any(arg.kind == "mul" and len(families(arg)) > 1 for arg in {*old.args} ^ {*new.args}):
+            return False
         varying = [sum(arg.kind != "number" for arg in atom.args) for atom in (old, new)]
         return varying[0] == varying[1] or len(old.args) == len(new.args)
+    if {old.value, new.value} <= attempt.meaning.indices and old.value in attempt.unmatched:
+        return True
     written = sum(node == old for side in attempt.written for node in side.walk())
     return not old.args and not new.args and max(written, attempt.occurrences[old.value]) > 1
+
+
+def _unstyled(atom: Node) -> list[str]:
+    """Its name without its font, and without where its index stands."""
+    return [part for part in name_of(atom).split("_") if part not in ("vec", "bold", "up")]
 
 
 def _edits(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:

@@ -40,12 +40,18 @@ def _rules(task: Task) -> list[Rule]:
     for place, premise in enumerate(task.premises):
         with suppress(ReadingError):
             found = rules_of(
-                place, premise.left, premise.right, solves=premise.near and not premise.same_chain
+                place,
+                premise.left,
+                premise.right,
+                solves=premise.near and not (premise.same_chain or premise.standard),
             )
             rules += [
                 rule
                 for rule in found
-                if rule.pattern.kind == "index" or rule.pattern == premise.left or not premise.same_chain
+                if not premise.same_chain
+                or rule.parameters
+                or rule.pattern.kind == "index"
+                or rule.pattern == premise.left
             ]
     return rules
 
@@ -56,7 +62,7 @@ def cost(attempt: Attempt, per_atom: float = 1) -> float:
     rules = sum(
         0.2
         + 0.3 * (not rule.defines)
-        + 0.04 * rule.premise * (not premises[rule.premise].declared)
+        + 0.04 * rule.premise * (not (premises[rule.premise].declared or premises[rule.premise].standard))
         + 0.5 * (not premises[rule.premise].near)
         for rule in attempt.rules
     )

@@ -146,19 +146,22 @@ def rules_of(premise: int, left: Node, right: Node, solves: bool) -> Iterator[Ru
 def _variants(premise: int, head: Node, body: Node, defines: bool) -> Iterator[Rule]:
     """An equation in x_t or f(x) holds as written, and perhaps for every t or x. y and y(x) are one."""
     inside = families(body)
+    varying = {*inside, *USUAL_VARIABLES[:2]}
     atom = head.args[0] if head.is_call("prime", "dotted") else head
     places = atom.args if atom.kind == "index" else head.args[2:] if head.is_call("Subs") else ()
     letters = {(place.args[0] if _is_shifted(place) else place) for place in places}
     indices = {node for index in indices_of(atom) for node in index.walk()}
     parameters = frozenset(
-        each.value for each in letters if each.kind == "symbol" and (each.value in inside or each in indices)
+        each.value for each in letters if each.kind == "symbol" and (each.value in varying or each in indices)
     )
     if not defines and not indices_of(atom):
         parameters = frozenset()
-    if not parameters or atom.value in inside:
+    if not parameters or atom.value in inside or not parameters & (inside | families(*indices)):
         yield Rule(premise, head, body, defines=defines)
     if parameters:
         yield Rule(premise, head, body, parameters, defines)
+    if defines and body.kind == "index" and not is_atom(head):
+        yield Rule(premise, head, body, _generic_letters(head, body), defines)
     if not defines or not is_atom(head) or head.value in inside:
         return
     if arguments_of(head) and all(each.kind == "symbol" for each in arguments_of(head)):
@@ -168,6 +171,12 @@ def _variants(premise: int, head: Node, body: Node, defines: bool) -> Iterator[R
     ):
         applied = term(name_of(head), indices_of(head), [symbol(variable)])
         yield Rule(premise, applied, body, frozenset([variable]), defines=True)
+
+
+def _generic_letters(formula: Node, name: Node) -> frozenset[str]:
+    """Those for all of which a name stands for a formula: its arguments, and indices that it leaves out."""
+    indices = [index for atom in free_atoms(formula) for index in indices_of(atom)]
+    return families(*[each for each in (*name.args, *indices) if each.kind == "symbol"]) & families(formula)
 
 
 def _parts(node: Node) -> Iterator[Node]:

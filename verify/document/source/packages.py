@@ -68,6 +68,7 @@ STANDARD = _table(r"""
     tiny scriptsize footnotesize small normalsize large Large hfill hline centering mathstrut :: ::
     scriptscriptstyle :: ::
     hdots dotsi dotso :: :: \dots
+    Vec :: m :: \vec{#1}
     iint :: :: \int\int
     iiint :: :: \int\int\int
     displaybreak pagebreak nopagebreak :: o ::
