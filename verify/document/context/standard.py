@@ -45,10 +45,10 @@ def standard_premises(sides: Sequence[Node], stated: Sequence[Premise]) -> list[
 
 @cache
 def _definitions() -> list[Premise]:
-    return [
-        Premise(*(read_side(side, Usage(), Choices()).tree for side in sides), standard=" = ".join(sides))
-        for sides in _DEFINITIONS
-    ]
+    def read(side: str) -> Node:
+        return read_side(side, Usage(), Choices()).tree
+
+    return [Premise(read(name), read(body), standard=f"{name} = {body}") for name, body in _DEFINITIONS]
 
 
 def _sample_means(sides: Sequence[Node], trees: Sequence[Node], present: frozenset[str]) -> Iterator[Premise]:
