@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from derivata.verify.judge.evidence import Evidence, Grade, Witness
@@ -54,10 +55,17 @@ def _decide_part(evidence: Sequence[Evidence], part: str) -> Decision:
     if failures:
         return Decision("undecided", failures[0].detail, part=part)
     if proofs and numerical:
-        return Decision("proved", f"{proofs[0].detail}; {numerical[0].detail}", part=part)
+        return Decision("proved", _joined(proofs[0].detail, numerical[0].detail), part=part)
     if numerical:
         return Decision("supported", numerical[0].detail, part=part)
     reason = "; ".join(item.detail for item in evidence)
     if proofs:
         reason = f"no independent numerical check confirms the argument: {reason}"
     return Decision("undecided", reason, part=part)
+
+
+def _joined(first: str, second: str) -> str:
+    """The clauses that open both, such as the reading that was taken, are said once."""
+    pairs = zip(first.split(", ")[:-1], second.split(", ")[:-1], strict=False)
+    shared = "".join(f"{one}, " for one, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    return f"{first}; {second.removeprefix(shared)}"

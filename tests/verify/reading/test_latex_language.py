@@ -93,7 +93,7 @@ def test_definitions_and_hypotheses(latex, plain, statement):
 def test_a_power_of_a_logarithm_is_read_both_ways():
     checked = derivata.check(latex=r"\ln(x)^2 = 2 \ln x", symbols={"x": "positive"})
     assert checked
-    assert "log(x**2)" in checked.reason
+    assert checked.reason.count("log(x**2)") == 1
 
 
 def test_a_bold_letter_read_as_a_number_is_warned_of():
