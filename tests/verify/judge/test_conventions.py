@@ -76,6 +76,7 @@ def test_it_holds_as_it_is_meant(row, words):
         ("gamma(0) == oo", "pole"),
         ("f(2) == 4 | f(x) == x**2", "one point only"),
         ("f(0) == 0 | f(x + y) == f(x) + f(y)", "one point only"),
+        ("f(t) <= f(0)*exp(t) | f'(t) <= f(t) | t >= 0", "one point only"),
         ("f(1) >= f(0) | Derivative(f(x), x) >= 0", "one point only"),
     ],
 )
@@ -104,6 +105,7 @@ def test_it_is_not_refuted_for_what_was_not_meant(row, words):
         "E(B*log(B)) == 1",
         "Derivative(y, t) == sin(t) | y == x**2 | x == sin(t)",
         "Derivative(f(x), x) == 0 | f(x) == 1",
+        "Derivative(f(t)*exp(t), t) <= 0 | f'(t) <= f(t)",
         "f(y) >= f(x) | Derivative(f(x), x) == 0",
     ],
 )

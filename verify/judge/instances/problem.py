@@ -126,6 +126,7 @@ class Problem:
         if any(_relates_functions(each, t) for each in self.hypotheses for t in varied):
             return True
         equations = [equation for equation, _ in self.differential_equations]
+        equations += filter(_is_differential_inequality, self.hypotheses)
         governed = {part for part in parts(*equations) if isinstance(part, op.Apply)}
         functions = {call.args[0] for call in governed}
         return any(
@@ -173,6 +174,11 @@ def _relates_functions(hypothesis: sp.Basic, t: sp.Symbol) -> bool:
     moving = [side for side in hypothesis.args if t in side.free_symbols]
     gives_a_value = len(moving) == 1 and isinstance(moving[0], op.Apply)
     return not gives_a_value and any(isinstance(x, op.Apply) and t in names(x) for x in parts(*moving))
+
+
+def _is_differential_inequality(hypothesis: sp.Basic) -> bool:
+    is_bound = isinstance(hypothesis, sp.Lt | sp.Le | sp.Gt | sp.Ge)
+    return is_bound and any(isinstance(x, sp.Derivative) for x in _outside_integrals([hypothesis]))
 
 
 def _is_composite(part: sp.Basic) -> bool:
