@@ -117,8 +117,7 @@ def _is_meant(rule: Rule, task: Task) -> bool:
 
 def _is_stale_value(rule: Rule, task: Task) -> bool:
     premise = task.premises[rule.premise]
-    is_value = rule.defines and rule.pattern.kind == "symbol" and rule.body.size <= 2
-    return is_value and not (premise.is_at_hand or (premise.near and rule.premise <= 2))
+    return rule.is_value and not (premise.is_at_hand or (premise.near and rule.premise <= 2))
 
 
 def _confirmed(misses: Sequence[NearMiss], context: Context) -> Finding | None:

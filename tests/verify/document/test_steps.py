@@ -72,6 +72,7 @@ Thus \[ x = \frac{-b + \sqrt{b^2 - 4c}}{2} \] or else, for the other root, let \
 So \[ z = [a - b]_+ - [b - a]_+ = a - b \]                                      :: holds
 So \[ z = \mathbf{1}^T (\bx + \mathbf{b}) = \mathbf{1}^T \bx + \mathbf{b}^T \mathbf{1} \] :: holds
 So \[ z = \lVert \bx + \mathbf{b} \lVert^2 = \|\bx\|^2 + 2 \bx^T \mathbf{b} + \|\mathbf{b}\|^2 \] :: holds
+\section{One} Let $g = 0$. \section{Two} So \[ z = (r + g v)^2 = r^2 + 5 g v \]    :: unchecked
 So \[ \sigma(-a) = 1 - \sigma(a) \]                                             :: holds
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
@@ -84,6 +85,8 @@ define g = 2*a + b           :: So \[ g^2 - b^2 = 4a (a + b) \]                 
 define g = 2a + \frac{b}{1}  :: So \[ g^2 - b^2 = 4a (a - b) \]                          :: slip
 assume p + q == 1            :: So \[ p^2 - q^2 = p - q \]                               :: holds
 let A, B: matrix(n, n)       :: So \[ (A + B)^2 = A^2 + 2AB + B^2 \]                     :: slip
+define y = \bx^T \bx          :: So \[ 2y = 3 \|\bx\|^2 \]                                 :: slip
+assume v(s) = r(s) + g v(n(s)) :: So \[ v(s) - g v(n(s)) = r(s) \]                        :: holds
 given                        :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: given
 skip                         :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: unchecked
 """

@@ -83,7 +83,7 @@ def _is_repetition(miss: NearMiss) -> bool:
 def _is_restated(premise: Premise, miss: NearMiss) -> bool:
     """Whether a long formula for one name is said to follow a second time, so that both should be alike."""
     task, (name, formula) = miss.attempt.task, miss.mended
-    if premise.standard:
+    if premise.standard or premise.declared:
         return True
     again = miss.side == 1 and name == premise.left and premise.near and not premise.same_display
     return again and task.stance == "derived" and miss.edit.kind != "symbol" and formula.size >= _LONG_FORMULA

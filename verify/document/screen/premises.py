@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.rules import Rule, rules_of
-from derivata.verify.document.task import Task
+from derivata.verify.document.task import Premise, Task
 from derivata.verify.language.tree import ReadingError
 
 _WHILE_SEARCHING = 0.3  # An unexplained atom counts for less then, since the next premise may explain it.
@@ -45,15 +45,15 @@ def _rules(task: Task) -> list[Rule]:
                 premise.right,
                 solves=premise.near and not (premise.same_chain or premise.standard),
             )
-            rules += [
-                rule
-                for rule in found
-                if not premise.same_chain
-                or rule.parameters
-                or rule.pattern.kind == "index"
-                or rule.pattern == premise.left
-            ]
+            rules += [rule for rule in found if _is_usable(rule, premise)]
     return rules
+
+
+def _is_usable(rule: Rule, premise: Premise) -> bool:
+    """A value from another example proves nothing here, and a chain lends only the name that opened it."""
+    if premise.same_chain:
+        return bool(rule.parameters) or rule.pattern.kind == "index" or rule.pattern == premise.left
+    return premise.near or not rule.is_value
 
 
 def cost(attempt: Attempt, per_atom: float = 1) -> float:
@@ -61,7 +61,7 @@ def cost(attempt: Attempt, per_atom: float = 1) -> float:
     premises = attempt.task.premises
     rules = sum(
         0.2
-        + 0.3 * (not rule.defines)
+        + 0.3 * (not (rule.defines or premises[rule.premise].same_display))
         + 0.04 * rule.premise * (not (premises[rule.premise].declared or premises[rule.premise].standard))
         + 0.5 * (not premises[rule.premise].near)
         for rule in attempt.rules
@@ -87,3 +87,10 @@ def _successors(attempt: Attempt, rules: list[Rule]) -> Iterator[Attempt]:
             changed = any(new is not old for new, old in zip(sides, attempt.sides, strict=True))
             if changed and sum(side.size for side in sides) <= _LARGEST_STEP:
                 yield attempt.with_rule(rule)
+                # In a recursion such as v(s) = r + g v(s'), only the left side is to be replaced.
+                if (
+                    rule.parameters
+                    and attempt.sides[0].value == rule.pattern.value
+                    and sides[1] is not attempt.sides[1]
+                ):
+                    yield attempt.with_rule(rule.of_whole_sides())

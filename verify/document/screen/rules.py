@@ -1,7 +1,7 @@
 """An equation as a rule that removes one of its parts from a step."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derivata.verify.document.notation.reader import USUAL_VARIABLES
@@ -40,6 +40,7 @@ class Rule:
     defines: bool = (
         False  # The pattern was a whole side of the equation, and one side was a name or a number.
     )
+    whole_side: bool = False  # It leaves alone what stands within a side.
     _done: dict[int, tuple[Node, Node]] = field(default_factory=dict)
 
     @cached_property
@@ -61,10 +62,20 @@ class Rule:
             self._done[id(node)] = node, self._rewritten(node)
         return self._done[id(node)][1]
 
+    def of_whole_sides(self) -> "Rule":
+        return replace(self, whole_side=True, _done={})
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it is such as n = 1, which holds in one example only."""
+        return self.defines and self.pattern.kind == "symbol" and self.body.size <= 2
+
     def _rewritten(self, node: Node) -> Node:
         values: dict[str, Node] = {}
         if self._matches(self.pattern, node, values):
             return substituted(self.body, {name: self(value) for name, value in values.items()})
+        if self.whole_side:
+            return node
         if self.pattern.kind == "symbol":
             if node.is_call(*BINDERS) and variable_of(node) == self.pattern:
                 return replaced(node, self.pattern, self.body)

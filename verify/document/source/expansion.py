@@ -86,6 +86,13 @@ class Expander(Stream):
                 return token
         return None
 
+    def expanded(self, text: str) -> str:
+        """The text of a comment under the macros now in force. It can define and include nothing."""
+        inner = Expander(self.sources[0], snippet(text))
+        inner._macros, inner._commands = dict(self._macros), {}
+        tokens = iter(inner.next, None)
+        return "".join(token.text + " " * (token.is_command and token.text[1:].isalpha()) for token in tokens)
+
     def _end_of_call(self, call: Token) -> int:
         last = self.last
         return max(call.end, last.end) if last and last.source is call.source else call.end

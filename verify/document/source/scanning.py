@@ -43,7 +43,7 @@ def _passages(expander: Expander) -> Iterator[Passage]:
         if token.text in _CLOSERS or _DISPLAYS.match(text):
             yield from _mathematics(expander, token)
         elif token.is_directive:
-            yield _directive(token)
+            yield _directive(expander, token)
         elif not token.is_command:
             yield Prose(text * (text not in "{}"))
         elif text == r"\end{document}" and expander.is_in_main_file:
@@ -52,8 +52,8 @@ def _passages(expander: Expander) -> Iterator[Passage]:
             yield from _command(expander, token)
 
 
-def _directive(token: Token) -> Directive:
-    return Directive(token.text.partition(":")[2].strip(), token.source.place(token.at))
+def _directive(expander: Expander, token: Token) -> Directive:
+    return Directive(expander.expanded(token.text.partition(":")[2]).strip(), token.source.place(token.at))
 
 
 def _command(expander: Expander, token: Token) -> Iterator[Passage]:
@@ -100,7 +100,7 @@ def _mathematics(expander: Expander, opener: Token) -> Iterator[Passage]:
             expander.push([token])
             break
         if token.is_directive:
-            yield _directive(token)
+            yield _directive(expander, token)
         elif text == r"\label":
             labels.append((len(tokens), expander.word()))
         elif text in (r"\intertext", r"\shortintertext", r"\noalign"):
