@@ -12,6 +12,7 @@ d, alpha = sp.symbols("d alphatilde", positive=True)
 # The integral in (44) less its left side, at v = v* - d.
 _SURPLUS = sp.collect(sp.expand(in_root(SURPLUS.subs(v, OPTIMUM_IN_ROOT - d))), d, sp.factor)
 _rate = _SURPLUS.coeff(d, 1)
+CURVATURE = _SURPLUS.coeff(d, 2)
 _CORRECTION = SOMMERFELD_CORRECTION.expr.subs(rho, BOX_DENSITY)
 
 _multiplier = sp.sqrt(-_CORRECTION.subs(phi, 1) / _rate)

@@ -46,6 +46,9 @@ def _compute(tasks: Mapping[int, partial], threads: int, scheduler: str | None) 
 
         yield from compute_on_cluster(scheduler, tasks)
         return
+    if threads == 1:
+        yield from ((index, task()) for index, task in tasks.items())
+        return
     pool = ThreadPoolExecutor(threads)
     try:
         futures = {pool.submit(task): index for index, task in tasks.items()}

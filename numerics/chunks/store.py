@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import pickle
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -34,17 +36,28 @@ def code_version(chunk: Callable[..., Any]) -> str:
 class Shelf:
     """The finished chunks of one simulation."""
 
-    folder: Path
+    file: Path  # Chunks are appended to one file, since a file for each would cost as much as a small chunk.
 
     def load(self) -> dict[int, np.ndarray]:
-        rows = {}
-        for path in self.folder.glob("*.npy"):
-            with suppress(ValueError, EOFError):  # Cut short by a kill: it is computed again.
-                rows[int(path.stem)] = np.load(path)
+        """A chunk that a kill cut short is dropped from the file, and is computed again."""
+        rows, end = _read(self.file)
+        if self.file.exists():
+            os.truncate(self.file, end)
         return rows
 
     def save(self, index: int, row: Any) -> None:
-        np.save(self.folder / f"{index}.npy", row, allow_pickle=False)
+        with self.file.open("ab") as file:
+            file.write(pickle.dumps((index, row)))
+
+
+def _read(path: Path) -> tuple[dict[int, np.ndarray], int]:
+    """The whole chunks in a shelf's file, and where they end."""
+    rows, end = {}, 0
+    with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), path.open("rb") as file:
+        while True:
+            index, row = pickle.load(file)
+            rows[index], end = row, file.tell()
+    return rows, end
 
 
 @contextmanager
@@ -53,7 +66,7 @@ def open_shelf(store: Path, key: str) -> Iterator[Shelf]:
     folder = store / _folder_name(key)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "shelf.lock"):
-        yield Shelf(folder)
+        yield Shelf(folder / "chunks")
 
 
 @contextmanager
@@ -77,7 +90,7 @@ def open_store(root: Path, key: str) -> Iterator[Path]:
 
 def finished_chunks(store: Path) -> int:
     """How many chunks a store holds."""
-    return sum(1 for _ in store.glob("*/*.npy"))
+    return sum(len(_read(path)[0]) for path in store.glob("*/chunks"))
 
 
 def _folder_name(key: str) -> str:

@@ -23,7 +23,7 @@ def formula_at(formula: Formula, point: Point) -> sp.Expr:
     for symbol, value in values.items():
         if value not in formula.domains[symbol]:
             raise ValueError(f"{symbol} = {value} is outside {formula.domains[symbol]}")
-    return formula.expr.subs(values).doit()
+    return formula.expr.xreplace(values).doit()
 
 
 def predicted(formula: Formula, implied: Implied | None, point: Point, digits: int) -> list[Any]:

@@ -19,6 +19,7 @@ from typing import Any
 BEGUN = b""
 OUT_OF_MEMORY = "stopped at the memory limit"
 _PICKLING = "derivata.verify.run.pickling"
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # SymPy makes many objects and few cycles.
 _GRACE = 10  # Seconds past its limit after which a job ends its own process, should the caller be gone.
 _LONGEST = 1e6  # The most seconds that a timer takes on every platform.
 
@@ -58,6 +59,7 @@ def serve(connection: Any, modules: Sequence[str]) -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)
     os.dup2(silence, 2)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(connection, requests), daemon=True).start()
     with without_collection():

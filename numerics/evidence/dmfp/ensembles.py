@@ -4,15 +4,19 @@ Deviations are measured from the mean over one MDP's pairs. That leaves out the 
 share; it is of order 1/N in variance, and `mean_square` reports it apart.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from derivata.numerics.compiled import kernel
 from derivata.numerics.evidence.dmfp.draws import Floats
 from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
 from derivata.numerics.posterior.model import Posterior
+from derivata.numerics.posterior.variates import draw_normals
+from derivata.numerics.streams import open_stream
 
-_TOLERANCE = 1e-7  # Far below any standard error here.
+_TOLERANCE = 1e-6  # Far below any standard error here.
 
 
 class PairStatistics(NamedTuple):
@@ -64,16 +68,56 @@ class PairStatistics(NamedTuple):
         return self.between - self.second / (pairs - 1)
 
 
-def _posterior(states: int, actions: int, discount: float, concentration: float, visits: int) -> Posterior:
+@lru_cache(maxsize=2)
+def _posterior(
+    states: int, actions: int, discount: float, concentration: float = 1.0, visits: int = 0
+) -> Posterior:
     if not visits:
         return Posterior.symmetric(states, actions, discount, concentration)
     onward = np.roll(np.eye(states), 1, axis=1)[:, None].repeat(actions, axis=1)
     return Posterior(concentration / states + visits * onward, 0.0, 1.0, discount)
 
 
-def _centred(values: Floats) -> Floats:
-    """Each MDP's values less their mean. MDPs lie along the first axis."""
-    return values - values.mean(axis=tuple(range(1, values.ndim)), keepdims=True)
+def sampled_rewards(seed: int, shape: tuple[int, ...]) -> Floats:
+    """The rewards of the MDPs that `sample_q` solves under this seed, without their transitions."""
+    rewards = np.empty(shape)
+    for index in range(len(rewards)):
+        draw_normals(open_stream(seed, index), rewards[index].reshape(-1))
+    return rewards
+
+
+@kernel(fastmath={"reassoc"})
+def _statistics_by_mdp(q: Floats, rewards: Floats) -> Floats:
+    """The fields of `PairStatistics`, in their order, in a row for each MDP."""
+    mdps, states, actions = q.shape
+    rows, best = np.empty((mdps, 15)), np.empty(states)
+    for index in range(mdps):
+        own, paid = q[index].reshape(-1), rewards[index].reshape(-1)
+        mean, reward_mean = own.mean(), paid.mean()
+        second = third = term_second = term_third = term_fourth = with_reward = 0.0
+        for pair in range(own.size):
+            spread, reward = own[pair] - mean, paid[pair] - reward_mean
+            term = spread - reward
+            second, third, with_reward = second + spread**2, third + spread**3, with_reward + spread * reward
+            term_second, term_third = term_second + term**2, term_third + term**3
+            term_fourth += term**4
+        sibling = sibling_squares = with_sibling_reward = 0.0
+        for state in range(states):
+            first = state * actions
+            one, other = own[first] - mean, own[first + 1] - mean
+            sibling += one * other
+            sibling_squares += (one**2 - second / own.size) * (other**2 - second / own.size)
+            with_sibling_reward += one * (paid[first + 1] - reward_mean)
+            best[state] = own[first]
+            for pair in range(first + 1, first + actions):
+                best[state] = max(best[state], own[pair])
+        row = rows[index]
+        row[:2] = mean, mean**2
+        row[2:8] = second, third, term_second, term_third, term_fourth, with_reward
+        row[2:8] /= own.size
+        row[8:12] = sibling / states, sibling_squares / states, best.var(), with_sibling_reward / states
+        row[12:] = reward_mean, reward_mean**2, mean * reward_mean
+    return rows
 
 
 def pair_statistics(
@@ -91,37 +135,14 @@ def pair_statistics(
     posterior = _posterior(states, actions, discount, concentration, visits)
     policy = np.zeros(states) if first_action_policy else None
     q = sample_q(posterior, mdps, seed, _TOLERANCE, 1, horizon=horizon, policy=policy)
-    paid = sample_q(posterior, mdps, seed, _TOLERANCE, 1, horizon=1)
-    reward_means, rewards = paid.mean(axis=(1, 2)), _centred(paid)
-    means, spread = q.mean(axis=(1, 2)), _centred(q)
-    term = spread - rewards
-    squares, term_squares = spread * spread, term * term
-    excess = _centred(squares)
-    averaged = PairStatistics(
-        mean=means.mean(),
-        mean_square=(means**2).mean(),
-        second=squares.mean(),
-        third=(squares * spread).mean(),
-        term_second=term_squares.mean(),
-        term_third=(term_squares * term).mean(),
-        term_fourth=(term_squares * term_squares).mean(),
-        with_reward=(spread * rewards).mean(),
-        sibling=(spread[..., 0] * spread[..., 1]).mean(),
-        sibling_squares=(excess[..., 0] * excess[..., 1]).mean(),
-        value_second=q.max(axis=2).var(axis=1).mean(),
-        with_sibling_reward=(spread[..., 0] * rewards[..., 1]).mean(),
-        reward_mean=reward_means.mean(),
-        reward_mean_square=(reward_means**2).mean(),
-        mean_product=(means * reward_means).mean(),
-    )
-    return np.array(averaged)
+    return _statistics_by_mdp(q, sampled_rewards(seed, q.shape)).mean(axis=0)
 
 
 def iterate_covariances(
     seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int
 ) -> Floats:
     """Covariances [kind, n, m] of iterates n and m: of one Q-value, one state's value, and two siblings."""
-    q = sample_iterates(Posterior.symmetric(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
     spread = q - q.mean(axis=(2, 3), keepdims=True)
     values = spread.max(axis=3)
     values -= values.mean(axis=2, keepdims=True)
@@ -132,13 +153,13 @@ def iterate_covariances(
 
 def iterate_moments(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
     """The mean and the mean square of a Q-value at each iterate, shape (2, horizon + 1)."""
-    q = sample_iterates(Posterior.symmetric(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
     return np.array([q.mean(axis=(0, 2, 3)), np.einsum("knsa,knsa->n", q, q) / q[:, 0].size])
 
 
 def first_q_values(seed: int, mdps: int, states: int, actions: int, discount: float) -> Floats:
     """One optimal Q-value from each of `mdps` MDPs."""
-    return sample_q(Posterior.symmetric(states, actions, discount), mdps, seed, _TOLERANCE, 1)[:, 0, 0]
+    return sample_q(_posterior(states, actions, discount), mdps, seed, _TOLERANCE, 1)[:, 0, 0]
 
 
 def settling_rate(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
@@ -147,7 +168,7 @@ def settling_rate(seed: int, mdps: int, states: int, actions: int, discount: flo
     The bound is the log of the largest increment over the smallest: the update is monotone, so every later
     factor lies within that of the limit.
     """
-    q = sample_iterates(Posterior.symmetric(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
     before, last = np.diff(q[:, -3:].reshape(mdps, 3, -1), axis=1).swapaxes(0, 1)
     rate = np.log(last.mean(axis=1) / before.mean(axis=1))
     return np.array([rate.mean(), np.log(before.max(axis=1) / before.min(axis=1)).mean()])

@@ -1,6 +1,7 @@
 """Integrals over the real line at mpmath's precision, by a rule that reports when it fails."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import mpmath as mp
 
@@ -23,9 +24,14 @@ def whole_line(integrand: Callable[[mp.mpf], Sequence[mp.mpf]]) -> list[mp.mpf]:
             change = max(abs(new - old) for new, old in zip(between, sums, strict=True))
             sums = [new + old for new, old in zip(between, sums, strict=True)]
             step /= 2
-            if change <= goal**0.75 * max(map(abs, sums)):
+            if change <= goal**0.65 * max(map(abs, sums)):
                 return [step * total for total in sums]
     raise ArithmeticError("the trapezoid rule did not converge")
+
+
+@cache
+def _node(t: mp.mpf, precision: int) -> tuple[mp.mpf, mp.mpf]:
+    return mp.sinh(t), mp.cosh(t)
 
 
 def _outward(
@@ -35,8 +41,7 @@ def _outward(
     rows, peak = [], mp.mpf(0)
     for t, stride in ((start, step), (start - step, -step)):
         while True:
-            x = mp.sinh(t)
-            stretch = mp.sqrt(1 + x * x)
+            x, stretch = _node(t, mp.mp.prec)
             rows.append([stretch * value for value in integrand(x)])
             size = max(map(abs, rows[-1]))
             peak = max(peak, size)

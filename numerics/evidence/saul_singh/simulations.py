@@ -3,6 +3,7 @@
 import numpy as np
 
 from derivata.numerics.compiled import kernel
+from derivata.numerics.landscape.chains import LANES
 from derivata.numerics.landscape.metropolis import metropolis
 from derivata.numerics.landscape.model import Landscape
 from derivata.numerics.landscape.shells import sample_shell
@@ -122,7 +123,7 @@ def shell_returns(
 def gibbs_return(
     seed: int, states: int, gamma: float, alpha: float, sweeps: int, with_ends: bool = False
 ) -> np.ndarray:
-    """The mean return along two Metropolis chains, and its distance below the best return."""
+    """For each of a group of Metropolis chains, its mean return and that one's distance below the best."""
     landscape = _landscape(states, gamma, with_ends)
-    run = metropolis(landscape, alpha, sweeps, chains=2, burn_in=_BURN_IN, seed=seed, threads=1)
-    return np.array([run.mean, landscape.best_return - run.mean])
+    run = metropolis(landscape, alpha, sweeps, chains=LANES, burn_in=_BURN_IN, seed=seed, threads=1)
+    return np.column_stack([run.chain_means, landscape.best_return - run.chain_means])

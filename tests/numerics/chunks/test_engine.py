@@ -29,13 +29,13 @@ def test_rows_depend_on_the_seed_and_not_on_the_threads():
 def test_only_missing_or_damaged_chunks_are_computed_again(tmp_path):
     engine = Engine(store=tmp_path)
     rows, _ = computed(engine)
-    missing, cut, empty, *_ = tmp_path.glob("*/*.npy")
-    missing.unlink()
-    cut.write_bytes(cut.read_bytes()[:-4])
-    empty.write_bytes(b"")
+    (shelf,) = tmp_path.glob("*/chunks")
+    whole = shelf.read_bytes()
+    shelf.write_bytes(whole[: len(whole) // len(rows) * (len(rows) - 2) - 4])
     resumed, count = computed(engine)
     assert count == 3
     np.testing.assert_array_equal(resumed, rows)
+    assert computed(engine)[1] == 0
 
 
 def test_chunks_of_other_parameters_seeds_or_code_are_not_reused(tmp_path, monkeypatch):

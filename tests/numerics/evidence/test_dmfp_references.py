@@ -5,8 +5,18 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pytest
+from scipy import stats
 
-from derivata.numerics.evidence.dmfp import backup, dirichlet, ensembles, extremes, gumbel, maxima, recursion
+from derivata.numerics.evidence.dmfp import (
+    backup,
+    dirichlet,
+    draws,
+    ensembles,
+    extremes,
+    gumbel,
+    maxima,
+    recursion,
+)
 from derivata.numerics.evidence.dmfp.quadrature import whole_line
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.model import Posterior
@@ -77,3 +87,16 @@ def test_the_upper_tail_of_figure_c4_comes_from_actions_that_return_to_their_sta
     for index in np.argsort(q.mean(axis=(1, 2)))[-3:]:
         row = int(q[index].argmax())
         assert sample_mdp(posterior, 0, int(index))[0][row, row // 20] > 0.8
+
+
+def test_sampled_rewards_are_those_of_the_solved_mdps():
+    paid = sample_q(Posterior.symmetric(7, 3, 0.9), 4, 2**62 + 5, horizon=1)
+    np.testing.assert_allclose(ensembles.sampled_rewards(2**62 + 5, paid.shape), paid, atol=1e-12)
+
+
+@pytest.mark.parametrize("weights", [(1 / 3,) * 3, (0.02, 0.7), (7 / 3, 1 / 3, 1 / 3), (0.5, 2.0, 3.0)])
+def test_each_share_of_a_dirichlet_draw_has_its_beta_law(weights):
+    shares = draws.dirichlet_draws(1, 0, 50_001, np.array(weights))
+    np.testing.assert_allclose(shares.sum(axis=0), 1)
+    share, weight = shares[np.argmin(weights)], min(weights)  # The largest can round to 1.
+    assert stats.kstest(share, stats.beta(weight, sum(weights) - weight).cdf).pvalue > 1e-6

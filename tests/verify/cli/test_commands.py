@@ -10,6 +10,8 @@ import time
 
 import pytest
 
+from derivata.numerics.chunks.store import finished_chunks
+
 CLAIMS = """
 [[claim]]
 id = "[bold]true"
@@ -117,7 +119,7 @@ def test_an_interrupted_run_keeps_the_old_results_and_then_resumes(derivata, tmp
         str(results),
     ]
     with subprocess.Popen([sys.executable, "-m", "derivata", *arguments], env=environment) as run:
-        while len(list(tmp_path.glob("derivata/chunks/*/*/*.npy"))) < 2:
+        while sum(map(finished_chunks, tmp_path.glob("derivata/chunks/*/"))) < 2:
             assert run.poll() is None
             time.sleep(0.02)
         run.send_signal(signal.SIGINT)

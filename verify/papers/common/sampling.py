@@ -1,7 +1,7 @@
 """Simulations of a standard size, and the arithmetic of their estimates."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -36,8 +36,14 @@ def variance(row: np.ndarray) -> Any:
 
 def sample_scalars(context: Context, chunk: Callable[..., Any], **parameters: Any) -> Sample:
     """Run a chunk function that takes a number of `draws`: over ten million in the standard profile."""
-    chunks, draws = context.size((32, 8_000), (128, 80_000), (2_048, 80_000))
+    chunks, draws = context.size((32, 8_000), (256, 40_000), (2_048, 80_000))
     return Sample(context.simulate(chunk, chunks, draws=draws, **parameters), chunks * draws)
+
+
+def allot(samples: int, sizes: Sequence[int]) -> dict[int, int]:
+    """Share out samples by each size's weight in `extrapolate`, which is best where all are equally noisy."""
+    weights = np.abs(np.linalg.inv(np.vander(1 / np.array(sizes), increasing=True))[0])
+    return {size: round(samples * share) for size, share in zip(sizes, weights / weights.sum(), strict=True)}
 
 
 def scaled(estimate: Estimate, factor: float, offset: float = 0.0) -> Estimate:

@@ -100,7 +100,7 @@ def draw_quantiles(axes: "Axes", context: Context, states: int, discount: float,
 
 def _draw_figure_c4(figure: "Figure", context: Context) -> None:
     panels = figure.subplots(1, 3, sharey=True)
-    for axes, (states, mdps) in zip(panels, ((5, 256), (50, 128), (500, 64)), strict=True):
+    for axes, (states, mdps) in zip(panels, ((5, 256), (50, 96), (500, 16)), strict=True):
         draw_quantiles(axes, context, states, 0.95, mdps)
         axes.set_title(f"$N = {states}$, {32 * mdps:,} MDPs", fontsize="medium")
     panels[0].set_ylabel("standardised Q-value")

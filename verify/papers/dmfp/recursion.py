@@ -132,9 +132,9 @@ def _orbit_exponent(beta: mp.mpf, A: int) -> mp.mpf:
 
 
 def _value_iteration_exponent(context: Context, beta: float, A: int) -> Estimate:
-    mdps = context.size(1, 160, 400)
+    mdps = context.size(1, 8, 100)
     sample = sample_mdps(
-        context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=40
+        context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=60
     )
     return sample.estimate(lambda row: row[0], bias=sample.rows[:, 1].mean())
 

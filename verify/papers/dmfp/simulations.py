@@ -89,7 +89,7 @@ def _draw_orbits(
 
 def _draw_figure_6_1(figure: "Figure", context: Context) -> None:
     means, variances, quantiles = figure.subplots(1, 3)
-    _draw_orbits((means, variances), context, _STATES, _DISCOUNT, 60, 64)
+    _draw_orbits((means, variances), context, _STATES, _DISCOUNT, 60, 24)
     means.set(xlabel="iteration", ylabel="mean of a Q-value")
     variances.set(xlabel="iteration", ylabel="variance of a Q-value")
     draw_quantiles(quantiles, context, _STATES, _DISCOUNT, 64)
@@ -99,7 +99,7 @@ def _draw_figure_6_1(figure: "Figure", context: Context) -> None:
 
 def _draw_figure_c8(figure: "Figure", context: Context) -> None:
     panels = figure.subplots(2, 3, sharex="col")
-    settings = ((5, 0.5, 12, 256), (50, 0.8, 30, 64), (500, 0.9, 60, 8))
+    settings = ((5, 0.5, 12, 256), (50, 0.8, 30, 16), (500, 0.9, 60, 2))
     for (means, variances), (states, discount, horizon, mdps) in zip(panels.T, settings, strict=True):
         _draw_orbits((means, variances), context, states, discount, horizon, mdps)
         means.set_title(rf"$\beta = {discount}$, $N = {states}$, {32 * mdps:,} MDPs", fontsize="medium")
@@ -144,10 +144,10 @@ PLOTS = (
     Plot(
         "dmfp-figure-6-1",
         "dmfp.figure-setting.gap",
-        "Figure 6.1 redrawn: 50 states, 20 actions, a discount of 0.9 and standard normal rewards, from "
-        "2,048 sampled MDPs. Left and middle: a Q-value's mean and variance along value iteration. Right: "
-        "the optimal Q-value's quantiles, with a Gaussian's dashed. Bars span two standard errors either "
-        "way.",
+        "Figure 6.1 redrawn: 50 states, 20 actions, a discount of 0.9 and standard normal rewards. Left and "
+        "middle: a Q-value's mean and variance along value iteration, in 768 sampled MDPs. Right: the "
+        "optimal Q-value's quantiles in 2,048, with a Gaussian's dashed. Bars span two standard errors "
+        "either way.",
         _draw_figure_6_1,
         (6.3, 2.4),
     ),

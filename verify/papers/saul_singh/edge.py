@@ -96,7 +96,12 @@ def _multiplier_is_forced(law: sp.Expr) -> list[Statement]:
     limit = _in_root(law)
     w = (phi + derived.SHIFT) * sp.sqrt(d) / limit
     excess = u * limit * sp.sqrt(d) * (w - 1) ** 2 / w
-    return [_holds(derived.LOWER_BOUND - _upper_bound_at(law), ">=", excess - derived.REMAINDER * d)]
+    gained, lost = phi * derived.CURVATURE * d**2, derived.SHIFT * u + derived.CURVATURE * limit * sp.sqrt(d)
+    return [
+        _holds(derived.LOWER_BOUND - _upper_bound_at(law), "==", excess + gained - lost * d),
+        _holds(gained, ">=", sp.S.Zero),
+        _holds(lost, "<=", derived.REMAINDER),
+    ]
 
 
 def _entropy_is_squeezed(law: sp.Expr) -> list[Statement]:

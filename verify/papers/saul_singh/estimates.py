@@ -14,13 +14,13 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
 from derivata.verify.papers.common.sampling import mean
 
-CHUNKS = 32
+CHUNKS = 64
 Statistic = Callable[[np.ndarray], float]
 
 
 def _per_chunk(context: Context) -> int:
     """A chunk's share of the samples of one simulation, which are 1e7 in the standard profile."""
-    return context.size(2**14, 320_000, 4_000_000)
+    return context.size(2**13, 160_000, 2_000_000)
 
 
 def _second(row: np.ndarray) -> float:
@@ -51,7 +51,7 @@ def trials(context: Context, chain: Chain, scale: float = 1, statistic: Statisti
 def _solved(statistic: Statistic, context: Context, gamma: float) -> Estimate:
     sizes, estimates = (256, 1024), []
     for states in sizes:
-        count = _per_chunk(context) // 512
+        count = -(-_per_chunk(context) // 512)
         rows = context.simulate(simulations.solved_mdps, CHUNKS, states=states, gamma=gamma, count=count)
         estimates.append(Estimate.from_chunks(rows, CHUNKS * count * states, statistic))
     return extrapolate(sizes, estimates)
@@ -99,7 +99,7 @@ def entropy(
     # The sizes grow with the samples, which keeps that error well below the standard error.
     states, logarithms = states or context.size(192, 384, 768), []
     for size in (states, 2 * states, 4 * states):
-        sweeps = int(effort * max(_per_chunk(context), 100_000)) // size
+        sweeps = int(effort * max(_per_chunk(context), 50_000)) // size
         distance = None if f is None else round(f * size)
         rows = context.simulate(
             census, CHUNKS, states=size, gamma=gamma, v=v, distance=distance, sweeps=sweeps
@@ -123,19 +123,14 @@ def gibbs(
     alphatilde: float,
     statistic: Statistic = mean,
     with_ends: bool = False,
+    effort: float = 1,
 ) -> Estimate:
     """A statistic of the mean return and the mean loss of Metropolis chains on one finite MDP."""
-    sweeps = max(_per_chunk(context) // (2 * states), context.size(500, 2000, 20_000))
-    rows = context.simulate(
-        simulations.gibbs_return,
-        CHUNKS,
-        states=states,
-        gamma=gamma,
-        alpha=alphatilde,
-        sweeps=sweeps,
-        with_ends=with_ends,
-    )
-    return Estimate.from_chunks(rows, 2 * CHUNKS * sweeps * states, statistic)
+    groups = math.ceil(4 * effort)
+    sweeps = max(_per_chunk(context) // (2 * states), context.size(250, 1000, 10_000))
+    setting = {"states": states, "gamma": gamma, "alpha": alphatilde, "with_ends": with_ends}
+    chains = np.concatenate(context.simulate(simulations.gibbs_return, groups, sweeps=sweeps, **setting))
+    return Estimate.from_chunks(chains, len(chains) * sweeps * states, statistic)
 
 
 def learned_return(context: Context, alphatilde: float, gamma: float) -> Estimate:

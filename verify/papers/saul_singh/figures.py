@@ -54,7 +54,7 @@ def entropies(figure: "Figure", context: Context) -> None:
             label=rf"$\gamma = {gamma}$",
         )
         returns = best * np.linspace(-0.9, 0.9, 8)
-        found = [estimates.entropy(context, float(v), gamma, states=384, effort=0.3) for v in returns]
+        found = [estimates.entropy(context, float(v), gamma, states=384, effort=0.15) for v in returns]
         error_bars(top, returns, found, color=colour)
         error_bars(bottom, returns, found, less=entropy(returns, gamma), color=colour)
     top.legend()
@@ -69,7 +69,7 @@ def shell_entropies(figure: "Figure", context: Context) -> None:
         typical = _value(TYPICAL_RETURN, f=f, gamma=gamma)
         top.vlines(typical, 0, shell_entropy(typical, f, gamma), colour, ":", linewidth=0.8)
         returns = np.linspace(*ends, 6)[1:-1]
-        found = [estimates.entropy(context, float(v), gamma, f, _SHELL_STATES, effort=0.6) for v in returns]
+        found = [estimates.entropy(context, float(v), gamma, f, _SHELL_STATES, effort=0.3) for v in returns]
         error_bars(top, returns, found, color=colour)
         error_bars(bottom, returns, found, less=shell_entropy(returns, f, gamma), color=colour)
     top.legend()
@@ -85,7 +85,7 @@ def shell_returns(figure: "Figure", context: Context) -> None:
     )
     axes.plot(radii, _value(PEAK_PRINTED, f=radii) / best, "--", color=PRINTED, label="(24) as printed")
 
-    landscape, distances, count = Landscape.evenly_spaced(_STATES, gamma), range(0, _STATES + 1, 8), 2000
+    landscape, distances, count = Landscape.evenly_spaced(_STATES, gamma), range(0, _STATES + 1, 8), 250
     found = []
     for distance in distances:
         shell = {"states": _STATES, "gamma": gamma, "distance": distance, "count": count, "with_ends": True}
@@ -111,7 +111,9 @@ def learning_curves(figure: "Figure", context: Context) -> None:
             color=EXTENSION,
             label="trials not normalised",
         )
-        found = [estimates.gibbs(context, _STATES, gamma, alpha, with_ends=True) for alpha in sampled]
+        found = [
+            estimates.gibbs(context, _STATES, gamma, alpha, with_ends=True, effort=0.25) for alpha in sampled
+        ]
         error_bars(axes, sampled, found, label="Metropolis, $N = 128$")
         axes.set(xlabel=r"$\tilde\alpha$", title=rf"$\gamma = {gamma}$")
     figure.axes[0].set(ylabel="return $v$")

@@ -5,12 +5,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from derivata.numerics.evidence.dmfp.draws import dirichlet_draws, normal_draws
+from derivata.numerics.evidence.dmfp.draws import dirichlet_draws, normal_draws, raw_moments
 from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.validation import Floats
 
 Environment = tuple[Floats, Floats]  # Transition probabilities (N, A, N) and mean rewards (N, A).
+GaussianQ = tuple[tuple[float, ...], tuple[float, ...]]  # The mean and the variance at each pair.
 
 
 def random_environment(states: int, actions: int, seed: int = 0) -> Environment:
@@ -84,9 +85,13 @@ def setting_posterior(setting: str, visits: int) -> Posterior:
 
 
 def solved_moments(seed: int, mdps: int, setting: str, visits: int) -> Floats:
-    """The mean and the mean square of every optimal Q-value, shape (2, N, A)."""
-    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1, warn=False)
-    return np.array([q.mean(axis=0), (q * q).mean(axis=0)])
+    """The mean and the mean square of every optimal Q-value, shape (2, N A).
+
+    Before any visit the pairs are exchangeable, so each gets the average over all.
+    """
+    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1, warn=False).reshape(mdps, -1)
+    moments = np.array([q.mean(axis=0), (q * q).mean(axis=0)])
+    return moments if visits else moments.mean(axis=1, keepdims=True).repeat(q.shape[1], axis=1)
 
 
 def iterate_moments(seed: int, mdps: int, setting: str, visits: int, horizon: int) -> Floats:
@@ -96,29 +101,27 @@ def iterate_moments(seed: int, mdps: int, setting: str, visits: int, horizon: in
 
 
 def update_moments(
-    seed: int,
-    draws: int,
-    setting: str,
-    visits: int,
-    mean: tuple[float, ...],
-    var: tuple[float, ...],
-    policy: bool,
+    seed: int, draws: int, setting: str, visits: int, optimal: GaussianQ, uniform: GaussianQ
 ) -> Floats:
-    """The same after one Bellman update of independent Gaussian Q-values, shape (2, N A).
+    """The same after one Bellman update of independent Gaussian Q-values, shape (2, 2, N A).
 
-    With `policy`, a state's value is the plain average of its Q-values in place of the greatest.
+    First comes that of `optimal`, where a state's value is its greatest Q-value, and then that of `uniform`,
+    where it is their average. The two share their random numbers.
     """
-    posterior, pairs = setting_posterior(setting, visits), len(mean)
-    q = np.array(mean)[:, None] + np.sqrt(var)[:, None] * normal_draws(seed, pairs, pairs, draws)
-    q = q.reshape(posterior.states, posterior.actions, draws)
-    values = q.mean(axis=1) if policy else q.max(axis=1)
-    updated = posterior.reward_var.reshape(-1, 1) ** 0.5 * normal_draws(seed, pairs + 1, pairs, draws)
-    updated += posterior.reward_mean.reshape(-1, 1)
+    posterior, pairs = setting_posterior(setting, visits), len(optimal[0])
+    noise, shape = normal_draws(seed, pairs, pairs, draws), (posterior.states, posterior.actions, draws)
+    one, other = (
+        (np.array(mean)[:, None] + np.sqrt(var)[:, None] * noise).reshape(shape)
+        for mean, var in (optimal, uniform)
+    )
+    values = posterior.discount * np.array([one.max(axis=1), other.mean(axis=1)])
+    rewards = posterior.reward_var.reshape(-1, 1) ** 0.5 * normal_draws(seed, pairs + 1, pairs, draws)
+    rewards += posterior.reward_mean.reshape(-1, 1)
+    moments = np.empty((2, 2, pairs))
     for pair, alpha in enumerate(posterior.alpha.reshape(pairs, -1)):
-        updated[pair] += posterior.discount * np.einsum(
-            "sd,sd->d", dirichlet_draws(seed, pair, draws, alpha), values
-        )
-    return np.array([updated.mean(axis=1), (updated * updated).mean(axis=1)])
+        updated = rewards[pair] + np.einsum("sd,ksd->kd", dirichlet_draws(seed, pair, draws, alpha), values)
+        moments[:, :, pair] = [raw_moments(each, 2) for each in updated]
+    return moments
 
 
 def stay_or_end(actions: int, stay: float, weight: float, discount: float) -> Posterior:

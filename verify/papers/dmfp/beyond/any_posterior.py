@@ -16,39 +16,34 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
 from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.common.sampling import Sample, variance
+from derivata.verify.papers.dmfp.beyond.learned import MILD, RANDOM, RIVER, at_chosen_pair, solved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TITLE = "Past the paper: the recursion for any posterior"
 
-_MILD, _RANDOM, _RIVER = learning.SETTINGS
 _CHUNKS = 32
 _DIAGNOSTIC_ERROR = 0.1
 
 
 def _update_leaves_solution(policy: bool, context: Context) -> list[Trial]:
-    visits, draws = 3, context.size(500, 27_000, 400_000)
-    posterior = learning.setting_posterior(_RIVER, visits)
-    solution = solve_dmfp(posterior, policy=np.full((6, 2), 0.5) if policy else None, warn=False)
-    mean, var = (tuple(each.ravel().tolist()) for each in (solution.mean, solution.var))
-    rows = context.simulate(
-        learning.update_moments,
-        _CHUNKS,
-        draws=draws,
-        setting=_RIVER,
-        visits=visits,
-        mean=mean,
-        var=var,
-        policy=policy,
+    visits, draws = 3, context.size(250, 12_000, 200_000)
+    posterior = learning.setting_posterior(RIVER, visits)
+    optimal, uniform = (
+        (tuple(each.mean.ravel().tolist()), tuple(each.var.ravel().tolist()))
+        for each in (solve_dmfp(posterior, policy=rule, warn=False) for rule in (None, np.full((6, 2), 0.5)))
     )
+    solutions = {"setting": RIVER, "visits": visits, "optimal": optimal, "uniform": uniform}
+    rows = context.simulate(learning.update_moments, 2 * _CHUNKS, draws=draws, **solutions)[:, int(policy)]
+    mean, var = uniform if policy else optimal
     return [
         Trial({"pair": divmod(pair, 2), "moment": name}, predicted[pair], estimate)
         for pair in range(len(mean))
         for name, predicted, estimate in zip(
             ("mean", "variance"),
             (mean, var),
-            Sample(rows[:, :, pair], _CHUNKS * draws).mean_and_variance(),
+            Sample(rows[:, :, pair], 2 * _CHUNKS * draws).mean_and_variance(),
             strict=True,
         )
     ]
@@ -57,9 +52,9 @@ def _update_leaves_solution(policy: bool, context: Context) -> list[Trial]:
 def _second_horizon(context: Context) -> Iterator[Trial]:
     """With two steps to go the values rest on the rewards alone, so the recursion's means are exact."""
     visits, horizon, mdps = 3, 2, context.size(200, 4000, 60_000)
-    theory = dmfp_iterates(learning.setting_posterior(_RIVER, visits), horizon, warn=False)
+    theory = dmfp_iterates(learning.setting_posterior(RIVER, visits), horizon, warn=False)
     rows = context.simulate(
-        learning.iterate_moments, _CHUNKS, mdps=mdps, setting=_RIVER, visits=visits, horizon=horizon
+        learning.iterate_moments, _CHUNKS, mdps=mdps, setting=RIVER, visits=visits, horizon=horizon
     )
     for action, predicted in enumerate(theory.mean[horizon, 0]):
         sampled = Estimate.from_chunks(rows[:, 0, horizon, action], _CHUNKS * mdps)
@@ -69,22 +64,14 @@ def _second_horizon(context: Context) -> Iterator[Trial]:
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
     """The diagnostic, and the simulated share that it estimates."""
     solution = solve_dmfp(learning.setting_posterior(setting, visits), warn=False)
-    mdps = context.size(20, 300, 3000)
-    # One simulation picks the worst pair and another measures it, since the least of noisy values is biased.
-    rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
-    worst = np.unravel_index(
-        (solution.var / variance(rows[:_CHUNKS].mean(axis=0))).argmin(), solution.var.shape
-    )
-    simulated = Estimate.from_chunks(
-        rows[_CHUNKS:, :, worst[0], worst[1]],
-        _CHUNKS * mdps,
-        lambda row: float(1 - solution.var[worst] / variance(row)),
+    simulated = at_chosen_pair(
+        solved(context, setting, visits), lambda row: 1 - solution.var.ravel() / variance(row), np.argmax
     )
     return solution.missing_variance, simulated
 
 
 def _diagnostic_tracks_sampling(context: Context) -> Iterator[Between]:
-    points = [(_RIVER, 0), (_RIVER, 100), (_MILD, 0), (_RANDOM, 0), (_RANDOM, 100)]
+    points = [(RIVER, 0), (RIVER, 100), (MILD, 0), (RANDOM, 0), (RANDOM, 100)]
     for setting, visits in context.size(points[:3], points, points):
         diagnostic, share = _missing_share(context, setting, visits)
         ends = diagnostic - _DIAGNOSTIC_ERROR, diagnostic + _DIAGNOSTIC_ERROR
@@ -92,9 +79,9 @@ def _diagnostic_tracks_sampling(context: Context) -> Iterator[Between]:
 
 
 def _draw_iterates(figure: "Figure", context: Context) -> None:
-    visits, horizon, mdps = 1, 24, context.size(10, 40, 800)
+    visits, horizon, mdps = 1, 24, context.size(10, 24, 800)
     axes = figure.subplots(1, 2)
-    for setting, colour in zip((_MILD, _RANDOM), plot_style.SERIES, strict=False):
+    for setting, colour in zip((MILD, RANDOM), plot_style.SERIES, strict=False):
         theory = dmfp_iterates(learning.setting_posterior(setting, visits), horizon, warn=False)
         rows = context.simulate(
             learning.iterate_moments, _CHUNKS, mdps=mdps, setting=setting, visits=visits, horizon=horizon

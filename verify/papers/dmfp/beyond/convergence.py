@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.dmfp.beyond import finite_size as derivation
@@ -43,7 +44,7 @@ class Ensemble(NamedTuple):
 
     def simulate(self, context: Context, moment: str) -> Estimate:
         """The "mean", "variance" or "covariance" of Q-values."""
-        mdps = context.size(min(self.mdps // 16, 512), self.mdps, 10 * self.mdps) // _CHUNKS
+        mdps = context.size(min(self.mdps // 4, 512), self.mdps, 10 * self.mdps) // _CHUNKS
         # Past this discount, plain sampling meets too few of the loops that make the variance.
         chunk = planted_sums if self.discount > 0.95 else plain_sums
         rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
@@ -55,18 +56,18 @@ class Ensemble(NamedTuple):
 
 _FIGURE = [
     Ensemble(n, 20, 0.9, 1.0, mdps)
-    for n, mdps in ((25, 8192), (50, 32768), (100, 4096), (200, 8192), (400, 1024), (800, 512))
+    for n, mdps in ((25, 4096), (50, 24576), (100, 8192), (200, 8192), (400, 512), (800, 128))
 ]
 _HORIZONS = [
-    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 65536), (400, 4096), (800, 2048))
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 4096), (200, 32768), (400, 1024), (800, 512))
 ]
-_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 65536)]
+_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 12288)]
 _STANDARD = [
     *_QUICK,
     _FIGURE[3],
     _HORIZONS[1],
-    Ensemble(50, 30, 0.8, 1.0, 8192),
-    Ensemble(50, 8, 0.9, 3.0, 16384),
+    Ensemble(50, 30, 0.8, 1.0, 1024),
+    Ensemble(50, 8, 0.9, 3.0, 3072),
 ]
 _DEEP = [
     *(
@@ -87,8 +88,8 @@ def _first_order(context: Context) -> Iterator[Trial]:
     """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
     actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
     covariances = []
-    for states in sizes:
-        found = Ensemble(states, actions, discount, concentration, 49152).simulate(context, "covariance")
+    for states, mdps in zip(sizes, (32768, 65536), strict=True):
+        found = Ensemble(states, actions, discount, concentration, mdps).simulate(context, "covariance")
         covariances.append(scaled(found, states))
     point = {"N": 1, "beta": discount} | dict(
         zip("SC", influence_moments(actions, discount, concentration)[1:], strict=True)
@@ -124,28 +125,25 @@ def _dots(axis: "Axes", context: Context, ensembles: list[Ensemble], moment: str
     axis.minorticks_off()
 
 
-def _between(ensembles: list[Ensemble]) -> list[int]:
-    return (
-        np.geomspace(ensembles[0].states, ensembles[-1].states, 2 * len(ensembles) - 1)
-        .round()
-        .astype(int)
-        .tolist()
-    )
+def _curve(axis: "Axes", states: list[int], values: Any, *style: str, **options: Any) -> None:
+    """A smooth line through the values at the sampled sizes, since the theory costs much at each."""
+    places = np.geomspace(states[0], states[-1], 40)
+    axis.plot(places, PchipInterpolator(np.log(states), values)(np.log(places)), *style, **options)
 
 
 def _draw_terms(figure: "Figure", context: Context) -> None:
-    axis, states = figure.subplots(), _between(_HORIZONS)
+    axis, states = figure.subplots(), [each.states for each in _HORIZONS]
     terms = [finite_size_terms(each, *_HORIZONS[0][1:4]) for each in states]
-    axis.plot(states, [each.variance for each in terms], color=plot_style.EXTENSION, label="with loops")
+    _curve(axis, states, [each.variance for each in terms], color=plot_style.EXTENSION, label="with loops")
     first = [each.limit + each.first_order for each in terms]
-    axis.plot(states, first, "--", color=plot_style.EXTENSION, label="to first order in $1/N$")
-    axis.plot(states, [each.limit for each in terms], ":", color=plot_style.EXTENSION, label="limit law")
+    _curve(axis, states, first, "--", color=plot_style.EXTENSION, label="to first order in $1/N$")
+    _curve(axis, states, [each.limit for each in terms], ":", color=plot_style.EXTENSION, label="limit law")
     _dots(axis, context, _HORIZONS, "variance")
     axis.legend()
 
 
 def _draw_story(figure: "Figure", context: Context) -> None:
-    axes, states = figure.subplots(1, 2), _between(_FIGURE)
+    axes, states = figure.subplots(1, 2), [each.states for each in _FIGURE]
     point = {"beta": "0.9", "A": 20, "mu_rho": 0, "nu_rho": 1}
     printed, corrected = (
         [[float(entry) for entry in formula_at(formula, point)]] * len(states)
@@ -171,7 +169,7 @@ def _draw_story(figure: "Figure", context: Context) -> None:
     )
     for column, (axis, moment) in enumerate(zip(axes, ("mean", "variance"), strict=True)):
         for label, moments, colour, style in theories:
-            axis.plot(states, np.array(moments)[:, column], style, color=colour, label=label)
+            _curve(axis, states, np.array(moments)[:, column], style, color=colour, label=label)
         _dots(axis, context, _FIGURE, moment)
     figure.legend(
         *axes[0].get_legend_handles_labels(),

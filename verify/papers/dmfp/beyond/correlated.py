@@ -22,20 +22,17 @@ from derivata.verify.checks import Between, Case, Equals, Holds, Reference, Simu
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.language.statement import Statement
-from derivata.verify.papers.common.sampling import Sample, variance
+from derivata.verify.papers.common.sampling import variance
+from derivata.verify.papers.dmfp.beyond.learned import RANDOM, RIVER, at_chosen_pair, solved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TITLE = "Past the paper: learned posteriors"
 
-_MILD, _RANDOM, _RIVER = learning.SETTINGS
-_CHUNKS = 32
 _ACTIONS, _STAY, _WEIGHT, _DISCOUNT = _UNSTABLE = 4, 0.9, 1.0, 0.95
 _LIMITS = {"median sd": SD_LIMIT, "worst sd": WORST_SD_LIMIT, "median mean": MEAN_LIMIT}
-# The closure is furthest off here, so it takes more MDPs to place it inside the limits.
-_EFFORT = {(learning.LAKE, 30): 10}
-_SHOWN = ((_RANDOM, 100), (_RIVER, 100), (learning.LAKE, 30))
+_SHOWN = ((RANDOM, 100), (RIVER, 100), (learning.LAKE, 30))
 _SETTINGS = (
     *((setting, visits) for setting in learning.SETTINGS for visits in (0, 1, 10, 100, 1000)),
     *((learning.LAKE, visits) for visits in (30, 300)),
@@ -61,13 +58,6 @@ def _iterates_grow(growth: sp.Expr) -> Iterator[Case]:
         yield Case({"iteration": step}, values[step + 1], ">=", factor * values[step])
 
 
-def _sampled(context: Context, setting: str, visits: int) -> tuple[Floats, int]:
-    """The raw moments of each chunk, (chunks, 2, N A), and the MDPs in one."""
-    mdps = context.size(20, 120, 1000) * _EFFORT.get((setting, visits), 10 if setting == _RIVER else 1)
-    rows = context.simulate(learning.solved_moments, 2 * _CHUNKS, mdps=mdps, setting=setting, visits=visits)
-    return rows.reshape(2 * _CHUNKS, 2, -1), mdps
-
-
 @cache
 def _closure(setting: str, visits: int) -> Any:
     return solve_correlated(learning.setting_posterior(setting, visits), audit_samples=0, warn=False)
@@ -75,19 +65,18 @@ def _closure(setting: str, visits: int) -> Any:
 
 def _error_of_closure(context: Context, setting: str, visits: int, part: str) -> Between:
     solution = _closure(setting, visits)
-    (rows, mdps), live = _sampled(context, setting, visits), solution.var.ravel() > 0
-    mean, sd, rows = solution.mean.ravel()[live], np.sqrt(solution.var.ravel()[live]), rows[:, :, live]
+    sample, live = solved(context, setting, visits), solution.var.ravel() > 0
+    mean, sd = solution.mean.ravel()[live], np.sqrt(solution.var.ravel()[live])
 
     def errors(moments: Floats) -> Floats:
         truth = np.sqrt(variance(moments))
         return (mean - moments[0]) / truth if part == "median mean" else sd / truth - 1
 
-    # One simulation ranks the pairs and another measures them, since the worst of noisy values is biased.
-    found = errors(rows[:_CHUNKS].mean(axis=0))
-    pair = (found if part == "median sd" else np.abs(found)).argsort()[
-        -1 if part == "worst sd" else len(sd) // 2
-    ]
-    estimate = Sample(rows[_CHUNKS:], _CHUNKS * mdps).estimate(lambda moments: errors(moments)[pair])
+    def choose(found: Floats) -> np.integer:
+        order = (found if part == "median sd" else np.abs(found)).argsort()
+        return order[-1 if part == "worst sd" else len(order) // 2]
+
+    estimate = at_chosen_pair(sample._replace(rows=sample.rows[:, :, live]), errors, choose)
     return Between({"MDP": setting, "visits": visits}, estimate, -_LIMITS[part], _LIMITS[part])
 
 
@@ -114,7 +103,7 @@ def _draw_error_bars(figure: "Figure", context: Context) -> None:
     for axis, (setting, visits) in zip(figure.subplots(1, 3, sharey=True), _SHOWN, strict=True):
         posterior = learning.setting_posterior(setting, visits)
         live = np.repeat(~posterior.terminal, posterior.actions)
-        truth = np.sqrt(variance(_sampled(context, setting, visits)[0].mean(axis=0))[live])
+        truth = np.sqrt(variance(solved(context, setting, visits).rows.mean(axis=0))[live])
         for solution, colour, name in (
             (solve_dmfp(posterior, warn=False), plot_style.CORRECTED, "independent"),
             (_closure(setting, visits), plot_style.EXTENSION, "correlated"),

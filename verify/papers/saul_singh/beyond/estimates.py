@@ -13,9 +13,9 @@ from derivata.numerics.landscape.chains import LANES
 from derivata.verify.checks import evaluator
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
-from derivata.verify.papers.common.sampling import scaled
+from derivata.verify.papers.common.sampling import allot, scaled
 
-CHUNKS = 32
+CHUNKS = 64
 LAWS = ("normal", "exponential", "Student t4", "binomial")
 GIBBS_ALPHAS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 ALPHAS, LARGE_ALPHAS = (1.0, 2.0), (6, 12)
@@ -43,7 +43,7 @@ def _sizes(context: Context, smallest: int) -> list[int]:
 
 def _per_chunk(context: Context) -> int:
     """A chunk's share of one size's samples; three sizes make 1e7 in the standard profile."""
-    return context.size(2**12, 106_496, 2**20)
+    return context.size(2**11, 53_248, 2**19)
 
 
 def optimal_return(context: Context, law: str) -> Estimate:
@@ -74,7 +74,7 @@ def entropy(context: Context, law: str, v: float, radius: float | None = None) -
     """From counts of policies past v. Each constraint costs a factor of sqrt(N), which is put back."""
     sizes, estimates = _sizes(context, 128), []
     for states in sizes:
-        sweeps = max(_per_chunk(context), 2**15) // states
+        sweeps = max(_per_chunk(context), 2**14) // states
         distance = None if radius is None else round(radius * states)
         parameters = {"law": law, "states": states, "gamma": discount(law), "v": v, "distance": distance}
         rows = context.simulate(simulations.tail_count, CHUNKS, sweeps=sweeps, **parameters)
@@ -94,18 +94,19 @@ def gibbs_return(context: Context, law: str, states: int, gamma: float, alpha: f
 
 
 def learned_return(context: Context, law: str, alpha: float) -> Estimate:
-    sizes, steps = _sizes(context, 64), context.size(2**20, 2**24, 2**27)
-    return extrapolate(
-        sizes, [gibbs_return(context, law, size, discount(law), alpha, steps) for size in sizes]
-    )
+    sizes = _sizes(context, 64)
+    steps = allot(context.size(3 * 2**20, 40 * 2**20, 2**29), sizes)
+    return extrapolate(sizes, [gibbs_return(context, law, n, discount(law), alpha, steps[n]) for n in sizes])
 
 
 def scaled_loss(context: Context, law: str, alpha: int) -> Estimate:
     """alpha**2 times the mean loss of Metropolis chains, extrapolated in alpha / N."""
     gamma, sizes, losses = discount(law), _sizes(context, 16 * alpha), []
+    # A colder chain is noisier, and has more weight in the extrapolation in 1 / alpha**2.
+    steps = allot(context.size(2**15, 3 * 2**19, 2**22) * alpha**2, sizes)
     for states in sizes:
         best = simulations.finite_landscape(law, states, gamma).best_return
-        found = gibbs_return(context, law, states, gamma, float(alpha), context.size(2**20, 2**26, 2**28))
+        found = gibbs_return(context, law, states, gamma, float(alpha), steps[states])
         losses.append(scaled(found, -(alpha**2), alpha**2 * best))
     return extrapolate(sizes, losses)
 
