@@ -19,6 +19,5 @@ RC: dict[Any, Any] = {
     "legend.fontsize": 7.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 3,
-    "pdf.fonttype": 42,
     "figure.constrained_layout.use": True,
 }

@@ -41,6 +41,6 @@ def compile_report(source: str, folder: Path) -> bool:
     (folder / "report.tex").write_text(source, encoding="utf-8")
     if not pdflatex.is_installed():
         return False
-    for _ in range(3):  # The contents move the pages that the references then point to.
-        pdflatex.run_pass(folder / "report.tex", _UNDATED | dict(os.environ))
+    for draft in (True, True, False):  # The contents move the pages that the references then point to.
+        pdflatex.run_pass(folder / "report.tex", _UNDATED | dict(os.environ), draft)
     return True

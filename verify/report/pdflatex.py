@@ -21,9 +21,10 @@ def is_installed() -> bool:
     return shutil.which("pdflatex") is not None
 
 
-def run_pass(source: Path, variables: Mapping[str, str] | None = None) -> None:
-    """One pass over `source`, in its folder. It may write only there."""
+def run_pass(source: Path, variables: Mapping[str, str] | None = None, draft: bool = False) -> None:
+    """One pass over `source`, in its folder. It may write only there. A `draft` pass makes no PDF."""
     command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", f"./{source.name}"]
+    command[-1:-1] = ["-draftmode"] * draft
     environment = {**os.environ, **(variables or {}), "openout_any": "p", "max_print_line": "1000"}
     try:
         run = subprocess.run(

@@ -45,9 +45,22 @@ def _coordinate(name: str, value: str, symbols: Mapping[str, str]) -> str:
     if not name.isidentifier():  # A phrase, which its value completes or equals.
         return f"{name} = {value}" if _is_number(value) else f"{name} {value}"
     symbol = symbols.get(name) or latex(sp.Symbol(name))
+    if value.startswith("Matrix("):
+        return f"${symbol} = {_matrix(value)}$"
     if value == "oo":
         return rf"${symbol} = \infty$"
     return f"${symbol} = {value}$" if _is_number(value) else f"${symbol}$ = {value}"
+
+
+def _matrix(value: str) -> str:
+    """From SymPy's text of a matrix of numbers. One with a single entry is shown as that."""
+    rows = [row.split(", ") for row in re.findall(r"\[([^][]*)\]", value)]
+    body = r" \\ ".join(" & ".join(row) for row in rows)
+    return (
+        body
+        if len(rows) == len(rows[0]) == 1
+        else rf"\left(\begin{{smallmatrix}} {body} \end{{smallmatrix}}\right)"
+    )
 
 
 def _is_number(value: str) -> bool:

@@ -26,6 +26,9 @@ _ENVIRONMENT = {
     # Threads inside BLAS would compete with the other workers, and its rounding would depend on them.
     "OPENBLAS_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    # glibc would hand a chunk's arrays back to the system, and fault their pages in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
 
 _lock = threading.Lock()

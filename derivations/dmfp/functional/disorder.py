@@ -159,7 +159,7 @@ REWARD_TERM = log_average(-rho * X_1, rho, mu_rho, nu_rho)
 
 AVERAGED_PRINTED = Formula(
     _AVERAGED,
-    -mu_rho * X_1 + nu_rho * X_2 / 2 - (S_mean + nu_S),
+    -mu_rho * X_1 + nu_rho * X_2 / 2 + GAUSSIAN_INTEGRAL.expr.exp,
     {**_AVERAGED_DOMAINS, X_2: NONNEGATIVE},
     (RESPONSES_STEP,),
 )

@@ -143,11 +143,11 @@ def iterate_covariances(
 ) -> Floats:
     """Covariances [kind, n, m] of iterates n and m: of one Q-value, one state's value, and two siblings."""
     q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
-    spread = q - q.mean(axis=(2, 3), keepdims=True)
-    values = spread.max(axis=3)
+    q -= q.mean(axis=(2, 3), keepdims=True)
+    by_action = np.moveaxis(q, 3, 0).copy()
+    values, flat = by_action.max(axis=0), q.reshape(mdps, horizon + 1, -1)
     values -= values.mean(axis=2, keepdims=True)
-    flat = spread.reshape(mdps, horizon + 1, -1)
-    pairs = ((flat, flat), (values, values), (spread[..., 0], spread[..., 1]))
+    pairs = ((flat, flat), (values, values), (by_action[0], by_action[1]))
     return np.array([np.einsum("kni,kmi->nm", one, other) / one[:, 0].size for one, other in pairs])
 
 

@@ -59,7 +59,7 @@ CLAIMS = (
         "dmfp",
         ("2.1",),
         "printed",
-        (*_solves_bellman(1), *_CHECKS),
+        (*_CHECKS, *_solves_bellman(1)),
         bellman.Q_VALUE_PRINTED,
     ),
     Claim(

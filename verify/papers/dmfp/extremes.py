@@ -74,7 +74,7 @@ def _limit(compute: Callable[[], Any]) -> Reference:
 
 
 def _draw_errors(figure: "Figure", context: Context) -> None:
-    sizes = sorted({*_SIZES, 3, 4, 7, 10, 300, 10**3, *(10**k for k in (5, 6, 8, 10))})
+    sizes = sorted({*_SIZES, 3, 10, 10**3, 10**7})
     laws = (("gumbel", "Gumbel", plot_style.CORRECTED), ("weibull", "Weibull", plot_style.EXTENSION))
     for index, (axes, moment) in enumerate(zip(figure.subplots(1, 2), _MOMENTS, strict=True)):
         for law, label, colour in laws:

@@ -1,6 +1,7 @@
 """Claims on the closed recursion (4.3, 4.4), its fixed point and its stability."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import mpmath as mp
@@ -62,13 +63,14 @@ def _numerical_checks(how: str, quantity: Quantity, *names: str) -> tuple[Refere
         parameters, state = split(point)
         sample = _flat_prior_limit(context, parameters.pop("A"))
 
-        def entries(moments: np.ndarray) -> Sequence[Any]:
-            return quantity(evidence.sampled_map(moments, **parameters), **state)
+        @cache
+        def entries(moments: tuple[float, ...]) -> Sequence[Any]:
+            return quantity(evidence.sampled_map(np.array(moments), **parameters), **state)
 
         def entry(index: int) -> Estimate:
-            return sample.estimate(lambda moments: entries(moments)[index])
+            return sample.estimate(lambda moments: entries(tuple(moments))[index])
 
-        return [entry(index) for index in range(len(entries(sample.rows[0])))]
+        return [entry(index) for index in range(len(entries(tuple(sample.rows[0]))))]
 
     points = _points(*names)
     return (
@@ -132,9 +134,9 @@ def _orbit_exponent(beta: mp.mpf, A: int) -> mp.mpf:
 
 
 def _value_iteration_exponent(context: Context, beta: float, A: int) -> Estimate:
-    mdps = context.size(1, 8, 100)
+    mdps = context.size(1, 12, 100)
     sample = sample_mdps(
-        context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=60
+        context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=80
     )
     return sample.estimate(lambda row: row[0], bias=sample.rows[:, 1].mean())
 

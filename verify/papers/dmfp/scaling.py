@@ -53,7 +53,7 @@ def _share_against(relation: Relation, excess: sp.Expr) -> Callable[[sp.Expr], S
 
 def _variance_at_root_scaling(what: str, with_reward: bool) -> Simulation:
     def trials(context: Context) -> Iterator[Trial]:
-        ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 32, 8: 16, 16: 8}, {8: 16, 16: 8, 32: 4})
+        ladder = context.size({4: 8, 8: 4, 16: 2}, {4: 48, 8: 24, 16: 8}, {8: 16, 16: 8, 32: 4})
         found = [_variance_at(context, *rung, with_reward) for rung in ladder.items()]
         point = {"N": "oo", "A": 2, "beta": 0.5, "reward variance": 1}
         yield Trial(point, float(with_reward), extrapolate(list(ladder), found))

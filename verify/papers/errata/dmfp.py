@@ -58,9 +58,9 @@ ERRATA = {
         "discount.",
         text="Pairs that lead to the same state share the uncertainty in its value. Independence needs "
         "transition probabilities that are spread over many states.",
-        witness="Put the states on a ring, and let both actions of each have been seen to lead to the next. "
-        "Extrapolated to <point>, the covariance of a state's two Q-values is <left>. Independence gives "
-        "<right>.",
+        witness="Put the states on a ring, and let both actions of each have been seen $n$ times to lead to "
+        "the next. Extrapolated to <point>, the covariance of a state's two Q-values is <left>. "
+        "Independence gives <right>.",
         symbols=_SYMBOLS,
         changes="The theory describes the prior, and not an agent that has learned. There it can understate "
         "the variance of a Q-value.",
@@ -94,15 +94,9 @@ ERRATA = {
         r"\mathrm{Var}\big[\max_{a'} Q^n(s', a')\big]}$",
         text="The step from A.9 to A.10 counts the uncertainty in the transitions, and leaves out what the "
         "uncertainty in the next states' values adds by itself.",
-        witness="Let the next states' values have the means $m$ and the variances $w$. At <point>, the "
-        "variance is <left>, and the printed form gives <right>.",
-        symbols=_SYMBOLS
-        | {
-            "M_1": r"\sum \bar P m",
-            "M_2": r"\sum \bar P m^2",
-            "W_1": r"\sum \bar P w",
-            "W_2": r"\sum \bar P^2 w",
-        },
+        witness="Let the $N$ next states have the weights $\\alpha$, and values of mean $m$ and variance $v$. At "
+        "<point>, the variance is <left>, and the printed form gives <right>.",
+        symbols=_SYMBOLS,
         changes="Under the flat prior the term is of order $1/N$, so the closed recursion 4.4 loses nothing. "
         "Once a transition has been observed it is of order 1, and with known transitions it is all that the "
         "next states contribute.",

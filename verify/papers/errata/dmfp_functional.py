@@ -10,20 +10,19 @@ _SYMBOLS = {
     "q": "Q^{n+1}",
     "Q_n": "Q^n",
     "jtilde": r"\tilde j",
-    "x_1": r"\tilde Q^1",
-    "x_2": r"\tilde Q^2",
+    "X_1": r"\sum_n \tilde Q^n",
+    "X_2": r"\sum_n (\tilde Q^n)^2",
+    "H_1": r"\sum_n \tilde Q^n \Theta_3(n)",
+    "H_2": r"\sum_{n, m} \tilde Q^n \Theta_1(m, n) \tilde Q^m",
+    "V_own": r"\phi(Q_{sa}^n)",
     "phi_n": r"\langle \phi(n) \rangle",
     "phi_m": r"\langle \phi(m) \rangle",
     "phi_nm": r"\langle \phi(n) \phi(m) \rangle",
     "Theta_2": r"\tilde\Theta_2",
     "Theta_4": r"\tilde\Theta_4",
     "Theta_6": r"\tilde\Theta_6",
-    **{f"m_{n}": rf"\Theta_3({n})" for n in (1, 2)},
-    **{f"C_{n}{m}": rf"\Theta_1({n}, {m})" for n, m in ((1, 1), (1, 2), (2, 2))},
 }
-_TWO_STATES = (
-    "Let a pair lead to a state of value $V_1$ with probability $p$, and else to one of value $V_2$."
-)
+_NEXT_VALUE = "Let $V$ be the mean value of the next state, and restore the discount."
 _OWN_STATE, _NEXT_STATE = (
     rf"\rho_{{sa}} - \sum_{{s'}} P_{{s'|sa}}\, \phi(\boxed{{Q_{{{index}}}^n}})" for index in ("sa", "s':")
 )
@@ -87,8 +86,7 @@ ERRATA = {
         printed=rf"$\exp\Big[{_ITERATIONS} {_RESPONSE_TERM} + \cdots \Big]$",
         should_read=rf"$\exp\Big[\boxed{{\tfrac12}} {_ITERATIONS} {_RESPONSE_TERM} + \cdots \Big]$",
         text="The term must be half of that variance.",
-        witness="For one pair and two iterations, at <point>, the exponent is <left>, and the printed form "
-        "gives <right>.",
+        witness="For one pair, at <point>, the exponent is <left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
         corrected_by="dmfp.single-site.corrected",
         stops_at=("B.17",),
@@ -124,22 +122,19 @@ ERRATA = {
     "dmfp.averaged-functional.printed": Erratum(
         "contained",
         title="A reward is averaged as if it were drawn afresh at each iteration",
-        background=r"These are terms of the generating function's exponent, after the average over a reward "
-        r"of variance $\sigma_{\rho_{sa}}^2$. The response field $\tilde Q_{sa}^n$ is the Fourier variable "
-        r"of iteration $n$, and $\bar S_{sa}$ and $\sigma_{S_{sa}}^2$ come from the transitions.",
-        printed=r"$\sum_{n=1}^{M-1} \sum_{sa} \cdots + \frac{\sigma_{\rho_{sa}}^2}{2} "
-        r"\boxed{(\tilde Q_{sa}^n)^2} - (\bar S_{sa} \boxed{+ \sigma_{S_{sa}}^2}) + \cdots$",
-        should_read=r"$\sum_{sa} \cdots + \frac{\sigma_{\rho_{sa}}^2}{2} \boxed{\Big(\sum_{n=1}^{M-1} "
-        r"\tilde Q_{sa}^n\Big)^2} - (\bar S_{sa} \boxed{- \tfrac12 \sigma_{S_{sa}}^2}) + \cdots$",
+        background=r"This term of the generating function's exponent comes from the average over a reward of "
+        r"variance $\sigma_{\rho_{sa}}^2$. The response field $\tilde Q_{sa}^n$ is the Fourier variable of "
+        "iteration $n$.",
+        printed=r"$\sum_{sa} \frac{\sigma_{\rho_{sa}}^2}{2} \boxed{\sum_{n=1}^{M-1} (\tilde Q_{sa}^n)^2}$",
+        should_read=r"$\sum_{sa} \frac{\sigma_{\rho_{sa}}^2}{2} "
+        r"\boxed{\Big(\sum_{n=1}^{M-1} \tilde Q_{sa}^n\Big)^2}$",
         text="A reward is drawn once and acts at every iteration, so its variance multiplies the square of "
-        "a sum, and not a sum of squares. The second difference comes from the Gaussian integral in 5.6.",
-        witness="For one pair and two iterations, at <point>, the exponent is <left>, and the printed form "
-        "gives <right>.",
+        "a sum. In B.12 and B.18 the field has no index of iteration, and we read it there as that sum.",
+        witness="For one pair, at <point>, the exponent is <left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
         changes="It loses the correlation between iterates that a reward causes. No formula that the paper "
         "arrives at uses that correlation.",
         corrected_by="dmfp.averaged-functional.corrected",
-        stops_at=("B.17", "B.18"),
     ),
     "dmfp.noisy-iteration.printed": Erratum(
         "contained",
@@ -150,7 +145,9 @@ ERRATA = {
         should_read=r"$Q_{sa}^{n+1} = \rho_{sa} + \boxed{\beta} \sum_{s'} P_{s'|sa}\, \phi(Q_{s':}^n) "
         r"+ W_{sa}^n$",
         text=r"Q-value iteration, 3.1, has the discount $\beta$.",
-        witness=_TWO_STATES + " At <point>, the next iterate is <left>, and the printed form gives <right>.",
+        witness="Let a pair lead to a state of value $V_1$ with probability $p$, and else to one of value "
+        "$V_2$, so that the mean is $V$. At <point>, the next iterate is <left>, and the printed form gives "
+        "<right>.",
         symbols=_SYMBOLS,
         changes=r"The discount stays missing to the end of Appendix B. Reading $\phi$ as $\beta$ times the "
         "maximum restores it everywhere, and the other errata read it so.",
@@ -166,7 +163,7 @@ ERRATA = {
         should_read=rf"$\delta\Big(Q_{{sa}}^{{n+1}} - {_NEXT_STATE} - W_{{sa}}^n\Big)$",
         text="The value is that of the next state $s'$, as in 5.1. As printed, the transition probabilities "
         "add up to 1 and drop out.",
-        witness=_TWO_STATES + " Let the first be its own. At <point>, the density of the next iterate is "
+        witness=_NEXT_VALUE + " At <point>, the density of the next iterate is "
         "<left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. Appendix B has the right index.",
@@ -183,7 +180,7 @@ ERRATA = {
         should_read=rf"$\exp\Big[\tilde Q_{{sa}}^n \Big(Q_{{sa}}^{{n+1}} - {_NEXT_STATE}\Big)\Big] "
         r"Z_W(-\tilde Q_{sa}^n)$",
         text=r"Once $Z_W$ is there, $W$ must leave the exponent. The index of $\phi$ is the slip of 5.2.",
-        witness=_TWO_STATES + " At <point>, the density of the next iterate is <left>, and with $W$ left in "
+        witness=_NEXT_VALUE + " At <point>, the density of the next iterate is <left>, and with $W$ left in "
         "it is <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. The noise is gone from 5.5.",
@@ -199,7 +196,7 @@ ERRATA = {
         should_read=rf"$\tilde Q_{{sa}}^n \Big(\boxed{{Q_{{sa}}^{{n+1}}}} - {_NEXT_STATE}\Big)$",
         text="As printed, nothing confines the last iterate, and its integral diverges. The index of "
         r"$\phi$ is the slip of 5.2.",
-        witness=_TWO_STATES + " At <point>, the generating function's integrand is <left>, and the printed "
+        witness=_NEXT_VALUE + " At <point>, the generating function's integrand is <left>, and the printed "
         "form gives <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. B.3 has the right iterate.",

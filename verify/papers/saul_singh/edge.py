@@ -26,7 +26,14 @@ TITLE = "Power laws near the optimum"
 
 # The laws' relative error is of the order of the loss d, so at this one it is below 50 digits.
 _POINTS = [{"gamma": gamma, "d": "1e-55"} for gamma in ("3/4", "19/20", "1/100")]
-_DOMAINS = {u: interval(0, 1, "(]"), d: interval(0, 2, "(]"), phi: POSITIVE, alpha: POSITIVE}
+# In the square roots of u and d the bounds are rational functions.
+_U, _D = sp.symbols("U D", positive=True)
+_DOMAINS = {
+    _U: interval(0, 1, "(]"),
+    _D: interval(0, sp.Rational(3, 2), "(]"),
+    phi: POSITIVE,
+    alpha: POSITIVE,
+}
 
 
 def _multiplier(d: mp.mpf, gamma: mp.mpf) -> mp.mpf:
@@ -84,6 +91,7 @@ def _in_root(law: sp.Expr) -> sp.Expr:
 
 
 def _holds(left: sp.Expr, relation: Relation, right: sp.Expr) -> Statement:
+    left, right = (side.subs({u: _U**2, d: _D**2}) for side in (left, right))
     used = left.free_symbols | right.free_symbols
     return Statement(left, relation, right, {x: domain for x, domain in _DOMAINS.items() if x in used})
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath as mp
 
 from derivata.numerics.evidence.dmfp.backup import urn_moment
+from derivata.numerics.evidence.dmfp.quadrature import whole_line
 
 # A lopsided law of mean 0 on equally likely values, and its second, third and fourth moments.
 BASE = (-1, -1, 2)
@@ -69,7 +70,8 @@ def chosen_row(
     """The mean of P times the chance that its action wins, for a normal P with the Dirichlet's moments."""
     sd = mp.sqrt(p * (1 - p) / (alpha_0 + 1))
 
-    def weighted(z: mp.mpf) -> mp.mpf:
-        return (p + sd * z) * mp.ncdf((r_1 + beta * (p + sd * z) * u - r_2) / mp.sqrt(nu_rho)) * mp.npdf(z)
+    def weighted(z: mp.mpf) -> tuple[mp.mpf, mp.mpf]:
+        density, row = mp.npdf(z), p + sd * z
+        return density, density * row * mp.ncdf((r_1 + beta * row * u - r_2) / mp.sqrt(nu_rho))
 
-    return mp.quad(weighted, [-20, -8, -3, 0, 3, 8, 20], method="gauss-legendre")
+    return whole_line(weighted)[1]

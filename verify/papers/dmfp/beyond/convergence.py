@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 TITLE = "Past the paper: the approach to the limit"
 
-_CHUNKS = 32
+_CHUNKS = 64
 _MEAN_ERROR, _VARIANCE_ERROR = 0.004, 0.1
 
 
@@ -44,7 +44,7 @@ class Ensemble(NamedTuple):
 
     def simulate(self, context: Context, moment: str) -> Estimate:
         """The "mean", "variance" or "covariance" of Q-values."""
-        mdps = context.size(min(self.mdps // 4, 512), self.mdps, 10 * self.mdps) // _CHUNKS
+        mdps = context.size(min(self.mdps, 512), self.mdps, 10 * self.mdps) // _CHUNKS
         # Past this discount, plain sampling meets too few of the loops that make the variance.
         chunk = planted_sums if self.discount > 0.95 else plain_sums
         rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
@@ -88,7 +88,7 @@ def _first_order(context: Context) -> Iterator[Trial]:
     """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
     actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
     covariances = []
-    for states, mdps in zip(sizes, (32768, 65536), strict=True):
+    for states, mdps in zip(sizes, (24576, 61440), strict=True):
         found = Ensemble(states, actions, discount, concentration, mdps).simulate(context, "covariance")
         covariances.append(scaled(found, states))
     point = {"N": 1, "beta": discount} | dict(

@@ -45,7 +45,7 @@ class Setting(NamedTuple):
         return limit_law(self.actions, self.discount, self.concentration, named_rewards(self.rewards))
 
     def simulate(self, context: Context) -> tuple[np.ndarray, int]:
-        size, generations = context.size((4000, 4), (12_000, 27), (100_000, 32))
+        size, generations = context.size((4000, 4), (12_000, 30), (100_000, 32))
         rows = context.simulate(population, _CHUNKS, size=size, generations=generations, **self._asdict())
         return rows, _CHUNKS * size * generations
 

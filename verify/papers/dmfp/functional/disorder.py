@@ -108,8 +108,8 @@ _GAUSSIAN_CHECKS = (
 )
 
 _AVERAGED_CHECKS = (
-    statements.AVERAGED,
     Reference("quadrature over the reward and over S", references.log_disorder_average, _AVERAGED),
+    statements.AVERAGED,
     Simulation("one reward kept for every iteration", _sampled_average, _AVERAGED[:1]),
 )
 
@@ -213,7 +213,8 @@ CLAIMS = (
     _claim(
         id="dmfp.averaged-functional.printed",
         title="The averaged exponent, for one pair",
-        equations=("5.7", "B.12"),
+        note="Shown with the Gaussian integral of 5.6 mended, so that only the reward's term is at stake.",
+        equations=("5.7",),
         form="printed",
         formula=disorder.AVERAGED_PRINTED,
         checks=_AVERAGED_CHECKS,

@@ -95,7 +95,7 @@ def gibbs_return(context: Context, law: str, states: int, gamma: float, alpha: f
 
 def learned_return(context: Context, law: str, alpha: float) -> Estimate:
     sizes = _sizes(context, 64)
-    steps = allot(context.size(3 * 2**20, 40 * 2**20, 2**29), sizes)
+    steps = allot(context.size(3 * 2**20, 34 * 2**20, 2**29), sizes)
     return extrapolate(sizes, [gibbs_return(context, law, n, discount(law), alpha, steps[n]) for n in sizes])
 
 
@@ -103,7 +103,7 @@ def scaled_loss(context: Context, law: str, alpha: int) -> Estimate:
     """alpha**2 times the mean loss of Metropolis chains, extrapolated in alpha / N."""
     gamma, sizes, losses = discount(law), _sizes(context, 16 * alpha), []
     # A colder chain is noisier, and has more weight in the extrapolation in 1 / alpha**2.
-    steps = allot(context.size(2**15, 3 * 2**19, 2**22) * alpha**2, sizes)
+    steps = allot(context.size(2**15, 11 * 2**17, 2**22) * alpha**2, sizes)
     for states in sizes:
         best = simulations.finite_landscape(law, states, gamma).best_return
         found = gibbs_return(context, law, states, gamma, float(alpha), steps[states])
