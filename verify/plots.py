@@ -17,6 +17,8 @@ def save_plot(plot: Plot, context: Context, path: Path) -> None:
     with matplotlib.rc_context(RC):
         figure = Figure(figsize=plot.size)
         plot.draw(figure, context)
+        for axes in figure.axes:
+            axes.minorticks_off()  # Those of a logarithmic axis take longer to lay out than all the rest.
         # A later run knows by the creator that it may replace the file.
         metadata = {"CreationDate": None, "Creator": "derivata"} if path.suffix == ".pdf" else None
         figure.savefig(path, dpi=150, metadata=metadata)

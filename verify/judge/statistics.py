@@ -91,7 +91,8 @@ def weigh(trials: Sequence[Trial], level: float, what: str) -> Evidence:
     samples = min(trial.estimate.samples for trial in trials)
     strength = {"points": len(trials), "samples": samples, "level": level, "detectable_error": detectable}
     points = "1 point" if len(trials) == 1 else f"each of {len(trials)} points"
-    detail = f"{what}: {samples:,} samples at {points} would catch an error of {detectable:.2g}"
+    more = " or more" * any(trial.estimate.samples > samples for trial in trials)
+    detail = f"{what}: {samples:,} samples{more} at {points} would catch an error of {detectable:.2g}"
     worst = max(trials, key=lambda trial: _excess(trial, each))
     if _excess(worst, each) <= 1:
         return Evidence("monte-carlo", "agrees", detail, strength=strength)

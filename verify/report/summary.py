@@ -16,7 +16,11 @@ SEVERITIES = {
     "slip": "Slips of notation",
 }
 
-FORMS = {"printed": "the paper's statement", "corrected": "our correction", "extension": "our extension"}
+FORMS = {
+    "printed": "a check of the paper's statement",
+    "corrected": "our correction",
+    "extension": "our extension",
+}
 
 VERDICTS = {
     "proved": "An argument covers the whole domain, and an independent numerical check agrees.",
@@ -86,9 +90,7 @@ def findings(claim: ClaimResult) -> list[tuple[str, str]]:
     every_part = {item.part for item in claim.evidence}
     return [
         (
-            heading
-            if set(own) == every_part or not any(own)
-            else f"{heading} ({', '.join(filter(None, own))})",
+            heading if set(own) == every_part or "" in own else f"{heading} ({', '.join(own)})",
             detail,
         )
         for (heading, detail), own in parts.items()

@@ -59,7 +59,7 @@ CLAIMS = (
         "dmfp",
         ("2.1",),
         "printed",
-        (*_CHECKS, *_solves_bellman(1)),
+        (*_solves_bellman(1), *_CHECKS),
         bellman.Q_VALUE_PRINTED,
     ),
     Claim(

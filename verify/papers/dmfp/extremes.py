@@ -93,7 +93,6 @@ def _draw_errors(figure: "Figure", context: Context) -> None:
         axes.set_xticks(
             np.log10([2, 5, 20, 1e3, 1e6, 1e12]), ["2", "5", "20", "$10^3$", "$10^6$", "$10^{12}$"]
         )
-        axes.set_xticks([], minor=True)
     first, second = figure.axes
     first.set_yscale("log")
     first.legend(loc="lower left")

@@ -10,14 +10,14 @@ import sympy as sp
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.formula import Formula
 from derivata.numerics.evidence.dmfp import ensembles
-from derivata.numerics.evidence.dmfp.ensembles import PairStatistics
+from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums
 from derivata.verify import plot_style
 from derivata.verify.checks import Between, Simulation, evaluator, formula_at
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.common.sampling import Sample
-from derivata.verify.papers.dmfp.ensembles import estimate_pairs, sample_mdps
+from derivata.verify.papers.dmfp.beyond.convergence import PAPERS_ENSEMBLE
 from derivata.verify.papers.dmfp.gaussianity import draw_quantiles
 
 if TYPE_CHECKING:
@@ -26,25 +26,23 @@ if TYPE_CHECKING:
 
 TITLE = "The paper's simulations"
 
-_STATES, _ACTIONS, _DISCOUNT = 50, 20, 0.9
+_STATES, _ACTIONS, _DISCOUNT = PAPERS_ENSEMBLE[:3]
 _REWARDS = {"mu_rho": 0, "nu_rho": 1}
 
 
-def _measured(what: str, statistic: Callable[[PairStatistics], float], low: float, high: float) -> Simulation:
+def _measured(what: str, statistic: Callable[[Sums], float], low: float, high: float) -> Simulation:
     """The test that a statistic at the setting of Figure 6.1 lies in an interval."""
 
     def trials(context: Context) -> Iterator[Between]:
-        setting = {"states": _STATES, "actions": _ACTIONS, "discount": _DISCOUNT}
-        sample = sample_mdps(context, ensembles.pair_statistics, context.size(32, 160, 512), **setting)
-        point = {"N": _STATES, "A": _ACTIONS, "beta": _DISCOUNT}
-        yield Between(point, estimate_pairs(sample, statistic), low, high)
+        estimate = PAPERS_ENSEMBLE.sample(context).estimate(lambda row: statistic(Sums(*row)))
+        yield Between({"N": _STATES, "A": _ACTIONS, "beta": _DISCOUNT}, estimate, low, high)
 
     return Simulation(what, trials)
 
 
 def _theory_over_sample(name: str, fixed_point: Formula, index: int, low: float, high: float) -> Simulation:
-    def ratio(pairs: PairStatistics) -> float:
-        return _fixed_point(fixed_point.expr)[index] / (pairs.mean, pairs.variance)[index]
+    def ratio(sums: Sums) -> float:
+        return _fixed_point(fixed_point.expr)[index] / (sums.mean, sums.variance)[index]
 
     return _measured(
         f"the {name} fixed point's {('mean', 'variance')[index]} over the sampled one", ratio, low, high
@@ -89,7 +87,7 @@ def _draw_orbits(
 
 def _draw_figure_6_1(figure: "Figure", context: Context) -> None:
     means, variances, quantiles = figure.subplots(1, 3)
-    _draw_orbits((means, variances), context, _STATES, _DISCOUNT, 60, 24)
+    _draw_orbits((means, variances), context, _STATES, _DISCOUNT, 60, 48)
     means.set(xlabel="iteration", ylabel="mean of a Q-value")
     variances.set(xlabel="iteration", ylabel="variance of a Q-value")
     draw_quantiles(quantiles, context, _STATES, _DISCOUNT, 64)
@@ -124,15 +122,15 @@ CLAIMS = (
             _theory_over_sample("corrected", recursion.FIXED_POINT, 1, 0.48, 0.56),
             _measured(
                 "the correlation of two Q-values",
-                lambda pairs: pairs.covariance(_STATES * _ACTIONS) / pairs.variance,
+                lambda sums: sums.covariance / sums.variance,
                 0.44,
                 0.52,
             ),
         ),
         prose="With 50 states, 20 actions, a discount of 0.9 and centred Gaussian rewards, the printed "
         "fixed point's mean is 17 to 19% too high and the corrected one's 6 to 7%. Their variances are 60 "
-        "to 70% and 48 to 56% of the true one. Two different Q-values have a correlation between 0.44 and "
-        "0.52.",
+        "to 70% and 48 to 56% of the true one. Q-values of different states have a correlation between "
+        "0.44 and 0.52.",
         section="6",
         note="The paper acknowledges both sources of error, the Gumbel law and the finite size. It does not "
         "give the reward variance, but these ratios do not depend on it. Its text has 30 actions and "
@@ -145,7 +143,7 @@ PLOTS = (
         "dmfp-figure-6-1",
         "dmfp.figure-setting.gap",
         "Figure 6.1 redrawn: 50 states, 20 actions, a discount of 0.9 and standard normal rewards. Left and "
-        "middle: a Q-value's mean and variance along value iteration, in 768 sampled MDPs. Right: the "
+        "middle: a Q-value's mean and variance along value iteration, in 1,536 sampled MDPs. Right: the "
         "optimal Q-value's quantiles in 2,048, with a Gaussian's dashed. Bars span two standard errors "
         "either way.",
         _draw_figure_6_1,

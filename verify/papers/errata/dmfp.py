@@ -94,8 +94,8 @@ ERRATA = {
         r"\mathrm{Var}\big[\max_{a'} Q^n(s', a')\big]}$",
         text="The step from A.9 to A.10 counts the uncertainty in the transitions, and leaves out what the "
         "uncertainty in the next states' values adds by itself.",
-        witness="Let the $N$ next states have the weights $\\alpha$, and values of mean $m$ and variance $v$. At "
-        "<point>, the variance is <left>, and the printed form gives <right>.",
+        witness=r"Let the $N$ next states have the weights $\alpha$, and values of mean $m$ and variance $v$."
+        " At <point>, the variance is <left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
         changes="Under the flat prior the term is of order $1/N$, so the closed recursion 4.4 loses nothing. "
         "Once a transition has been observed it is of order 1, and with known transitions it is all that the "

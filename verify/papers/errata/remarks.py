@@ -35,7 +35,7 @@ REMARKS = (
     ),
     Remark(
         "dmfp",
-        "Sections 4.1 and 7",
+        "Section 7",
         "With rewards that are not Gaussian, a Q-value's law is called a mixture of a Gaussian and the "
         "reward's posterior. In the paper's theory it is their convolution, which is a mixture of shifted "
         "Gaussians.",

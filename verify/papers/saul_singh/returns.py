@@ -21,7 +21,7 @@ from derivata.numerics.evidence.saul_singh.small_mdps import (
     mined_mean,
     policies,
 )
-from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
+from derivata.verify.checks import Case, Equals, Reference, Simulation, Stated, evaluator
 from derivata.verify.claim import Claim
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate
@@ -77,6 +77,8 @@ def _truncated_paths(bound: sp.Expr) -> Iterator[Case]:
             yield Case(point, abs(value - _path_sum(chain, state, steps)), "<=", allowed)
 
 
+_ANY_CHAIN = {"N": "integer [1, oo)", "P": "stochastic matrix(N, N)", "R": "vector(N)", "g": "[0, 1)"}
+_VALUES = ("V = Sum(g**t*P**t*R, (t, 0, oo))",)
 _WALKED = arbitrary((0, 1, 1), Fraction(1, 4))
 _WALKS = Simulation(
     "discounted rewards of walks from a uniform start",
@@ -151,6 +153,7 @@ CLAIMS = (
         ("5",),
         "printed",
         (
+            Stated("V == R + g*P*V", _ANY_CHAIN, define=_VALUES),
             Reference(
                 "every path and policy of an unstructured 3-state MDP", _recurrence, given=derived.BACKUP
             ),
@@ -165,6 +168,7 @@ CLAIMS = (
         ("6",),
         "printed",
         (
+            Stated("V == inv(eye(N) - g*P)*R", _ANY_CHAIN, define=_VALUES),
             Reference(
                 "sums over all paths approach the inverse within the footnote's bound",
                 _truncated_paths,

@@ -10,10 +10,11 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
+from derivata.derivations.domain import integers
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh import saddle as derived
 from derivata.derivations.saul_singh.returns import RETURN
-from derivata.derivations.saul_singh.symbols import a
+from derivata.derivations.saul_singh.symbols import N, a
 from derivata.numerics.evidence.saul_singh import policy_sums
 from derivata.numerics.evidence.saul_singh.small_mdps import REWARDS, jump_or_mine, mined_mean, policies
 from derivata.verify.checks import Case, Equals, Holds, Reference, evaluator
@@ -104,13 +105,16 @@ def _state_by_state(term: Callable[..., np.ndarray]) -> Any:
 def _saddle_claims(label: str, stem: str, title: str) -> tuple[Claim, Claim]:
     variable = derived.VARIABLES[label]
     what, reference = "numerical derivative of the sum over all policies", partial(_derivative, variable.name)
+    derivative = partial(sp.diff, derived.TRACED_EXPONENT, variable)
+    # With one state the missing 1/N does no harm, so a witness there shows the wrong power of (42) alone.
+    domains = {**derived.SADDLE_PRINTED[label].domains, N: integers(1, 1 if label == "42" else 10)}
     printed = Claim(
         f"saul-singh.{stem}.printed",
         title,
         "saul-singh",
         (label,),
         "printed",
-        (Reference(what, reference, _EQUAL_REWARDS),),
+        (Equals(derivative, domains=domains), Reference(what, reference, _EQUAL_REWARDS)),
         derived.SADDLE_PRINTED[label],
         note="The printed sum is written out for N states that all have the reward r.",
     )
@@ -121,7 +125,7 @@ def _saddle_claims(label: str, stem: str, title: str) -> tuple[Claim, Claim]:
         (label,),
         "corrected",
         (
-            Equals(lambda: sp.diff(derived.TRACED_EXPONENT, variable)),
+            Equals(derivative),
             Reference(what, reference, _POINTS, implied=averaged),
         ),
         derived.SADDLE[label],
@@ -157,13 +161,13 @@ CLAIMS = (
             Reference(
                 "(37) by quadrature",
                 partial(_fourier_integrals, _policy_by_policy),
-                part="(37)",
+                part="equation 37",
                 given=Formula("", derived.FOURIER_EXPONENT),
             ),
             Reference(
                 "(38) by quadrature",
                 partial(_fourier_integrals, _state_by_state),
-                part="(38)",
+                part="equation 38",
                 given=derived.EXPONENT,
             ),
         ),

@@ -103,7 +103,6 @@ def _draw(figure: "Figure", context: Context) -> None:
             right.loglog(sharpness, missed, "o-", color=colour, label=f"{terms} term{'s' * (terms > 1)}")
     right.set(xlabel=r"$\phi$", ylabel="error, normal rewards")
     right.set_xticks(sharpness, map(str, sharpness))
-    right.minorticks_off()
     right.legend()
 
 

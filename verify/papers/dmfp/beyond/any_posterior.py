@@ -177,7 +177,7 @@ CLAIMS = (
         "recursion misses.",
         steps=exact_maximum.DIAGNOSTIC,
         note="Data does not help independence. It concentrates each row on a few states, whose errors then "
-        "move together.",
+        "move together. After a single visit the diagnostic can be further off, as the figure shows.",
     ),
 )
 

@@ -21,7 +21,7 @@ from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial, extrapolate
 from derivata.verify.papers.common.drawing import error_bars
-from derivata.verify.papers.common.sampling import scaled
+from derivata.verify.papers.common.sampling import Sample, scaled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 TITLE = "Past the paper: the approach to the limit"
 
 _CHUNKS = 64
-_MEAN_ERROR, _VARIANCE_ERROR = 0.004, 0.1
+_MEAN_ERROR, _VARIANCE_ERROR = 0.005, 0.1
 
 
 class Ensemble(NamedTuple):
@@ -44,11 +44,15 @@ class Ensemble(NamedTuple):
 
     def simulate(self, context: Context, moment: str) -> Estimate:
         """The "mean", "variance" or "covariance" of Q-values."""
+        return self.sample(context).estimate(lambda row: getattr(Sums(*row), moment))
+
+    def sample(self, context: Context) -> Sample:
+        """Each row holds the fields of `Sums`."""
         mdps = context.size(min(self.mdps, 512), self.mdps, 10 * self.mdps) // _CHUNKS
         # Past this discount, plain sampling meets too few of the loops that make the variance.
         chunk = planted_sums if self.discount > 0.95 else plain_sums
         rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
-        return Estimate.from_chunks(rows, _CHUNKS * mdps, lambda row: getattr(Sums(*row), moment))
+        return Sample(rows, _CHUNKS * mdps)
 
     def point(self) -> dict[str, Any]:
         return dict(zip(("N", "A", "beta", "c"), self[:4], strict=True))
@@ -61,7 +65,8 @@ _FIGURE = [
 _HORIZONS = [
     Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 4096), (200, 32768), (400, 1024), (800, 512))
 ]
-_QUICK = [_FIGURE[1], Ensemble(50, 2, 0.9, 1.0, 12288)]
+PAPERS_ENSEMBLE = _FIGURE[1]
+_QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 12288)]
 _STANDARD = [
     *_QUICK,
     _FIGURE[3],
@@ -122,7 +127,6 @@ def _dots(axis: "Axes", context: Context, ensembles: list[Ensemble], moment: str
     error_bars(axis, states, found, label="sampled MDPs", zorder=5)
     axis.set(xscale="log", xlabel="states $N$", ylabel=f"{moment} of a Q-value")
     axis.set_xticks(states, [str(each) for each in states])
-    axis.minorticks_off()
 
 
 def _curve(axis: "Axes", states: list[int], values: Any, *style: str, **options: Any) -> None:

@@ -72,9 +72,11 @@ def _error_of_closure(context: Context, setting: str, visits: int, part: str) ->
         truth = np.sqrt(variance(moments))
         return (mean - moments[0]) / truth if part == "median mean" else sd / truth - 1
 
-    def choose(found: Floats) -> np.integer:
-        order = (found if part == "median sd" else np.abs(found)).argsort()
-        return order[-1 if part == "worst sd" else len(order) // 2]
+    def choose(found: Floats) -> Any:
+        middle = len(found) // 2
+        if part == "median sd":  # Noise blurs the ranks, so the middle tenth stands for the median.
+            return found.argsort()[middle - len(found) // 20 : middle + len(found) // 20 + 1]
+        return np.abs(found).argsort()[-1 if part == "worst sd" else middle]
 
     estimate = at_chosen_pair(sample._replace(rows=sample.rows[:, :, live]), errors, choose)
     return Between({"MDP": setting, "visits": visits}, estimate, -_LIMITS[part], _LIMITS[part])

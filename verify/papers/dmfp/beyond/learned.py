@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ MILD, RANDOM, RIVER = learning.SETTINGS
 
 _CHUNKS = 32
 # It takes more MDPs to place an error inside its limits where it is near them, or has a long tail.
-_EFFORT = {(RANDOM, 0): 5, (RANDOM, 1): 4, (learning.LAKE, 30): 5}
+_EFFORT = {(RANDOM, 0): 5, (RANDOM, 1): 4, (learning.LAKE, 30): 9, (learning.LAKE, 300): 2}
 
 
 def solved(context: Context, setting: str, visits: int) -> Sample:
@@ -26,16 +27,16 @@ def solved(context: Context, setting: str, visits: int) -> Sample:
 
 
 def at_chosen_pair(
-    sample: Sample, errors: Callable[[Floats], Floats], choose: Callable[[Floats], np.integer]
+    sample: Sample, errors: Callable[[Floats], Floats], choose: Callable[[Floats], Any]
 ) -> Estimate:
-    """The error at the pair that `choose` picks from the errors of all.
+    """The error at the pair that `choose` picks from the errors of all, or its mean if it picks several.
 
     The worst of noisy values is biased, so each half of the sample measures the pair that the other picks.
     """
 
     def measure(picking: Floats, measuring: Floats) -> Estimate:
         pair = choose(errors(picking.mean(axis=0)))
-        return Sample(measuring, sample.size // 2).estimate(lambda moments: errors(moments)[pair])
+        return Sample(measuring, sample.size // 2).estimate(lambda moments: errors(moments)[pair].mean())
 
     first, second = np.split(sample.rows, 2)
     one, other = measure(first, second), measure(second, first)

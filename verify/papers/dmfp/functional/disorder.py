@@ -108,8 +108,8 @@ _GAUSSIAN_CHECKS = (
 )
 
 _AVERAGED_CHECKS = (
-    Reference("quadrature over the reward and over S", references.log_disorder_average, _AVERAGED),
     statements.AVERAGED,
+    Reference("quadrature over the reward and over S", references.log_disorder_average, _AVERAGED),
     Simulation("one reward kept for every iteration", _sampled_average, _AVERAGED[:1]),
 )
 

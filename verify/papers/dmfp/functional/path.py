@@ -73,8 +73,8 @@ CLAIMS = (
         form="printed",
         formula=path.FOURIER_PRINTED,
         checks=(
-            Reference(_SLOPE, references.density, [{**point, "W": 1} for point in _NOISY]),
             Equals(path.density),
+            Reference(_SLOPE, references.density, [{**point, "W": 1} for point in _NOISY]),
         ),
         note=_RESTORED,
     ),
@@ -97,8 +97,8 @@ CLAIMS = (
         form="printed",
         formula=path.WEIGHT_MAIN_TEXT,
         checks=(
-            Reference(_TILTED, references.weight, [{**point, "Q_n": 1} for point in _SOURCED]),
             Equals(path.weight_by_definition),
+            Reference(_TILTED, references.weight, [{**point, "Q_n": 1} for point in _SOURCED]),
         ),
         note=_RESTORED,
     ),

@@ -35,8 +35,8 @@ def _is_corrected_step(step: sp.Expr) -> list[Statement]:
 
 _SITE_POINT = {"X_1": "0.75", "H_1": "0.875", "H_2": "0.15", "beta": "0.9", "mu_rho": "0.2", "nu_rho": "0.7"}
 _SITE_CHECKS = (
-    Reference("quadrature over the reward and a normal field", _site_average, (_SITE_POINT,)),
     statements.SITE,
+    Reference("quadrature over the reward and a normal field", _site_average, (_SITE_POINT,)),
 )
 _FROM_CONSTRAINTS = Equals(saddle.action_from_constraints, domains=saddle.CONSTRAINT_DOMAINS)
 _COVARIANCE_CHECKS = (Equals(saddle.covariance_field), *flat_prior_checks(covariance, crossed=True))

@@ -141,7 +141,6 @@ def exact_counts(figure: "Figure", context: Context) -> None:
     right.loglog(sizes, abs(full[-1]) * sizes[-1] / sizes, ":", color=SIMULATED, label="slope $-1$")
     right.set(xlabel="states $N$", ylabel=r"error in $\ln n$", ylim=(1e-3, None))
     right.set_xticks([16, 32, 64, 128, 256], ["16", "32", "64", "128", "256"])
-    right.set_xticks([], minor=True)
     right.legend(loc="lower left")
 
 
