@@ -62,3 +62,8 @@ def test_an_expression_set_against_itself_proves_nothing():
 def test_a_range_is_supported_only_by_an_estimate_that_is_finer_than_it(value, error, expected):
     check = Simulation("draws", lambda context: [Between({}, Estimate(value, error, 1000, 63), 0, 1)])
     assert verdict(check, x).verdict == expected
+
+
+def test_a_pole_at_one_point_does_not_hide_an_error_at_another():
+    check = Reference("the identity", lambda x: x, [{"x": 1}, {"x": 3}])
+    assert verdict(check, 1 / (x - 1)).witness.point == {"x": "3"}

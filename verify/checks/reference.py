@@ -47,6 +47,10 @@ class Case:
         return bool(_ORDERINGS[self.relation](self.left, self.right))
 
     @property
+    def is_finite(self) -> bool:
+        return all(mp.isfinite(complex(side)) for side in (self.left, self.right))
+
+    @property
     def is_exact(self) -> bool:
         return not self.error and isinstance(self.left, Rational) and isinstance(self.right, Rational)
 
@@ -86,13 +90,15 @@ class Reference:
                 count, extent = len(self.points), f"exact at {_counted(len(self.points), 'point')}"
             if not cases:
                 raise ValueError("there is nothing to compare, so the check could not fail")
-            broken = next((case for case in cases if not case.holds()), None)
+            # A value that is not finite shows nothing, and must not hide a case that does.
+            failures = (case for case in cases if not case.holds())
+            broken = min(failures, key=lambda case: not case.is_finite, default=None)
         method: Method = "exhaustive" if all(case.is_exact for case in cases) else "precision"
         detail = f"{self.what}: {extent}"
         strength: dict[str, float] = {"points": count, **({"digits": digits} if digits else {})}
         if broken is None:
             yield Evidence(method, "agrees", detail, strength=strength, part=self.part)
-        elif not all(mp.isfinite(complex(side)) for side in (broken.left, broken.right)):
+        elif not broken.is_finite:
             yield Evidence(method, "failed", f"{self.what}: a value is not finite", part=self.part)
         else:
             witness = Witness(labels(broken.point), _shown(broken.left), _shown(broken.right))

@@ -45,10 +45,13 @@ def _is_decay_length(scale: sp.Expr) -> Statement:
     return Statement(-tail / sp.Derivative(tail, b), "==", gumbel.in_location(scale), _ANY_LOCATION)
 
 
-def _location_is_one(actions: sp.Expr) -> Statement:
-    """The closed form of the location is 1 at this number of actions."""
+def _location_is_one(actions: sp.Expr) -> list[Statement]:
+    """The closed form of the location is 1 at this number of actions, whose sign that form ignores."""
     argument = gumbel.LAMBERT_ARGUMENT.subs(A, actions)
-    return Statement(sp.LambertW(argument, evaluate=False), "==", sp.S.One)
+    return [
+        Statement(sp.LambertW(argument, evaluate=False), "==", sp.S.One),
+        Statement(actions, ">", sp.S.Zero),
+    ]
 
 
 def _rises(constant: sp.Expr) -> Statement:

@@ -107,6 +107,7 @@ def _multiplier_is_forced(law: sp.Expr) -> list[Statement]:
     gained, lost = phi * derived.CURVATURE * d**2, derived.SHIFT * u + derived.CURVATURE * limit * sp.sqrt(d)
     return [
         _holds(derived.LOWER_BOUND - _upper_bound_at(law), "==", excess + gained - lost * d),
+        _holds(limit, ">", sp.S.Zero),
         _holds(gained, ">=", sp.S.Zero),
         _holds(lost, "<=", derived.REMAINDER),
     ]
