@@ -4,13 +4,14 @@ A `Jet` carries derivatives, a `Continuation` a bound off the real line, an `Exp
 infinity, and an `Interval` a range that may be unbounded. To each of them a plain ball is a constant.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flint import acb, fmpq
 
 from derivata.verify.judge.enclose import elementary
+from derivata.verify.judge.enclose.operand import Operand
 from derivata.verify.judge.enclose.values import (
     ONE,
     Indeterminate,
@@ -23,7 +24,7 @@ from derivata.verify.judge.enclose.values import (
 )
 
 
-class Extended(ABC):
+class Extended(Operand):
     """In an operation, the number of higher `rank` takes the other for a coefficient."""
 
     __slots__ = ()
@@ -91,22 +92,9 @@ class Extended(ABC):
     def __mul__(self, other: Number) -> Number:
         return self.times(other) if self._leads(other) else other.times(self)
 
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Number:
-        return self.times(-ONE)
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * reciprocal(other)
-
-    def __rtruediv__(self, other: Number) -> Number:
-        return self.reciprocal() * other
+    @staticmethod
+    def _inverse(number: Number) -> Number:
+        return reciprocal(number)
 
     def __pow__(self, count: int) -> Number:
         if count < 0:

@@ -192,8 +192,9 @@ class Instance:
         return found
 
     def letter(self, place: int) -> str:
-        """A name for a function's argument that no constant of a class has."""
-        unused = [letter for letter in _LETTERS if sp.Symbol(letter) not in self.problem.constants]
+        """A name for a function's argument that no function, sequence or constant of a class has."""
+        taken = self.problem.constants.union(self.problem.sorts)
+        unused = [letter for letter in _LETTERS if sp.Symbol(letter) not in taken]
         return unused[place] if place < len(unused) else f"u{place}"
 
     def free_terms(self, name: sp.Symbol) -> list[sp.Expr]:

@@ -14,6 +14,7 @@ import sympy as sp
 from flint import acb, fmpq
 
 from derivata.verify.judge.enclose import Undefined, Unsupported, compile_tree, show
+from derivata.verify.judge.enclose.operand import Operand
 
 Number: TypeAlias = Any  # fmpq | Gaussian | acb | Term | Dual
 Array: TypeAlias = np.ndarray  # Of numbers, always with two axes.
@@ -31,37 +32,12 @@ class NeedsSymbols(Unsupported):
     """The rules of differentiation do not reach here, so the derivative is left to the evaluator."""
 
 
-class _Operand:
-    """Subtraction and division, for a class that can add, multiply and invert."""
-
+class _Operand(Operand):
     __slots__ = ()
 
-    def __add__(self, other: Number) -> Number:
-        raise NotImplementedError
-
-    def __mul__(self, other: Number) -> Number:
-        raise NotImplementedError
-
-    def __radd__(self, other: Number) -> Number:
-        return self.__add__(other)
-
-    def __rmul__(self, other: Number) -> Number:
-        return self.__mul__(other)
-
-    def __neg__(self) -> Number:
-        return self * -ONE
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * reciprocal(other)
-
-    def __rtruediv__(self, other: Number) -> Number:
-        return reciprocal(self) * other
+    @staticmethod
+    def _inverse(number: Number) -> Number:
+        return reciprocal(number)
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,6 +106,12 @@ def test_the_witness_is_the_smallest(row, point, decision):
     assert decision(row).witness.point.items() >= point.items()
 
 
+def test_a_parameter_of_a_witness_is_not_named_like_a_function():
+    (statement,) = read_statements("u(t) == v(t)", {"u, v": "function(real)", "t": "real"})
+    found = decide(list(judge(statement, Context("quick", seconds=600)))).witness
+    assert set(found.point) == {"t", "u(w)", "v(w)"}
+
+
 @pytest.mark.parametrize("text", ["trace(A*B*B.T) == trace(B*A*B.T)", "f(h(t)) == h(f(t))"])
 def test_a_witness_can_be_pasted_back(text, decision):
     found = decision(text).witness
