@@ -43,6 +43,9 @@ loggamma(z + 1) == loggamma(z) + log(z); z in complex
 LambertW(x*exp(x), -1) == x; x in (-oo, -1]
 floor(log(8)/log(2)) == 3
 tanh(x) < 1; x in real
+Sum(totient(n)/n**4, (n, 1, oo)) == zeta(3)/zeta(4)
+Sum(bernoulli(n, 0)*x**n/n!, (n, 0, oo)) == x/(exp(x) - 1); x in (0, 6)
+betainc(a, b, 0, 1) == beta(a, b); a b in complex
 x - floor(x) < 1; x in real
 Sum(1/n, (n, 1, oo)) == oo
 cos(x) + cos(sqrt(2)*x) <= 2; x in real

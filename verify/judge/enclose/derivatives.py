@@ -19,13 +19,14 @@ from derivata.verify.judge.enclose.definitions import (
     whole,
 )
 from derivata.verify.judge.enclose.elementary import I
-from derivata.verify.judge.enclose.extended import bounds_of, integer_power, reciprocal
+from derivata.verify.judge.enclose.extended import bounds_of, integer_power, reciprocal, stays_real
 from derivata.verify.judge.enclose.functions import FUNCTIONS, Function, call, pfq
 from derivata.verify.judge.enclose.values import (
     HALF,
     ONE,
     UNKNOWN,
     ZERO,
+    Indeterminate,
     Number,
     Unsupported,
     Value,
@@ -62,6 +63,12 @@ def _elliptic_e(z: Number, m: Number = None) -> Number:
     if m is not None:
         return (call("elliptic_e", z, m) - call("elliptic_f", z, m)) * reciprocal(2 * m)
     return -acb.pi() / 8 * pfq(2, 1)(HALF, fmpq(3, 2), fmpq(2), z)
+
+
+def _in_amplitude(exponent: Value, angle: Number, m: Number) -> Number:
+    if not (stays_real(angle) and stays_real(m)):
+        raise Indeterminate("the derivative may cross a branch cut of an elliptic integral")
+    return power(1 - m * integer_power(sin(angle), 2), exponent)
 
 
 def _hypergeometric(p: int, q: int, *values: Number) -> Number:
@@ -131,6 +138,7 @@ _IN_PLACE: dict[tuple[str, int], Formula] = {
 }
 # These lose digits, or are 0/0, where Cauchy's integral has no trouble, so they serve only on the cut.
 _ON_THE_CUT: dict[str, Formula] = {"polylog": lambda s, z: call("polylog", s - 1, z) * reciprocal(z)}
+_AMPLITUDE_POWERS = {"elliptic_e": HALF, "elliptic_f": -HALF}
 # Each of these calls itself twice, which doubles the work with every order.
 _DOUBLING = ("besselj", "bessely", "besseli", "besselk")
 _MOST_DOUBLINGS = 7
@@ -139,6 +147,8 @@ _MOST_DOUBLINGS = 7
 def formula(function: Function, place: int, count: int, order: int, on_cut: bool) -> Formula | None:
     """The listed derivative in argument `place` of `count`, if it suits a series of this order."""
     name = function.name
+    if on_cut and name in _AMPLITUDE_POWERS and (place, count) == (0, 2):
+        return partial(_in_amplitude, _AMPLITUDE_POWERS[name])
     if place < count - 1 or (name, place) in _IN_PLACE:
         return _IN_PLACE.get((name, place))
     if name.startswith("hyper "):

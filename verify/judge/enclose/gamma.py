@@ -4,6 +4,7 @@ import math
 
 from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
+from derivata.verify.judge.enclose.costs import spend_on_elementary
 from derivata.verify.judge.enclose.elementary import (
     cos_pi,
     power,
@@ -21,6 +22,7 @@ from derivata.verify.judge.enclose.values import (
     integer,
     log2,
 )
+from derivata.verify.judge.work import spend
 
 _EXACT_UP_TO = 3000  # The longest product that is formed in rationals.
 ORDER_BITS = 13  # A call into Arb cannot be interrupted, and larger orders can keep it for minutes.
@@ -109,6 +111,9 @@ def zeta(s: Value, a: Value = ONE) -> Value:
         modest(acb(z.imag), bits=17)
         return z.zeta()
     modest(s, shift if not shift.real > 0 else ZERO)
+    # The terms are summed one by one until they are far to the right.
+    behind = 0 if shift.real > 0 else -float(shift.real.lower())
+    spend_on_elementary(float(abs(z.imag).upper()) + 3 * behind)
     return z.zeta(shift)
 
 
@@ -126,9 +131,10 @@ def bernoulli(index: Value, x: Value = ONE) -> Value:
     n = integer(index)
     if n is None or n < 0:
         return -index * zeta(1 - index, x)
-    if type(x) is fmpq and x == 1 and n > 1:
+    if type(x) is fmpq and x in (0, 1) and n > 1:
         return fmpq.bernoulli(n) if n <= _EXACT_UP_TO else ZERO if n % 2 else -index * zeta(1 - index)
     modest(index, bits=11)
+    spend(n + n**2 / 50)  # The polynomial has n coefficients of about n digits.
     return fmpq_poly.bernoulli_poly(n)(x) if type(x) is fmpq else x.bernoulli_poly(n)
 
 
@@ -147,7 +153,12 @@ def fibonacci(index: Value, x: Value | None = None) -> Value:
 
 
 def incomplete_beta(a: Value, b: Value, low: Value, high: Value) -> Value:
+    """From 0 it is continued in a and b past where the integral converges, as in SymPy and mpmath."""
     modest(a, b)
+    if integer(low) == 0 and not is_pole(a):
+        if integer(high) in (0, 1):
+            return beta(a, b) if integer(high) else ZERO
+        return ball(high).beta_lower(a, b)
     return ball(high).beta_lower(a, b) - ball(low).beta_lower(a, b)
 
 

@@ -40,6 +40,7 @@ _MOST_TERMS = 30_000  # Before a tail.
 _MOST_FINITE_TERMS = 2_000_000
 _FAR_BITS = 2000
 _FEW_TERMS = 500  # These cost about as much as a longer expansion.
+_FEW_BITS = 28  # Just enough for agreement to count.
 _LONGEST_PERIOD = 120
 _STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Rel)
 
@@ -146,7 +147,13 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
                     and best.is_finite()
                     and _is_irregular(curve, expansion)
                 ):
-                    break  # More terms would improve a mere majorant too slowly.
+                    # More terms improve a mere majorant slowly, so the aim is a few digits only.
+                    few_digits = tolerance * arb(2) ** max(goal - _FEW_BITS, 0)
+                    if last is None:
+                        head.extend(_enough_terms(expansion, head.first, few_digits, _MOST_TERMS), deadline)
+                        tail = tails.total(expansion, fmpq(head.end), tolerance)
+                        best = tighter(join(head.value, tail), best)
+                    break
                 # More orders are dear, and gain nothing until the first ones fall off.
                 if _has_settled(expansion) or start - head.first > 4 * _FEW_TERMS:
                     length = min(goal // 8 + 3 + (length > 8) * 6, 28)
@@ -163,10 +170,10 @@ def _with_tail(head: _Head, curve: Curve, join: Callable[[acb, acb], acb], last:
     return Bound(best, False)
 
 
-def _enough_terms(u: Expansion, first: int, tolerance: arb) -> int:
+def _enough_terms(u: Expansion, first: int, tolerance: arb, reach: int = 0) -> int:
     """An index past which the remainder is negligible; the expansion's own start if none is near."""
     start = int(u.ray.start.p)
-    reach = _FEW_TERMS if u.ray.length <= 8 else min(8 * (start - first), _MOST_TERMS)
+    reach = reach or (_FEW_TERMS if u.ray.length <= 8 else min(8 * (start - first), _MOST_TERMS))
     if not tails.remainder(u, u.ray.start).is_finite():  # The terms have yet to peak.
         reach = _MOST_TERMS
     steps = (step for step in (0, *(c * 2**k for k in range(3, 14) for c in (2, 3))) if step <= reach)

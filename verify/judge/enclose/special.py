@@ -93,14 +93,19 @@ def hypergeometric(upper: Sequence[Value], lower: Sequence[Value], z: Value) -> 
             total = total + term
         return total
     x, tops, bottoms = ball(z), [ball(a) for a in upper], [ball(b) for b in lower]
-    if len(upper) == len(lower) + 1 and x == 1 and ball(sum(lower, ZERO) - sum(upper, ZERO)).real <= 0:
-        raise Undefined("a hypergeometric function is taken at its singularity")
+    if len(upper) == len(lower) + 1 and x.contains(1) and ball(sum(lower, ZERO) - sum(upper, ZERO)).real <= 0:
+        if x == 1:
+            raise Undefined("a hypergeometric function is taken at its singularity")
+        return UNKNOWN  # Arb would take seconds to find no bound.
     if (len(upper), len(lower)) == (2, 1):
         (a, b), (c,) = upper, lower
         gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
-        return x.hypgeom_2f1(
-            *tops, *bottoms, **{name: integer(gap) is not None for name, gap in gaps.items()}
-        )
+        # Arb falls back on a slow quadrature unless it keeps half of the precision, as it cannot close to 1.
+        known = (1 - x).rel_accuracy_bits() if log2(1 - x) < -32 else ctx.prec
+        with ctx.workprec(max(min(ctx.prec, known + 8), 8)):
+            return x.hypgeom_2f1(
+                *tops, *bottoms, **{name: integer(gap) is not None for name, gap in gaps.items()}
+            )
     if len(upper) > len(lower) + 1 or (len(upper) > max(len(lower), 1) and not abs(x) < 0.95):
         raise NotImplementedError
     if len(lower) > 1:

@@ -89,6 +89,8 @@ Product(1 - 1/n, (n, 2, oo)) == 0
 
 DERIVATIVES = """
 Subs(Derivative(gamma(x), (x, 2)), x, 1) == EulerGamma**2 + pi**2/6
+Subs(Derivative(elliptic_f(x, 2), x), x, 1) == 1/sqrt(cos(2))
+Subs(Derivative(elliptic_e(x, 2), x), x, 3) == sqrt(cos(6))
 Subs(Derivative(zeta(s), s), s, 0) == -log(2*pi)/2
 Subs(Derivative(airyai(s), (s, 30)), s, 0) == airyai(0)*Product(3*k + 1, (k, 0, 9))
 Subs(Subs(Derivative(x**y, x, y), x, 2), y, 3) == 4 + 12*log(2)
