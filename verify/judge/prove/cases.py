@@ -1,4 +1,4 @@
-"""Prove a goal in each of the cases that the rules could not tell apart."""
+"""Prove a goal in each of the cases that the rules could not tell apart, or in more cases than it asks."""
 
 from collections.abc import Iterator
 
@@ -32,6 +32,19 @@ def by_cases(goal: Goal, prove: Prove) -> str | None:
         reasons.append(reason)
     reason = max(reasons, key=len)
     return reason if reason.startswith("case by case") else f"case by case, {reason}"
+
+
+def by_wider_region(goal: Goal, prove: Prove) -> str | None:
+    """Drop the hypotheses that keep a symbol off poles or a cut, since they hinder appeals to continuity."""
+    region = goal.region
+    kept = [each for each in region.hypotheses if not _is_exclusion(each)]
+    if not goal.is_identity or kept == region.hypotheses or "cases" in goal.steps:
+        return None
+    return prove(goal.about(goal.term, region=Region(region.kinds, region.box, kept)))
+
+
+def _is_exclusion(hypothesis: Condition) -> bool:
+    return head(hypothesis) == "Any" and any(head(part) == "Nonzero" for part in hypothesis.args)
 
 
 def _splits(goal: Goal) -> Iterator[list[Goal]]:

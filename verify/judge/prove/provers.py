@@ -18,7 +18,7 @@ from derivata.verify.judge.prove.algebra import (
     by_ideal,
 )
 from derivata.verify.judge.prove.arithmetic import by_signs, by_solver
-from derivata.verify.judge.prove.cases import by_cases
+from derivata.verify.judge.prove.cases import by_cases, by_wider_region
 from derivata.verify.judge.prove.closed_forms.operators import with_closed_forms
 from derivata.verify.judge.prove.differentiation import by_differentiation, by_repeated_derivatives
 from derivata.verify.judge.prove.goal import Goal, Hints, Prover
@@ -29,6 +29,7 @@ from derivata.verify.judge.prove.polynomials import by_polynomials
 from derivata.verify.judge.prove.preparation import Setting
 from derivata.verify.judge.prove.rearrangement import by_factors, by_rearrangement
 from derivata.verify.judge.prove.regions.region import Region
+from derivata.verify.judge.prove.representations import by_representation
 from derivata.verify.judge.prove.rules.rewriting import expanded
 from derivata.verify.judge.prove.subdivision import by_subdivision
 from derivata.verify.judge.prove.terms.calls import OutOfScope, Term, head, heads
@@ -63,6 +64,8 @@ PROVERS: tuple[Entry, ...] = (
     Entry("polynomials", by_polynomials, 0.1, cheap=True),
     Entry("ideal", by_ideal, 0.2, cheap=True),
     Entry("equality", by_equality, 0.5),
+    Entry("representation", by_representation, 0.4),
+    Entry("wider region", by_wider_region, 0.4),
     Entry("closed forms", by_closed_forms, 0.7),
     Entry("repeated derivatives", by_repeated_derivatives, 0.6),
     Entry("valuations", by_valuations, 0.6),

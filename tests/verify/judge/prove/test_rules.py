@@ -58,6 +58,7 @@ OTHERS = """\
     factorial2(n); harmonic(a, n); dirichlet_eta(a); lerchphi(a, n, b); lerchphi(a/3, n, 3/4)
     polylog(a, I); zeta(n, a); bernoulli(2*n); jn(n, z); fibonacci(a); lucas(n); gcd(n + 2*m, m)
     lcm(n, m); totient(6*n); chebyshevu(n, cos(a)); legendre(n, 0); hermite(n, 0); gegenbauer(n, a, 1)
+    cos(n*acos(z)); cosh(n*acosh(z)); chebyshevt(n, z); conjugate(polygamma(n, z))
     jacobi(n, a, a, z); elliptic_f(a + n*pi, b); elliptic_e(n*pi/2, a); elliptic_pi(a, 0)
     elliptic_pi(a, a); hyper([a, b], [c], 1); hyper([a, b], [1 + a - b], -1); hyper([a, 1 - a], [c], 1/2)
     hyper([a, b], [(1 + a + b)/2], 1/2); hyper([n, a], [b], z); hyper([n], [b], z)

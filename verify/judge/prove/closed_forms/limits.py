@@ -182,6 +182,10 @@ class _Expansion:
                 found = found.times(Leading(ONE if imaginary == 0 else None, rate=real))
         return found
 
+    def _is_level(self, name: str, u: Term) -> bool:
+        """Whether the argument of Si or sinc runs along a horizontal line, where a sine stays bounded."""
+        return name in ("Si", "sinc") and not depends(self._at.parts(u)[1], self._x)
+
     def _of_call(self, call: Term) -> Leading:
         name, at, u = head(call), self._at, call.args[-1]
         if name == "vanishing" or call == F.log(self._x):
@@ -208,7 +212,7 @@ class _Expansion:
             return self._leading(_AS_EXPONENTIALS[name](u))
         elif name in ("sin", "cos") and at.real(u):
             return Leading(None)
-        elif end is not None and (at.real(u) or name in ("erf", "erfc")):
+        elif end is not None and (at.real(u) or name in ("erf", "erfc") or self._is_level(name, u)):
             if (value := _ENDS.get(name, (None, None))[int(end is sp.oo)]) is not None:
                 return Leading(value)
             if end is sp.oo and name == "erfc":

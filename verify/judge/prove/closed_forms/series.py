@@ -7,6 +7,7 @@ from contextlib import suppress
 import sympy as sp
 
 from derivata.verify.judge.prove.closed_forms.fractions import partial_fractions, require_defined, roots
+from derivata.verify.judge.prove.closed_forms.generating_functions import generating_function
 from derivata.verify.judge.prove.closed_forms.hypergeometric_terms import HypergeometricTerm, similar_parts
 from derivata.verify.judge.prove.regions.region import Region
 from derivata.verify.judge.prove.rules.gamma import rising
@@ -48,6 +49,9 @@ def forms_of(body: Term, k: sp.Symbol, inside: Region) -> Iterator[Term]:
 
 def series(body: Term, k: sp.Symbol, at: Region, inside: Region) -> Term:
     """The sum over k >= 0. `inside` is the region `at` with that range of k."""
+    with suppress(OutOfScope):
+        if (found := generating_function(simplified(body, inside), k, at, inside)) is not None:
+            return found
     first = ZERO
     for _ in range(_LEADING_TERMS):
         for form in forms_of(body, k, inside):

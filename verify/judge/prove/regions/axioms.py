@@ -121,12 +121,21 @@ _ALONE: dict[str, Callable[..., list[Condition]]] = {
         implies(every(Positive(s), Positive(1 - z)), every(Nonnegative(y - z), Nonnegative(z - y * (1 - z))))
     ],
     "binomial": lambda y, n, k: [implies(_between(0, k, n), _between(1, y, power(2, n)))],
-    "totient": lambda y, n: [implies(Nonnegative(n - 1), _between(1, y, n))],
+    "totient": lambda y, n: [
+        implies(Nonnegative(n - 1), _between(1, y, n)),
+        implies(Nonnegative(n - 2), Nonnegative(n - 1 - y)),
+        implies(Zero(n), Zero(y)),
+    ],
     "gcd": lambda y, a, b: [
+        implies(every(Zero(a), Zero(b)), Zero(y)),
         Nonnegative(y),
         *(implies(Nonzero(n), every(Nonnegative(y - 1), Nonnegative(n**2 - y**2))) for n in (a, b)),
     ],
-    "lcm": lambda y, a, b: [Nonnegative(y), implies(every(Nonzero(a), Nonzero(b)), Nonnegative(y - 1))],
+    "lcm": lambda y, a, b: [
+        Nonnegative(y),
+        Nonnegative((a * b) ** 2 - y**2),
+        implies(every(Nonzero(a), Nonzero(b)), Nonnegative(y - 1)),
+    ],
     "legendre": lambda y, n, x: [implies(every(Nonnegative(n), _between(-1, x, 1)), _between(-1, y, 1))],
     "fibonacci": lambda y, n: [implies(Nonnegative(n), Nonnegative(y))],
     "besselj": lambda y, n, x: [implies(every(Nonnegative(n), Nonnegative(x)), _between(-1, y, 1))],

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import sympy as sp
 
 from derivata.verify.judge.prove.regions.spans import Span
-from derivata.verify.judge.prove.terms.calls import Term, head
+from derivata.verify.judge.prove.terms.calls import F, Term, head
 from derivata.verify.judge.prove.terms.conditions import (
     Condition,
     Nonnegative,
@@ -109,7 +109,10 @@ class Facts(ABC):
 
     def regular(self, term: Term) -> bool:
         """Whether the term is never a pole of the gamma function."""
-        return self.right_half(term) or self.fractional(term)
+        if self.right_half(term) or self.fractional(term):
+            return True
+        re, im = self.parts(term)
+        return im != 0 and self.holds(some(Positive(re), Nonzero(im), Nonzero(re - F.floor(re))))
 
     def decide(self, condition: Condition) -> bool | None:
         """Whether the condition holds throughout or fails throughout. If neither, it is noted."""

@@ -40,7 +40,8 @@ def sample_region(kinds: Mapping[sp.Symbol, Kind], box: Box, hypotheses: Sequenc
 
 def _value(x: sp.Symbol, kind: Kind, box: Box, draw: random.Random, scale: float) -> Value:
     if kind == "complex":
-        return acb(*(_real(box.get(part(x), LINE), draw, scale) for part in (F.re, F.im)))
+        # Exact, since relations between logarithms are guessed from hundreds of bits.
+        return acb(*(_real(box.get(part(x), LINE), draw, scale) for part in (F.re, F.im))).mid()
     if kind == "real":
         return _real(box[x], draw, scale)
     return fmpq((_real(box[x], draw, 2 * scale) + fmpq(1, 2)).floor())

@@ -99,7 +99,9 @@ def _conjugate(at: Facts, z: Term) -> Term | None:
         return F.conjugate(z.base) ** z.exp
     if z.is_Symbol or head(z) == "conjugate":
         return F.re(z) - sp.I * F.im(z) if z.is_Symbol else z.args[0]
-    symmetric = head(z) in _SYMMETRIC or (head(z) == "zeta" and at.off_cut(z.args[1]))
+    symmetric = head(z) in _SYMMETRIC or (
+        head(z) == "zeta" and (at.integer(z.args[0]) or at.off_cut(z.args[1]))
+    )
     if head(z) not in (*BINDERS, "hyper") and (symmetric or is_holomorphic(z, at)):
         return z.func(*map(F.conjugate, z.args))
     return None

@@ -91,7 +91,17 @@ def _growth(x: Term) -> Term:
 
 
 def _first_kind(at: Facts, n: Term, x: Term) -> Term:
-    return (power(_growth(x), n) + power(_growth(x), -n)) / 2
+    return (power(_growth(x), n) + 1 / power(_growth(x), n)) / 2
+
+
+def _of_multiple_angle(inverse: str) -> Rule:
+    """cos(n acos(x)) and cosh(n acosh(x)) are Chebyshev polynomials."""
+
+    def rule(at: Facts, z: Term) -> Term | None:
+        angle = next((call for call in calls(z, inverse) if at.integer(z / call)), None)
+        return None if angle is None or (z / angle).is_Integer else F.chebyshevt(z / angle, *angle.args)
+
+    return rule
 
 
 def _second_kind(at: Facts, n: Term, x: Term) -> Term | None:
@@ -165,6 +175,8 @@ EXPANSIONS: dict[str, Rule] = {
     "gegenbauer": _family("gegenbauer", True, _gegenbauer),
     "assoc_laguerre": _family("assoc_laguerre", False, _laguerre),
     "jacobi": _jacobi,
+    "cos": _of_multiple_angle("acos"),
+    "cosh": _of_multiple_angle("acosh"),
 }
 JOINT: tuple[JointRule, ...] = (
     _lower_parameter,

@@ -223,7 +223,7 @@ EXPANSIONS: dict[str, Rule] = {
     "dirichlet_eta": _eta,
     "polylog": _polylog,
     "lerchphi": _lerch,
-    "stieltjes": lambda at, n, a=ONE: -F.digamma(a) if n == 0 else None,
+    "stieltjes": lambda at, n, a: -F.digamma(a) if n == 0 else None,
 }
 CONSTANTS = {sp.Catalan: (F.zeta(2, ONE / 4) - PI**2) / 8}
 JOINT: tuple[JointRule, ...] = (

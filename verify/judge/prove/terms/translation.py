@@ -71,6 +71,7 @@ _DEFINITIONS: dict[str, Callable[..., Term]] = {
     "zeta": lambda s, a=ONE: F.zeta(s, a),
     "harmonic": lambda n, order=ONE: F.harmonic(n, order),
     "bernoulli": lambda n, x=ONE: F.bernoulli(n, x),
+    "stieltjes": lambda n, a=ONE: F.stieltjes(n, a),
     "LambertW": lambda z, branch=ZERO: F.LambertW(z, branch),
     "laguerre": lambda n, x: F.assoc_laguerre(n, 0, x),
     "erf2": lambda x, y: F.erf(y) - F.erf(x),
