@@ -65,7 +65,7 @@ class Parts:
         elif new.integer() == 0 and parent.kind in ("add", "neg"):
             return  # Likewise.
         elif edit.change.endswith(("one higher", "one lower")) or (
-            edit.change == "a missing square" and old.kind in ("name", "symbol")
+            edit.change == "a missing square" and (old.kind in ("name", "symbol") or old.is_call("norm"))
         ):
             yield replace(draft.variant(edit), cost=1)
         elif old.kind != "number" or new.kind != "pow":
@@ -94,11 +94,14 @@ class Parts:
                     yield self.draft.replacing(path, new, f"a missing factor of {self.draft.shown(factor)}")
 
     def exchanged(self, side: int) -> Iterator[Variant]:
-        """Two names of one product exchanged, as in y*x.T for x*y.T."""
+        """Two names of one product exchanged, as in y*x.T for x*y.T, or its ends, as in A*S*A.T."""
         for path, node in _parts(self.draft.tree.args[side], (side,)):
             own = [x for x in node.walk() if self._is_matrix(x)] if node.kind == "mul" and node.end else []
             for one, other in combinations(dict.fromkeys(own), 2):
                 yield replace(self.draft.replacing(path, _exchanged(node, one, other)), cost=1)
+            if len(own) > 2 and len(node.args) > 2:
+                turned = operation("mul", node.args[-1], *node.args[1:-1], node.args[0])
+                yield replace(self.draft.replacing(path, turned, "the order of two factors"), cost=1)
 
     def raised(self, side: int) -> Iterator[Variant]:
         """A factor to the power of an integer symbol, as in det(c*A) == c**n*det(A)."""

@@ -32,6 +32,8 @@ class Splice:
         pieces = [self._text(part, text, is_latex) for part in self.parts]
         if is_latex and template.startswith("#0^") and re.match(r"\\[dt]?frac", pieces[0]):
             pieces[0] = rf"\left({pieces[0]}\right)"
+        if template == "- #0" and pieces[0].startswith("-"):
+            yield before + pieces[0][1:].lstrip() + after  # Two signs cancel.
         if template[0] in "+-" and (
             sign := re.search(r"\+\s*((?:(?:\\left|\\[bB]igg?l?)?[(\[]\s*)*)$", before)
         ):

@@ -64,6 +64,18 @@ def test_latex_stays_latex():
     assert repairs(r"\sin^2 x = \frac{1 + \cos 2x}{2}", read_latex)[0] == r"\sin^2 x = \frac{1 - \cos 2x}{2}"
 
 
+@pytest.mark.parametrize(
+    ("slip", "mended"),
+    [
+        ("Derivative(sin(x)/2, x) == -(1/2)*cos(x)", "Derivative(sin(x)/2, x) == (1/2)*cos(x)"),
+        ("Derivative(log(norm(v)), v) == v/norm(v)", "Derivative(log(norm(v)), v) == v/norm(v)**2"),
+        ("(A*B*A.T).T == A.T*B.T*A", "(A*B*A.T).T == A*B.T*A.T"),
+    ],
+)
+def test_the_repair_is_the_plainest_way_to_write_it(slip, mended):
+    assert repairs(slip)[0] == mended
+
+
 def test_a_step_is_mended_apart_from_its_chain():
     steps = ["(x - y)**2", "(x - y)*(x - y)", "x**2 + 2*x*y + y**2", "(x + y)**2"]
     assert repairs(steps, read_steps, 2)[0] == "(x - y)*(x - y) == x**2 - 2*x*y + y**2"
