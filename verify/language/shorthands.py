@@ -34,6 +34,7 @@ SHORTHANDS = {
     "softplus": "log(1 + exp(a))",
     "relu": "Max(a, 0)",
     "adjugate": "det(a)*inv(a)",
+    "commutator": "a*b - b*a",
     "cross": "Matrix([Entry(a, 2)*Entry(b, 3) - Entry(a, 3)*Entry(b, 2), Entry(a, 3)*Entry(b, 1)"
     " - Entry(a, 1)*Entry(b, 3), Entry(a, 1)*Entry(b, 2) - Entry(a, 2)*Entry(b, 1)])",
 }

@@ -5,16 +5,20 @@ from dataclasses import replace
 
 import sympy as sp
 
+from derivata.derivations.domain import REAL
 from derivata.verify.judge.forms.reduction import unused_symbol
+from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.substitution import replaced
 from derivata.verify.judge.trees import (
     conjuncts,
+    make,
     name_of,
     names,
     parts,
+    with_arguments,
 )
 from derivata.verify.language import operators as op
-from derivata.verify.language.sorts import parameters
+from derivata.verify.language.sorts import FunctionSort, parameters
 from derivata.verify.language.statement import Statement
 
 
@@ -80,6 +84,79 @@ def at_every_argument(statement: Statement) -> Statement | None:
                 moved = {x: u for x, u in zip(call.args, other.args, strict=True) if x in places}
                 more.append(replaced(hypothesis, moved))
     return replace(statement, hypotheses=(*statement.hypotheses, *more)) if more else None
+
+
+def for_every_value(statement: Statement) -> Statement | None:
+    """With a hypothesis on f(x), where x stands nowhere else, built into f.
+
+    That is done for a formula, f(x) == x**2, and for a symmetry such as f(-x) == -f(x), whose solutions are
+    the functions (g(x) - g(-x))/2.
+    """
+    hypotheses = list(conjuncts(statement.hypotheses))
+    for equation in (each for each in hypotheses if isinstance(each, sp.Eq)):
+        rest = sp.Tuple(statement.left, statement.right, *(x for x in hypotheses if x is not equation))
+        for one, other in (equation.args, equation.args[::-1]):
+            call, formula = _solved_for_a_call(one, other)
+            if call is None or not _is_free(call, rest, statement):
+                continue
+            if not names(formula) <= {*call.args} | (rest.free_symbols - _bound_names(rest)):
+                continue  # Its other symbols could be captured, or could be meant for every value too.
+            if formula.has(sp.Derivative, sp.Integral, sp.Sum):
+                continue
+            if formula.has(call.args[0]):
+                formula = _symmetrised(call, formula)
+            if formula is not None and names(formula) & set(call.args[1:]):
+                left, right, *others = _written_out(rest, call, formula).args
+                return replace(statement, left=left, right=right, hypotheses=tuple(others))
+    return None
+
+
+def _bound_names(tree: sp.Basic) -> set[sp.Symbol]:
+    """The variables of its derivatives, integrals, sums and the like."""
+    spans = [span for x in parts(tree) if isinstance(x, sp.Derivative) for span in x.args[1:]]
+    return {span[0] for span in spans}.union(*(getattr(x, "bound_symbols", ()) for x in parts(tree)))
+
+
+def _solved_for_a_call(one: sp.Expr, other: sp.Expr) -> tuple[op.Apply | None, sp.Expr]:
+    if isinstance(one, sp.Mul) and len(one.args) == 2 and one.args[0] == -1:
+        one, other = one.args[1], make(sp.Mul, sp.S.NegativeOne, other)
+    return (one if isinstance(one, op.Apply) else None), other
+
+
+def _is_free(call: op.Apply, rest: sp.Tuple, statement: Statement) -> bool:
+    """Whether f is of no special class, and its arguments are real symbols that stand nowhere else."""
+    name, *places = call.args
+    used = rest.free_symbols.union(*map(parameters, statement.sorts.values()))
+    return (
+        statement.sorts.get(name) == FunctionSort((REAL,) * len(places))
+        and len(set(places)) == len(places)
+        and all(statement.domains.get(x) == REAL and x not in used for x in places)
+    )
+
+
+def _symmetrised(call: op.Apply, image: sp.Expr) -> sp.Expr | None:
+    """The mean of f(x) and its image, if that is ±f(s(x)) for an affine s that is its own inverse."""
+    *signs, moved = _factors(image)
+    if not isinstance(moved, op.Apply) or moved.args[0] != call.args[0] or any(x != -1 for x in signs):
+        return None
+    places, targets = call.args[1:], [rebuild(x, {}) for x in moved.args[1:]]
+    if not all(x.is_polynomial(*places) and not x.has(op.Apply) for x in targets):
+        return None
+    twice = [sp.expand(x.xreplace(dict(zip(places, targets, strict=True)))) for x in targets]
+    return make(sp.Mul, sp.S.Half, make(sp.Add, call, image)) if tuple(twice) == places else None
+
+
+def _factors(expr: sp.Expr) -> list[sp.Expr]:
+    return [x for part in expr.args for x in _factors(part)] if isinstance(expr, sp.Mul) else [expr]
+
+
+def _written_out(tree: sp.Basic, call: op.Apply, formula: sp.Expr) -> sp.Basic:
+    if not tree.has(op.Apply):
+        return tree
+    tree = with_arguments(tree, [_written_out(part, call, formula) for part in tree.args])
+    if isinstance(tree, op.Apply) and tree.args[0] == call.args[0]:
+        return replaced(formula, dict(zip(call.args[1:], tree.args[1:], strict=True)))
+    return tree
 
 
 def _gives_a_value(hypothesis: sp.Basic, places: set[sp.Symbol]) -> bool:

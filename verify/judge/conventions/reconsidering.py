@@ -14,10 +14,10 @@ from derivata.verify.judge.conventions.derivatives import (
     varies_a_complex_matrix,
     wirtinger,
 )
-from derivata.verify.judge.conventions.hypotheses import at_every_argument, at_every_index
+from derivata.verify.judge.conventions.hypotheses import at_every_argument, at_every_index, for_every_value
 from derivata.verify.judge.conventions.ranges import emptied, may_reverse
 from derivata.verify.judge.evidence import Witness
-from derivata.verify.judge.forms.reduction import Findings, retold, unclear, verdict_of
+from derivata.verify.judge.forms.reduction import Findings, holds, retold, unclear, verdict_of
 from derivata.verify.judge.prove.rebuilding import informed
 from derivata.verify.judge.trees import (
     conjuncts,
@@ -35,6 +35,8 @@ from derivata.verify.language.statement import Probability, Statement
 def reconsidered(statement: Statement, found: Findings, judge: Callable[[Statement], Findings]) -> Findings:
     """The evidence under another convention, if `found` refutes the statement and that does not."""
     decision = decide(found)
+    if not holds(found) and (general := for_every_value(statement)) and holds(evidence := judge(general)):
+        return retold(evidence, "reading the hypothesis on a function as holding for every argument, ")
     if decision.verdict != "refuted" or decision.witness is None:
         return found
     if "undefined" in (decision.witness.left, decision.witness.right) and (given := _conditions(statement)):
