@@ -1,8 +1,12 @@
 """Say why a step is unchecked, and which comment would settle it."""
 
+from derivata.verify.document.notation.atoms import POINT
 from derivata.verify.document.notation.printing import atom_latex
+from derivata.verify.document.notation.shapes import shape_of
+from derivata.verify.document.notation.terms import SET, free_atoms, name_of, symbol
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.evaluation import ORDERS
+from derivata.verify.reading.latex.shapes import MATRIX, NUMBER
 
 _MOST_NAMES = 3
 _ASSUME = "state its hypothesis with `% derivata: assume ...`, or mark it `% derivata: given`"
@@ -10,13 +14,19 @@ _ASSUME = "state its hypothesis with `% derivata: assume ...`, or mark it `% der
 
 def advice(attempt: Attempt) -> str:
     """`attempt` is the likeliest reading of a step that neither holds nor is a slip."""
-    task, atoms = attempt.task, [atom for atom in attempt.free_atoms() if not atom.value.startswith("law")]
+    task = attempt.task
+    # A comment can name only what the author wrote.
+    written = [atom for side in attempt.written for atom in free_atoms(side)]
+    atoms = [atom for atom in written if not atom.value.startswith(("law", SET)) and POINT not in atom.args]
     if task.relation == "≈":
         return "it is an approximation, with no bound to check"
-    if attempt.misshapen:
-        comment = f"% derivata: let {atom_latex(atoms[0]) if atoms else 'x'}: vector(n)"
+    shaped = [atom for atom in atoms if shape_of(atom, attempt.meaning.shapes) != NUMBER]
+    if attempt.misshapen and shaped:
+        sort = "matrix(m, n)" if shape_of(shaped[0], attempt.meaning.shapes) == MATRIX else "vector(n)"
+        comment = f"% derivata: let {atom_latex(symbol(name_of(shaped[0])))}: {sort}"
         return f"the shapes that were guessed for its terms do not fit; declare them, as in `{comment}`"
-    lone = list(dict.fromkeys(atom_latex(atom) for atom in atoms if atom.value in attempt.unmatched))
+    unexplained = attempt.unmatched - attempt.meaning.indices - {attempt.meaning.unit}
+    lone = list(dict.fromkeys(atom_latex(atom) for atom in atoms if atom.value in unexplained))
     if task.relation in ORDERS:
         return f"it is not true of all values; {_ASSUME}"
     if not lone:

@@ -1,12 +1,13 @@
 """Decide what one step is: one that holds, a slip, something given, or none of these."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from derivata.verify.document.advice import advice
 from derivata.verify.document.notation.choices import Choices, variations
-from derivata.verify.document.notation.reader import read_side
-from derivata.verify.document.notation.terms import is_atom, is_name_like, name_of
+from derivata.verify.document.notation.reader import POWER, read_side
+from derivata.verify.document.notation.terms import families, is_atom, is_name_like, name_of
 from derivata.verify.document.screen.attempts import Attempt, Sides
 from derivata.verify.document.screen.evaluation import ORDERS, Allowance, OutOfWork
 from derivata.verify.document.screen.premises import attempts, cost
@@ -22,6 +23,7 @@ from derivata.verify.language.tree import ReadingError
 _WORK = 50_000  # Nodes evaluated in the search for a reading that holds, and again in that for a repair.
 _MOST_READINGS = 8
 _MOST_CANCELLING = 3  # Atoms on one side only, beyond which premises are not worth evaluating.
+_TIMES = re.compile(r"(?<![_^])([A-Za-z])\s*\\times\s*([A-Za-z])(?![A-Za-z_^(])")
 
 
 def examine(task: Task, context: Context) -> Finding:
@@ -38,6 +40,9 @@ def _examine(task: Task, context: Context) -> Finding:
         return Finding("unchecked", "it is not clear what the factor of proportionality may depend on")
     if _introduces_name(usual[0]):
         return _unsettled(usual[0], advice(usual[0]))
+    if pair := _turned_product(usual[0]):
+        comment = f"% derivata: let {', '.join(pair)}: vector(3)"
+        return Finding("unchecked", f"it may turn a cross product round; add `{comment}`, or write \\cdot")
     tried: list[Attempt] = []
     with suppress(OutOfWork):
         for attempt in _in_turn(usual[0], [attempt for attempt, trusted in others if trusted]):
@@ -54,6 +59,17 @@ def _examine(task: Task, context: Context) -> Finding:
         if found := declared_verdict(tried, context) or _beyond_the_screen(tried[0], context):
             return found
     return _unsettled(usual[0], advice(tried[0]))
+
+
+def _turned_product(attempt: Attempt) -> tuple[str, str] | None:
+    """The letters of a \\times b on one side and b \\times a on the other, if they were read as numbers."""
+    if any(node.is_call("cross") for side in attempt.written for node in side.walk()):
+        return None
+    others = _TIMES.findall(attempt.task.right)
+    return next(
+        (pair for pair in _TIMES.findall(attempt.task.left) if pair[::-1] in others and pair[0] != pair[1]),
+        None,
+    )
 
 
 def _introduces_name(attempt: Attempt) -> bool:
@@ -85,12 +101,22 @@ def _readings(task: Task, allowance: Allowance) -> list[tuple[Attempt, bool]]:
         if len(found) == _MOST_READINGS:
             break
         if sides:
-            found.setdefault(sides, not any(_reads_function_as_number(key, task) for key in choices.unusual))
+            doubtful = any(_reads_function_as_number(key, task) for key in choices.unusual) or (
+                POWER in choices.unusual and _reads_transpose_as_power(next(iter(found), sides), task)
+            )
+            found.setdefault(sides, not doubtful)
     return [(Attempt(task, sides, allowance), trusted) for sides, trusted in found.items()]
 
 
 def _reads_function_as_number(key: object, task: Task) -> bool:
     return isinstance(key, tuple) and key[0] == "applied" and (key[2] or key[1] in task.usage.functions)
+
+
+def _reads_transpose_as_power(usual: Sides, task: Task) -> bool:
+    """Powers of one matrix commute, so A^T is trusted to be one only where T is a number in its own right."""
+    trees = [*usual, *[side for each in task.premises if each.near for side in (each.left, each.right)]]
+    transposes = any(node.is_call("transpose") for side in usual for node in side.walk())
+    return transposes and "T" not in families(*trees)
 
 
 def _in_turn(usual: Attempt, others: list[Attempt]) -> Iterator[Attempt]:

@@ -8,7 +8,7 @@ from itertools import islice
 from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.printing import atom_latex
 from derivata.verify.document.notation.reader import read_side
-from derivata.verify.document.notation.terms import families, is_name_like
+from derivata.verify.document.notation.terms import arguments_of, families, is_atom, is_name_like
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.densities import is_density
 from derivata.verify.document.screen.evaluation import ORDERS
@@ -52,7 +52,7 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
 
 
 def _is_eligible(attempt: Attempt) -> bool:
-    if is_constrained(attempt):
+    if is_constrained(attempt) or attempt.confuses_letters:
         return False
     return _is_elaborate(attempt) or (_is_presented_as_derived(attempt) and _is_likely(attempt))
 
@@ -85,7 +85,19 @@ def _is_presented_as_derived(attempt: Attempt) -> bool:
         return False  # It may well be a definition.
     premises = [task.premises[place] for place in attempt.uses]
     at_hand = all(each.is_at_hand for each in premises)
-    return task.stance == "derived" or (task.stance == "unstated" and at_hand)
+    return task.stance == "derived" or (
+        task.stance == "unstated" and (at_hand or _applies_definition(attempt))
+    )
+
+
+def _applies_definition(attempt: Attempt) -> bool:
+    """Whether the step works with a function that its topic has defined, as in "its gradient is"."""
+    rules, premises = attempt.rules, attempt.task.premises
+    defined = all(
+        rule.defines and premises[rule.premise].near and is_atom(rule.pattern) and arguments_of(rule.pattern)
+        for rule in rules
+    )
+    return defined and not attempt.unmatched and not any(map(is_atom, attempt.written))
 
 
 def _is_likely(attempt: Attempt) -> bool:
@@ -97,12 +109,18 @@ def _is_likely(attempt: Attempt) -> bool:
     if not any(attempt.atoms):
         # Any two numbers are one edit apart, so there must be a calculation, from premises beyond doubt.
         return cost(attempt) <= _FARTHEST / 2 and max(side.size for side in attempt.sides) > 2
-    matched = len(attempt.unmatched) <= _MOST_UNMATCHED or not all(attempt.atoms)
+    matched = len(attempt.unmatched) <= _MOST_UNMATCHED or not all(attempt.atoms) or _is_rearranged(attempt)
     return (
         matched
         and cost(attempt, per_atom=0) <= _FARTHEST
         and sum(side.size for side in attempt.sides) >= _SMALLEST
     )
+
+
+def _is_rearranged(attempt: Attempt) -> bool:
+    """Whether the step has just the letters of the one equation that it rests on, as a solution of it has."""
+    premises = [attempt.task.premises[rule.premise] for rule in attempt.rules]
+    return len(premises) == 1 and families(premises[0].left, premises[0].right) == families(*attempt.written)
 
 
 def _is_meant(rule: Rule, task: Task) -> bool:

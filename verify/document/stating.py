@@ -17,11 +17,11 @@ from derivata.verify.document.notation.terms import (
     variable_of,
 )
 from derivata.verify.document.screen.attempts import Attempt, Sides
-from derivata.verify.document.screen.interpretation import SIZE
+from derivata.verify.document.screen.interpretation import SHORT, SIZE
 from derivata.verify.language.binding import fresh_name
 from derivata.verify.language.show_text import show_text
 from derivata.verify.language.tree import Node, chain
-from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER, Shape
+from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
 from derivata.verify.reading.sizes import polynomial
 
 
@@ -108,6 +108,8 @@ class _Naming:
             for index in free
             for end in dict.fromkeys(ends)
             if index in self.symbols
+        ] + [
+            chain([self._symbol(SHORT), self._symbol(SIZE)], ["<="], 0) for key in self._names if key == SHORT
         ]
 
     def _named(self, key: object, stem: str) -> str:
@@ -117,7 +119,7 @@ class _Naming:
         return self._names[key]
 
     def _symbol(self, atom: Node) -> Node:
-        name = self._named(SIZE, "n") if atom == SIZE else atom.value
+        name = self._named(atom, atom.value[0]) if atom in (SIZE, SHORT) else atom.value
         if name not in self.symbols and not self._is_declared(atom):
             self.symbols[name] = (
                 "integer [1, oo)" if atom.value in self._meaning.integers else self._values(atom)
@@ -130,20 +132,24 @@ class _Naming:
         self.symbols |= self._declared.restricted(frozenset([name_of(atom)])).texts
         return True
 
-    def _sort(self, shape: Shape, domain: str) -> str:
+    def _sort(self, node: Node, domain: str) -> str:
+        shape = shape_of(node, self._meaning.shapes)
         if shape == NUMBER:
             return domain
-        size = show_text(self.translated(self._meaning.size))
-        return {COLUMN: f"vector({size})", MATRIX: f"{self._kinds.matrices}({size}, {size})"}.get(
-            shape, f"matrix(1, {size})"
+        rows, columns = (
+            show_text(self.translated(size)) if several else "1"
+            for size, several in zip(self._meaning.sizes(node), shape, strict=True)
         )
+        if shape == COLUMN:
+            return f"vector({rows})"
+        return f"{self._kinds.matrices if rows == columns else 'matrix'}({rows}, {columns})"
 
     def _values(self, atom: Node) -> str:
         domain = "positive" if atom.value in self._meaning.weights else self._kinds.numbers
         shape = shape_of(atom, self._meaning.shapes)
         if atom.value in self._meaning.complex and shape != MATRIX:
-            return "complex " * (shape != NUMBER) + self._sort(shape, "complex")
-        return self._sort(shape, domain)
+            return "complex " * (shape != NUMBER) + self._sort(atom, "complex")
+        return self._sort(atom, domain)
 
     def _term(self, atom: Node, bound: frozenset[str]) -> Node:
         is_declared = self._is_declared(atom)
@@ -162,7 +168,7 @@ class _Naming:
 
     def _function(self, atom: Node) -> str:
         shapes, values = self._meaning.shapes, self._values(atom)
-        arguments = ", ".join(self._sort(shape_of(arg, shapes), "real") for arg in atom.args)
+        arguments = ", ".join(self._sort(arg, "real") for arg in atom.args)
         if shape_of(atom, shapes) != NUMBER:
             return f"function({arguments}) -> {values}"
         return f"{'positive ' * (values != 'real')}function({arguments})"

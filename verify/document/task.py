@@ -39,7 +39,7 @@ class Task:
     continues: bool = False  # It is not the first step of its chain.
     subject: tuple[Node, ...] = ()  # If it holds up to a constant: what that does not depend on.
     inline: bool = False
-    denied: bool = False
+    denied: bool = False  # The words around it say that it is not true in general.
     premises: tuple[Premise, ...] = ()
     declared: Declarations = field(default_factory=Declarations)
 

@@ -39,6 +39,20 @@ So \[ \sum_{i=1}^n (a_i + b_i)^2 = \sum_{i=1}^n (a_i^2 + 2 a_i b_@ + b_i^2) \]  
 Assume \[ (a + b + c)^2 - (a - b - c)^2 + a^2 = 4ab + 4ac @ a^2 \]              :: + :: -
 Let \[ E = \frac{m v^2}{2} + \frac{k x^2}{2} \] Therefore \[ E = \frac{m v^2}{2} @ \frac{k x^2}{2} \] :: + :: -
 So \[ \frac{\partial}{\partial \sigma^2} \left( \log \sigma^2 + \frac{a}{\sigma^2} \right) = \frac{1}{\sigma^2} @ \frac{a}{\sigma^4} \] :: - :: +
+So \[ \mathbf{a} \times (\mathbf{b} + \bx) = \mathbf{a} \times \mathbf{b} @ \bx \times \mathbf{a} \] :: - :: +
+With $B = LU$ we get \[ B^{-1} = @ \]                                           :: U^{-1} L^{-1} :: L^{-1} U^{-1}
+For the matrices $V$ and $W$ we get \[ V(W h + b) = @ h + V b \]                :: V W :: W V
+So \[ (J_x + i J_y)(J_x - i J_y) = J_x^2 + J_y^2 @ i (J_x J_y - J_y J_x) \]     :: - :: +
+Quantum operators $A$, $B$, $C$ obey \[ [A, BC] = [A, B] C + @ \]               :: B [A, C] :: [A, C] B
+So \[ |1 - a e^{-j\omega}|^2 = 1 - @a \cos\omega + a^2 \]                       :: 2 :: {}
+Let $x = r \cos\phi$ and $y = r \sin\phi$, so \[ \dot x = \dot r \cos\phi - r \dot\phi \sin\phi \] and \[ \dot x^2 + \dot y^2 = \dot r^2 + r@ \dot\phi^2 \] :: ^2 :: {}
+Let $b = (X^T X)^{-1} X^T y$ and $r = y - X b$. Then \[ r^T r = y^T y @ b^T X^T y \] :: - :: +
+Let $f(x) = x^T A x - 2 b^T x$ with $A$ a symmetric matrix. Its gradient is \[ \nabla f(x) = 2 A x @ 2 b \] :: - :: +
+Take \[ s k^\alpha = (n + \delta) k \] whence \[ k = \left( \frac{s}{n + \delta} \right)^{1/(1 @ \alpha)} \] :: - :: +
+Take \[ (n + 2)(n + 1) c_{n+2} + c_n = 0 \] Hence \[ c_{n+2} = @\frac{c_n}{(n + 1)(n + 2)} \] :: - :: {}
+So \[ z = \sum_{k=1}^\infty k p (1 - p)^{k-1} = \frac{1}{p@} \]                 :: {} :: ^2
+So \[ z = \frac2L \int_0^L x \sin^2 \frac{n \pi x}{L} \, dx = \frac{L}{@} \]   :: 2 :: 4
+So \[ z = \int_0^\pi \sin(n t) \, dt = \frac{1 @ (-1)^n}{n} \]                  :: - :: +
 """
 
 NO_SLIPS = r"""
@@ -77,6 +91,20 @@ So \[ \sigma(-a) = 1 - \sigma(a) \]                                             
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
 So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked
+So \[ z = X^T X \mathbf{y} = X X^T \mathbf{y} \]                                :: unchecked
+For odd $n$ this gives \[ \frac{2}{n} (1 - (-1)^n) = \frac{4}{n} \]             :: unchecked
+For equal masses this gives \[ \frac{m_1 m_2}{m_1 + m_2} = \frac{m_1}{2} \]     :: unchecked
+Since $R$ is a projection, \[ s = z^T R^T R z = z^T R z \]                      :: unchecked
+So \[ q (E + v \times B) = q E - q B \times v \]                                :: unchecked
+So \[ q (E + v \times B) = q E + q B \times v \]                                :: unchecked
+So \[ \mathbf{a} \cdot \mathbf{b} \times \bx = \mathbf{b} \cdot \bx \times \mathbf{a} \] :: holds
+So \[ f * (g h) = (f * g) h \]                                                  :: unchecked
+So \[ \hbar (\hat A + \hat B)(\hat A - \hat B) = \hbar (\hat A^2 - \hat B^2) \] :: unchecked
+So \[ z = X (X^T X)^{-1} X^T \mathbf{y} = \mathbf{y} \]                         :: unchecked
+Let $\mathbf{p} = \bx - (\bx \cdot \hat{\mathbf{n}}) \hat{\mathbf{n}}$. Then \[ \mathbf{p} \cdot \mathbf{p} = \bx \cdot \bx - (\bx \cdot \hat{\mathbf{n}})^2 \] :: unchecked
+A disc has \[ I = \frac12 M a^2 \] and so a ring has \[ I = M a^2 \]            :: unchecked
+Let $H = 1/(1 - a)$. \section{Gain} For a matrix $H$, so \[ z = (H + K)^2 = H^2 + 2 H K + K^2 \] :: unchecked
+Thus \[ A \sin(kL) + B \cos(kL) = A \sin(kL) \] and \[ e^{ik(x + L)} = e^{ikx} \] so \[ A e^{\kappa L} + B e^{-\kappa L} = A e^{\kappa L} - D e^{-\kappa L} \] :: unchecked
 """
 
 COMMENTED = r"""
@@ -87,6 +115,7 @@ assume p + q == 1            :: So \[ p^2 - q^2 = p - q \]                      
 let A, B: matrix(n, n)       :: So \[ (A + B)^2 = A^2 + 2AB + B^2 \]                     :: slip
 define y = \bx^T \bx          :: So \[ 2y = 3 \|\bx\|^2 \]                                 :: slip
 assume v(s) = r(s) + g v(n(s)) :: So \[ v(s) - g v(n(s)) = r(s) \]                        :: holds
+let v, B: vector(3)          :: So \[ v \times (B + v) = -B \times v \]                  :: holds
 given                        :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: given
 skip                         :: So \[ (a + b)^2 = a^2 + ab + b^2 \]                      :: unchecked
 """

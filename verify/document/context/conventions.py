@@ -22,6 +22,8 @@ _SPACE = re.compile(
     r"\s*\{?\\math(?:bb|bf)\s*\{?(?P<field>[RCNZS])\}?\}?(?:_\S+?)?(?:\^(?P<size>.+))?\s*", re.DOTALL
 )
 _SYMMETRIC = re.compile(r"symmetric|covariance|definite\b|Hessian|precision matri", re.IGNORECASE)
+_QUANTUM = re.compile(r"\\hbar|\bcommutat|\b(anti-?)?commute|\bPauli|\b[Qq]uantum")
+_SPIN = re.compile(r"(?<![A-Za-z\\])([LSJ])_\{?([xyz])\b|\\(sigma)_\{?([xyz])\b")
 _GRAM_MATRIX = re.compile(r"\b([A-Z])\}*(?:'|\^\{?\\prime\}?)\s*(?:\{?\\\w+\s*\{)?\1\b")
 
 
@@ -34,14 +36,33 @@ def usages(outline: Outline, chains: Sequence[Sequence[Chain]]) -> list[Usage]:
     for number, (entry, found) in enumerate(zip(outline.entries, chains, strict=True)):
         displays[entry.section] += entry.formula.display is not None
         first_sides[number] = _learn(own[entry.section], found)
-    for usage, prose in zip(own, outline.sections, strict=True):
+    formulas: list[list[str]] = [[] for _ in own]
+    for entry in outline.entries:
+        formulas[entry.section].append(entry.formula.text)
+    for usage, prose, texts in zip(own, outline.sections, formulas, strict=True):
+        usage.quantum = bool(_QUANTUM.search(" ".join([prose, *texts])))
+        if usage.quantum:
+            usage.shapes |= dict.fromkeys(_operators(" ".join(texts)), MATRIX)
+        usage.projects = bool(re.search(r"project(ion|or)|idempotent|hat matrix|annihilator", prose))
         usage.symmetric = bool(_SYMMETRIC.search(prose))
         usage.orthogonal = bool(re.search(r"orthogonal|orthonormal|unitary|rotation", prose))
-        for number, shape in named_shapes(prose):
+        for number, shape in named_shapes(prose, operators=usage.quantum):
             for atom in filter(is_atom, first_sides.get(number, ())):
                 if known_shape(atom, usage.shapes) is None:
                     usage.shapes[atom.value] = shape
+                if shape == MATRIX == known_shape(atom, usage.shapes):
+                    usage.matrices.add(atom.value)
     return [_with_earlier(own[: place + 1], displays[: place + 1]) for place in range(len(own))]
+
+
+def _operators(text: str) -> set[str]:
+    """In quantum mechanics, letters with a hat or a dagger and the components of a spin do not commute."""
+    names = {
+        f"{letter}_hat" for letter in re.findall(r"\\(?:wide)?hat\s*\{?\s*([A-Za-z])(?![A-Za-z]*\{)", text)
+    }
+    names |= set(re.findall(r"(?<![A-Za-z])(?<!hat )(?<!hat\{)([A-Za-z])\^\{?\\dagger", text))
+    names |= {"_".join(filter(None, parts)) for parts in _SPIN.findall(text)}
+    return names | {f"{name}/1/" for name in names}
 
 
 def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
@@ -66,6 +87,7 @@ def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
                     else NUMBER
                 )
                 usage.shapes |= {atom.value: shape for atom in firsts if is_atom(atom)}
+                usage.matrices |= {atom.value for atom in firsts if is_atom(atom) and shape == MATRIX}
             elif (
                 left and right and is_atom(left) and right.is_call("Matrix") and sign.meaning in ("==", ":=")
             ):
@@ -119,6 +141,7 @@ def restricted(usage: Usage, text: str) -> Usage:
         usage,
         functions=set(filter(occurs, usage.functions)),
         index_letters=set(filter(occurs, usage.index_letters)),
+        matrices={name for name in usage.matrices if occurs(name) and usage.shapes.get(name) == MATRIX},
         marked=set(filter(occurs, usage.marked)),
         iterated=set(filter(occurs, usage.iterated)),
         shapes={name: shape for name, shape in usage.shapes.items() if occurs(name) or "I" in letters},

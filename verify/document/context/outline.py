@@ -23,7 +23,8 @@ from derivata.verify.language.tree import ReadingError
 
 # Each of these starts afresh, so that a letter need not mean in it what it meant in the last.
 _SEPARATE = re.compile(
-    r"ex(ample|ercise)?|problem|question|homework|theorem|thm|lem(ma)?|prop(osition)?|cor(ollary)?|def(inition|n)?"
+    r"ex(a|ample|mp|ercise)?|eg|problem|question|homework|theorem|thm|lem(ma)?|prop(osition)?|cor(ollary)?"
+    r"|def(inition|i|n)?"
 )
 
 
@@ -96,7 +97,7 @@ class _Walk:
                     opened = [scope for scope, _ in self.scopes]
                     if name in opened:
                         self._leave(len(opened) - 1 - opened[::-1].index(name))
-                    self.topic += name.startswith("example")
+                    self.topic += name.startswith(("exa", "exmp", "eg"))
         self._end_paragraph()
         return self.found
 

@@ -15,6 +15,7 @@ _DERIVED = (
     r"|(?:see|note|notice|observe|show\w*|prove|verify|check|means?|found|know|tells us) that|substitut\w+"
     r"|plug\w*|reduces?|leads?|result\w*|equivalent\w*|(?:written|expressed) as|since|because|consequently"
     r"|expand\w*|arrive|conclude|deduce|identity|finally|differentiat\w+|integrat(?:e|ing)|using|recall"
+    r"|whence|rearrang\w+|(?:add|subtract|multiply|divid|squar|combin|iterat|collect|insert|evaluat)ing"
 )
 _POSED = (
     r"let|defin\w+|denot\w+|suppos\w+|assum\w+|consider\w*|solve|say|called|set|put|take|choose|try|pick|guess"
@@ -28,11 +29,16 @@ _DENIED = re.compile(
     r"|impossible|nonsense|not (?:true|hold|equal|the case|correct|valid))\b",
     re.IGNORECASE,
 )
+_SPECIAL_CASE = re.compile(
+    rf"\b(odd|even {FORMULA}|(is|are|for|{FORMULA}\d+) even|(for|with|of) (two )?(equal|identical)"
+    r"|(special|symmetric|degenerate) case|modulo|(natural|in) units)(?![a-z])",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\b[Ee]q)[.?!]\s|\n\s*\n")
 _EXPLAINS = re.compile(r"\W*(where|with|since|because|as|here|using|in which|for|when)\b", re.IGNORECASE)
 
-_NOUNS = {"matri": MATRIX, "vector": COLUMN, "scalar": NUMBER, "number": NUMBER}
-_NOUN = r"(?P<noun>matri(?:x|ces)|(?:eigen)?vectors?|scalars?|numbers?)"
+_NOUNS = {"matri": MATRIX, "operator": MATRIX, "vector": COLUMN, "scalar": NUMBER, "number": NUMBER}
+_NOUN = r"(?P<noun>matri(?:x|ces)|operators?|(?:eigen)?vectors?|scalars?|numbers?)"
 _LIST = rf"(?P<list>{FORMULA}\d+(?:(?:,|,? and) {FORMULA}\d+)*)"
 _NAMED = (
     re.compile(rf"\b{_NOUN},? {_LIST}"),
@@ -70,6 +76,11 @@ def is_denied(words: str) -> bool:
     return bool(_DENIED.search(words))
 
 
+def is_special_case(words: str) -> bool:
+    """Whether a formula is said to hold under a condition that is given in words alone."""
+    return bool(_SPECIAL_CASE.search(words))
+
+
 def explains(words: str) -> bool:
     """Whether the words after a formula give what it rests on."""
     return bool(_EXPLAINS.match(words))
@@ -79,10 +90,11 @@ def references(words: str) -> list[str]:
     return re.findall(r"\\ref\{([^{}]*)\}", words)
 
 
-def named_shapes(text: str) -> Iterator[tuple[int, Shape]]:
-    """The numbers of the formulas that are called a matrix, a vector or a number."""
+def named_shapes(text: str, operators: bool) -> Iterator[tuple[int, Shape]]:
+    """The numbers of the formulas that are called a matrix, a vector, a number or, if asked, an operator."""
     text = " ".join(text.split())
     for pattern in _NAMED:
         for found in pattern.finditer(text):
             shape = next(shape for noun, shape in _NOUNS.items() if noun in found["noun"])
-            yield from ((int(number), shape) for number in re.findall(r"\d+", found["list"]))
+            if operators or "operator" not in found["noun"]:
+                yield from ((int(number), shape) for number in re.findall(r"\d+", found["list"]))

@@ -202,7 +202,7 @@ class Context:
             if sign.meaning == "∝" or names & _CONSTANTS
             else (),
             inline=inline,
-            denied=prose.is_denied(entry.before + " " + entry.after),
+            denied=prose.is_denied(entry.before + " " + entry.after) or prose.is_special_case(entry.before),
             premises=(*premises, *standard_premises((left.tree, right.tree), premises)),
             declared=replace(entry.comments.declared, conditions=conditions).restricted(known),
         )

@@ -209,7 +209,7 @@ def _is_applied(cursor: PaperCursor, spelling: _Spelling, bracket: Item, power: 
     if not items or any(item.kind == "environment" for item in items):
         return False
     if any(item.is_a(*_SEPARATORS) or item.kind == "relation" for item in items):
-        return True
+        return not (cursor.usage.quantum and bracket.text == "[")
     if name == "e" and power:
         return False
     if (

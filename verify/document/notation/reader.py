@@ -30,6 +30,7 @@ from derivata.verify.reading.latex.shapes import MATRIX, NUMBER, Shape
 from derivata.verify.reading.scope import Scope
 
 USUAL_VARIABLES = ("x", "t", "z", "r", "s", "u", "y", "theta", "tau")
+POWER = "T is a power"  # The choice between that and a transpose.
 _EMPTY_GROUP = re.compile(
     r"(\\math\w+\{\w\}|\\(?!.?frac)[A-Za-z]+)\{\}(?!_\{?\w\}?F)"
 )  # It only ends a macro's name.
@@ -177,6 +178,12 @@ class _PaperReader(PaperCursor):
             return call("ones", at=self.advance().at)
         return operators.read_operator(self) or super().operand()
 
+    def signed(self) -> Node:
+        star, before, following = self.peek(-1), self.peek(-2), self.peek()
+        if star.is_a("*") and before.kind != "digit" and {before.text, following.text} & {"f", "g", "h"}:
+            raise ReadingError("a convolution is not checked; write a product with \\cdot", star.at)
+        return super().signed()
+
     def _at_ones(self) -> bool:
         """Whether a bold 1 comes next that is no indicator."""
         head = self.peek()
@@ -228,7 +235,7 @@ class _PaperReader(PaperCursor):
             latin = is_atom(base) and len(name_of(base).split("_")[0]) == 1 and base != symbol("e")
             usual = self.shape(base) != NUMBER or (self.at_factor() and (latin or base.kind == "add"))
             usual = usual or (latin and base.value[0].isupper())
-            if usual != self.choices.is_unusual("T is a power"):
+            if usual != self.choices.is_unusual(POWER):
                 script = replace(script, parts=((*items[:-1], replace(items[-1], kind="word")),))
             else:
                 return operation("pow", base, self.read(script))
@@ -264,6 +271,9 @@ class _PaperReader(PaperCursor):
         listed = item.kind == "bracket" and item.text in "([" and any(each.is_a(",") for each in inside)
         if listed:
             entries = functions.read_list(self, inside, item.at)
+            if item.text == "[" and [*map(self.shape, entries)] == [MATRIX, MATRIX] and self.usage.quantum:
+                forth, back = operation("mul", *entries), operation("mul", *entries[::-1])
+                return operation("add", forth, operation("neg", back), at=item.at)
             if item.text == "[" or any(
                 self.shape(entry) != NUMBER or entry.kind == "dots" for entry in entries
             ):

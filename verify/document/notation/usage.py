@@ -17,6 +17,7 @@ from derivata.verify.document.notation.terms import (
 from derivata.verify.language.tree import Node
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER, Shape
 
+COUNTS = frozenset("NT")  # Capitals that are seldom matrices.
 INDEX_LETTERS = frozenset("ijklmntNTKM")
 _GREEK_INDICES = frozenset(("alpha", "beta", "gamma", "mu", "nu"))
 
@@ -26,12 +27,15 @@ class Usage:
     functions: set[str] = field(default_factory=set)  # Names that are plainly applied, as in f(x) or p(a, b).
     index_letters: set[str] = field(default_factory=lambda: set(INDEX_LETTERS))
     shapes: dict[str, Shape] = field(default_factory=dict)
+    matrices: set[str] = field(default_factory=set)  # Those that this very section says are matrices.
     marked: set[str] = field(default_factory=set)  # Names whose prime makes another variable, as in p(s'|s).
     iterated: set[str] = field(default_factory=set)  # Names whose superscript counts, as in x^{k+1} = ...
     differentiates: bool = False
     primes_transpose: bool = False
     symmetric: bool = False  # The prose speaks of symmetric matrices.
     orthogonal: bool = False  # Likewise.
+    projects: bool = False
+    quantum: bool = False  # Operators are about, so that [A, B] is a commutator.
 
     def learn(self, tree: Node) -> None:
         for node in tree.walk():
@@ -75,16 +79,51 @@ def usual_shape(atom: Node) -> Shape:
 def evident_shapes(tree: Node, known: dict[str, Shape]) -> Iterable[tuple[Node, Shape]]:
     """Atoms that the notation itself shows to be vectors or matrices."""
     for node in tree.walk():
-        if node.is_call("transpose", "adjoint", "norm", "dot", "kron", "hadamard_product"):
+        if node.is_call("transpose", "adjoint", "norm", "dot", "cross", "kron", "hadamard_product"):
             operands = node.args[:1] if node.value == "norm" else node.args
             atoms = [atom for arg in operands for atom in carriers(arg, known)]
-            yield from ((atom, COLUMN if node.value == "dot" else usual_shape(atom)) for atom in atoms)
+            yield from (
+                (atom, COLUMN if node.is_call("dot", "cross") else usual_shape(atom)) for atom in atoms
+            )
         elif node.is_call("det", "trace", "rank"):
             yield from (
                 (atom, MATRIX) for atom in carriers(node.args[0], known) if usual_shape(atom) == MATRIX
             )
         elif node.kind == "mul":
-            yield from ((atom, MATRIX) for atom in _between(node.args, known))
+            yield from ((atom, MATRIX) for atom in (*_between(node.args, known), *_inverted(node, known)))
+        elif node.kind == "add":
+            yield from ((atom, MATRIX) for atom in _commuted(node, known))
+
+
+def _is_open_capital(node: Node, known: dict[str, Shape]) -> bool:
+    is_capital = is_atom(node) and usual_shape(node) == MATRIX and name_of(node) not in COUNTS
+    return is_capital and not arguments_of(node) and known_shape(node, known) in (None, MATRIX)
+
+
+def _inverted(product: Node, known: dict[str, Shape]) -> list[Node]:
+    """Nobody writes U^-1 L^-1, or V D V^-1, of numbers."""
+    inverses = [
+        each.args[0]
+        for each in product.args
+        if each.kind == "pow" and each.end and each.args[1].integer() == -1
+    ]
+    inverses = [each for each in inverses if _is_open_capital(each, known)]
+    if len(inverses) < 2 and not (inverses and inverses[0] in product.args and len(product.args) > 2):
+        return []
+    bases = [each.args[0] if each.kind == "pow" else each for each in product.args]
+    return [each for each in bases if _is_open_capital(each, known)]
+
+
+def _commuted(total: Node, known: dict[str, Shape]) -> list[Node]:
+    """Nor A B - B A."""
+    taken = {each.args[0].args for each in total.args if each.kind == "neg" and each.args[0].kind == "mul"}
+    pairs = [each.args for each in total.args if each.kind == "mul" and len(each.args) == 2]
+    return [
+        atom
+        for pair in pairs
+        if pair[0] != pair[1] and pair[::-1] in taken and all(_is_open_capital(each, known) for each in pair)
+        for atom in pair
+    ]
 
 
 def carriers(node: Node, known: dict[str, Shape]) -> list[Node]:

@@ -12,11 +12,12 @@ from derivata.verify.document.screen.calculus import NoValue, Value, magnitude
 from derivata.verify.document.screen.evaluation import ORDERS, Allowance, Sample
 from derivata.verify.document.screen.functions import ShapeError, is_array
 from derivata.verify.document.screen.interpretation import Interpretation, Options
+from derivata.verify.document.screen.kinds import inferred_shapes
 from derivata.verify.document.screen.rules import Rule
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.document.task import Task
 from derivata.verify.language.tree import Node, operation
-from derivata.verify.reading.latex.shapes import MATRIX
+from derivata.verify.reading.latex.shapes import MATRIX, NUMBER, Shape
 
 Sides = tuple[Node, Node]
 
@@ -44,6 +45,7 @@ class Attempt:
         self.relation = task.relation if task.relation in ORDERS else "=="
         self.misshapen = False
         self._samples: dict[tuple[Sampling, int], Sample] = {}
+        self._agreed: dict[Sampling, bool | None] = {}
 
     def rewritten(self, sides: Sides) -> Sides:
         for rule in self.rules:
@@ -82,7 +84,23 @@ class Attempt:
     @cached_property
     def meaning(self) -> Interpretation:
         self.allowance.left -= 5 * sum(side.size for side in self.sides)
-        return Interpretation(self.sides, self.task.usage.shapes, self.options, self.task.declared)
+        return Interpretation(self.sides, self.written, self._known_shapes, self.options, self.task.declared)
+
+    @property
+    def _known_shapes(self) -> dict[str, Shape]:
+        usage = self.task.usage
+        return dict.fromkeys(usage.matrices, MATRIX) if self.options.local_shapes else usage.shapes
+
+    @property
+    def confuses_letters(self) -> bool:
+        """Whether an equation from another topic puts a number in place of a vector or a matrix."""
+        far = [rule for rule in self.rules if not self.task.premises[rule.premise].near]
+        shapes = inferred_shapes(self.written, self._known_shapes) if far else {}
+        return any(
+            shape_of(rule.pattern, shapes) != NUMBER
+            and shape_of(rule.body, {**shapes, **self.meaning.shapes}) == NUMBER
+            for rule in far
+        )
 
     @cached_property
     def atoms(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -157,7 +175,13 @@ class Attempt:
 
     def agrees(self, sampling: Sampling, written: Sides | None = None, relation: str = "") -> bool | None:
         """Whether the relation holds at every sample. None if the sides have no values to compare."""
-        relation = relation or self.relation
+        if written or relation:
+            return self._compared(sampling, written, relation or self.relation)
+        if sampling not in self._agreed:  # A side with no value would cost as much again.
+            self._agreed[sampling] = self._compared(sampling, None, self.relation)
+        return self._agreed[sampling]
+
+    def _compared(self, sampling: Sampling, written: Sides | None, relation: str) -> bool | None:
         count = _SAMPLES_OF_AN_INEQUALITY if relation in ORDERS else SAMPLES if any(self.atoms) else 1
         try:
             outcomes = (_related(*pair, relation) for pair in islice(self.values(sampling, written), count))
@@ -170,7 +194,7 @@ class Attempt:
         """A reading and a sampling under which the step holds."""
         for attempt in self.readings():
             for sampling in attempt.samplings:
-                if attempt.agrees(sampling) and not attempt._vanishes(sampling):
+                if attempt.agrees(sampling) and not (attempt._vanishes(sampling) or attempt.confuses_letters):
                     return attempt, sampling
         return None
 

@@ -11,7 +11,7 @@ Value = Any  # A complex number or a two-dimensional array.
 Curve = Callable[[Any], Value]
 
 _STEP = 0.005
-_MOST_TERMS = 150
+_MOST_TERMS = 260  # Enough for powers of 1 - p at the least p that is drawn.
 _NEGLIGIBLE = 1e-10
 _NODES = [place / 7 for place in range(-22, 23)]
 
@@ -39,7 +39,7 @@ def derivative(shifted: Curve, order: int) -> Value:
     return (16 * (right + left - 2 * centre) - (far_right + far_left - 2 * centre)) / (12 * _STEP**2)
 
 
-def integral(integrand: Curve, low: complex, high: complex) -> Value:
+def integral(integrand: Curve, low: complex, high: complex, may_split: bool = True) -> Value:
     """By double-exponential rules, which bear singular ends. Every other node gives the estimate of error."""
     if math.isinf(low.real):
         mirrored = integral(lambda x: integrand(-x), 0.0 if math.isinf(high.real) else -high, -low.real)
@@ -59,7 +59,11 @@ def integral(integrand: Curve, low: complex, high: complex) -> Value:
             )
     total, scale = sum(terms), sum(map(magnitude, terms))
     if magnitude(total - 2 * sum(terms[::2])) > 3e-3 * scale or magnitude(terms[-1]) > 1e-6 * scale:
-        raise NoValue("the quadrature does not settle")
+        if may_split and not math.isinf(high.real):  # A few waves need more nodes.
+            ends = [low + (high - low) * third / 3 for third in range(4)]
+            total = sum(integral(integrand, start, end, False) for start, end in pairwise(ends))
+        else:
+            raise NoValue("the quadrature does not settle")
     return 0 * total if magnitude(total) < 1e-7 * scale else total
 
 

@@ -24,7 +24,7 @@ from derivata.verify.document.screen.functions import (
     total,
     whole,
 )
-from derivata.verify.document.screen.interpretation import SIZE, Interpretation
+from derivata.verify.document.screen.interpretation import SHORT, SIZE, Interpretation
 from derivata.verify.document.screen.sampling import Sampling, draws, smooth_value, structured
 from derivata.verify.language.tree import Node
 from derivata.verify.reading.latex.shapes import MATRIX, NUMBER
@@ -171,13 +171,17 @@ class Sample:
         decay = cmath.exp(-((arguments[0] / 6) ** 4)) if self._decays and indices_of(atom) else 1
         if shape == NUMBER:
             share = smooth_value(name, seed, arguments)
+            if name == SHORT.value:
+                return 2.0
             if name in meaning.integers or self._declared.is_integer(atom):
                 first = 3 if name == SIZE.value else 4 if name in meaning.lengths else 1
                 return float(first + int(share.real * (3 if first == 1 else 1.999)))
             usual = Sampling().interval if name in meaning.weights else self._sampling.interval
             low, high = self._declared.interval(atom, *usual)
             return (low + (high - low) * share) * decay * self._phase(atom, 1)[0]
-        sizes = self._declared.sizes(atom) or [meaning.size if several else None for several in shape]
+        sizes = self._declared.sizes(atom) or [
+            size if several else None for size, several in zip(meaning.sizes(atom), shape, strict=True)
+        ]
         rows, columns = (whole(self._value(size, self._outermost)) if size else 1 for size in sizes)
         self._allowance.left -= rows * columns
         if arguments:

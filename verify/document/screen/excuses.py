@@ -4,19 +4,25 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
+from derivata.verify.document.notation.shapes import Shapes, shape_of
 from derivata.verify.document.notation.terms import SET, families, is_zero
-from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.attempts import SAMPLES, Attempt, Sides
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.nearness import NearMiss
 from derivata.verify.document.screen.rules import ZERO, Rule
 from derivata.verify.document.screen.sampling import Sampling
 from derivata.verify.document.task import Premise
-from derivata.verify.language.tree import Node, operation
+from derivata.verify.language.tree import Node, call, operation
+from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
 from derivata.verify.repair.edits import node_at
 
 _SPECIAL = (Sampling(), Sampling("large"), Sampling("small", "positive definite"))
 _ORTHOGONAL = frozenset("OQU")  # The usual letters for one.
+_UNIT_VECTORS = frozenset("enu")
+_PROJECTIONS = ("P", "Pi", "P_bold")
 _ARBITRARY_CONSTANT = re.compile(r"(C|c|const|constant|cst)(_prime)*(/1/)?")
 _LONG_FORMULA = 10  # Nodes.
 _ROUNDING = 0.02  # A relative gap that rounded inputs may leave in a sum with decimals.
@@ -27,18 +33,28 @@ def holds_another_way(attempt: Attempt, readings: Sequence[Attempt]) -> bool:
     orthogonal = attempt.task.usage.orthogonal or any(
         atom.value[0] in _ORTHOGONAL for atom in attempt.free_atoms()
     )
-    samplings = (*_SPECIAL, *[Sampling("small", "orthogonal")] * orthogonal)
+    samplings: tuple[Sampling, ...] = (*_SPECIAL, *[Sampling("small", "orthogonal")] * orthogonal)
+    if attempt.task.usage.projects or any(atom.value in _PROJECTIONS for atom in attempt.free_atoms()):
+        samplings += (Sampling("small", "projection"),)
     for reading in readings:
         other = attempt.of(reading.written)
-        for each in (*other.readings(), other.under(replace(other.options, local_shapes=True))):
+        for each in (*other.readings(), other.under(replace(other.options, local_shapes=True, square=True))):
             if any(each.agrees(sampling) for sampling in samplings):
                 return True
-    return _absorbed(attempt) or _within_rounding(attempt)
+    return _absorbed(attempt) or _holds_for_unit_vectors(attempt) or _within_rounding(attempt)
+
+
+def _holds_for_unit_vectors(attempt: Attempt) -> bool:
+    vectors = [atom for atom in attempt.free_atoms() if shape_of(atom, attempt.meaning.shapes) == COLUMN]
+    units = [atom for atom in vectors if "_hat" in atom.value or atom.value[0] in _UNIT_VECTORS]
+    for atom in units:
+        attempt = attempt.with_rule(Rule(0, atom, operation("div", atom, call("norm", atom, at=0))))
+    return bool(units and attempt.agrees(Sampling()))
 
 
 def _absorbed(attempt: Attempt) -> bool:
     """An arbitrary constant may change from one side to the other."""
-    constants = [atom for atom in attempt.free_atoms() if _ARBITRARY_CONSTANT.fullmatch(atom.value)]
+    constants = [atom for atom in attempt.free_atoms() if _is_arbitrary(atom, attempt)]
     if not constants or (
         len(constants) > 1 and all(atom.value[0] == "c" and atom.args for atom in constants)
     ):
@@ -46,6 +62,15 @@ def _absorbed(attempt: Attempt) -> bool:
     for atom in constants:
         attempt = attempt.with_rule(Rule(0, atom, ZERO))
     return bool(attempt.agrees(Sampling()))
+
+
+def _is_arbitrary(atom: Node, attempt: Attempt) -> bool:
+    """The c of a, b and c is a coefficient, and so are c_n and a matrix C."""
+    is_matrix = shape_of(atom, attempt.meaning.shapes) == MATRIX
+    is_third = atom.value == "c" and {"a", "b"} <= attempt.occurrences.keys()
+    return bool(_ARBITRARY_CONSTANT.fullmatch(atom.value)) and not (
+        is_third or is_matrix or families(*atom.args)
+    )
 
 
 def _within_rounding(attempt: Attempt) -> bool:
@@ -69,15 +94,43 @@ def is_constrained(attempt: Attempt) -> bool:
 
 def is_coincidence(miss: NearMiss) -> bool:
     """Whether an edit that makes a step hold is no sign that the author meant it."""
-    return _is_repetition(miss) or _only_cancels(miss) or _rests_on_zero(miss)
+    return _is_repetition(miss) or _is_another_case(miss) or _only_cancels(miss) or _rests_on_zero(miss)
 
 
 def _is_repetition(miss: NearMiss) -> bool:
     """A condition is one edit from having two sides alike, and a second case from repeating the first."""
-    attempt, mended = miss.attempt, set(map(_outline, miss.mended))
+    attempt = miss.attempt
+    outline = partial(_outline, attempt.meaning.shapes if miss.edit.kind == "order" else None)
+    mended = set(map(outline, miss.mended))
     premises = [attempt.task.premises[place] for place in attempt.uses]
-    repeated = [each for each in premises if {_outline(each.left), _outline(each.right)} == mended]
+    repeated = [each for each in premises if {outline(each.left), outline(each.right)} == mended]
     return len(mended) == 1 or not all(_is_restated(each, miss) for each in repeated)
+
+
+def _is_another_case(miss: NearMiss) -> bool:
+    """An earlier formula for a name may come back for something else.
+
+    It then has another letter in another topic, one more term or, if it is short, another coefficient.
+    """
+    task, (name, formula) = miss.attempt.task, miss.attempt.written
+    earlier = [task.premises[place] for place in miss.attempt.uses]
+    formulas = [each.right for each in earlier if each.left == name and not each.is_at_hand]
+    if miss.edit.kind == "symbol" and any(each.left == name and not each.near for each in earlier):
+        return True
+    if formula.kind == "add" and any(each in formula.args for each in formulas):
+        return True
+    return (
+        not task.continues
+        and formula.size < _LONG_FORMULA
+        and any(_without_numbers(each) == _without_numbers(formula) != [] for each in formulas)
+    )
+
+
+def _without_numbers(term: Node) -> list[Node]:
+    """The factors of a term that hold letters."""
+    if term.kind == "div" and not families(term.args[1]):
+        return _without_numbers(term.args[0])
+    return [factor for factor in (term.args if term.kind == "mul" else [term]) if families(factor)]
 
 
 def _is_restated(premise: Premise, miss: NearMiss) -> bool:
@@ -95,8 +148,11 @@ def _only_cancels(miss: NearMiss) -> bool:
     if edit.kind not in ("factor", "exponent"):
         return False
     own = attempt.unmatched & attempt.atoms[miss.side]
+    if own and edit.kind == "factor" and not families(attempt.written[1 - miss.side]):
+        own |= families(attempt.written[miss.side])  # Against a number, any letter may be the unknown.
     if edit.kind == "factor" and edit.old in edit.new.args:
-        return bool(families(edit.new.args[edit.new.kind == "div"]) & own)
+        factor = edit.new.args[edit.new.kind == "div"]
+        return bool(families(factor) & own) or 0 in _largest(miss, (factor, factor))
     return is_zero(edit.new) or bool(families(edit.old) & own)
 
 
@@ -106,19 +162,32 @@ def _rests_on_zero(miss: NearMiss) -> bool:
     if any(map(is_zero, attempt.written)):
         within = node_at(miss.edit.original, miss.edit.path[:-1])
         return miss.edit.kind != "sign" or within.kind != "add"
-    values = list(next(attempt.values(miss.sampling, miss.mended)))
-    if attempt.rules:
-        with suppress(NoValue):
-            values += next(attempt.values(miss.sampling))
-    return min(map(magnitude, values)) == 0
+    return 0 in _largest(miss, miss.mended) or (bool(attempt.rules) and 0 in _largest(miss, attempt.written))
 
 
-def _outline(node: Node) -> object:
-    """The same for trees that differ only in the order and grouping of terms and factors."""
+def _largest(miss: NearMiss, sides: Sides) -> list[float]:
+    """The size of each side over the samples, if they have values."""
+    with suppress(NoValue):
+        pairs = islice(miss.attempt.values(miss.sampling, sides), SAMPLES)
+        return [max(map(magnitude, values)) for values in zip(*pairs, strict=True)]
+    return []
+
+
+def _outline(shapes: Shapes | None, node: Node) -> object:
+    """The same for trees that differ only in the order and grouping of terms and factors.
+
+    With `shapes`, the order of matrices counts.
+    """
     if node.kind == "pow" and node.args[1].integer() == 2:
-        return _outline(operation("mul", node.args[0], node.args[0]))
+        return _outline(shapes, operation("mul", node.args[0], node.args[0]))
+    parts = [_outline(shapes, arg) for arg in node.args]
+    if (
+        shapes is not None
+        and node.kind == "mul"
+        and sum(shape_of(arg, shapes) != NUMBER for arg in node.args) > 1
+    ):
+        return "ordered", tuple(parts)
     if node.kind in ("add", "mul"):
-        parts = [_outline(arg) for arg in node.args]
         flat = [each for part in parts for each in (part[1] if part[0] == node.kind else [part])]  # type: ignore[index]
         return node.kind, tuple(sorted(flat, key=repr))
-    return node.kind + node.value, tuple(map(_outline, node.args))
+    return node.kind + node.value, tuple(parts)

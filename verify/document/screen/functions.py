@@ -174,6 +174,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "ones": lambda rows, columns: np.ones((whole(rows), whole(columns))),
     "kron": lambda left, right: np.kron(_array(left), _array(right)),
     "hadamard_product": lambda left, right: _array(left) * _array(right),
+    "cross": lambda left, right: np.cross(_array(left), _array(right), axis=0),
     "dot": _dot,
     "norm": _norm,
     "Entry": _entry,

@@ -28,10 +28,12 @@ from derivata.verify.document.notation.terms import (
 from derivata.verify.document.screen.densities import by_joint_densities, is_density
 from derivata.verify.document.screen.dependence import dependence, random_families
 from derivata.verify.document.screen.kinds import inferred_shapes
+from derivata.verify.document.screen.sizes import Axis, axes_of, short_axes
 from derivata.verify.language.tree import Node, call, number, operation
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
 
 SIZE = symbol("n_")
+SHORT = symbol("k_")  # The lesser size of a matrix that is not square.
 _SUMS = ("Sum", "Product", "MaxOver", "MinOver")
 _COUNTERS = frozenset("nmkjN")
 Outcomes = tuple[tuple[str, Node], ...]  # Random families, each with the index of its outcomes.
@@ -43,22 +45,30 @@ class Options:
 
     integrals: Literal["region", "antiderivative", "line"] = "region"  # What one without limits means.
     variable: int = 0  # Which of the likely variables a prime differentiates by.
-    imaginary: bool = True  # Whether an i that is no index is the imaginary unit.
+    imaginary: bool = True  # Whether an i that is no index, or an engineer's j, is the imaginary unit.
     densities: bool = False  # Whether p(x | y) is p(x, y)/p(y), and not a function of its own.
     local_shapes: bool = False  # Whether only the step itself says what is a matrix.
+    square: bool = False  # Whether even the X of (X^T X)^-1 is square.
 
 
 class Interpretation:
     """One meaning for all the atoms of a step. Edits of the step keep it, and share its work."""
 
     def __init__(
-        self, sides: Sequence[Node], shapes: Shapes, options: Options, declared: Declarations
+        self,
+        sides: Sequence[Node],
+        written: Sequence[Node],
+        shapes: Shapes,
+        options: Options,
+        declared: Declarations,
     ) -> None:
+        """`written` has the sides before any premise was put in."""
+        self._written = written
         self.sides, self.options, self._declared = sides, options, declared
         self._nodes = [node for side in sides for node in side.walk()]
         self._atoms = [atom for side in sides for atom in free_atoms(side)]
         self._symbols = {atom.value for atom in self._atoms if atom.kind == "symbol"}
-        self.shapes = inferred_shapes(sides, {} if options.local_shapes else shapes)
+        self.shapes = inferred_shapes(sides, shapes)
         self.weights: set[str] = set()  # Families that are positive whatever the region.
         self._lowered: dict[object, tuple[Node, Node]] = {}
 
@@ -112,13 +122,24 @@ class Interpretation:
             if node.kind == "pow" and shape_of(node, self.shapes) == MATRIX
             for atom in free_atoms(node.args[1])
         }
-        return self.indices | (names - self._varied) | {SIZE.value}
+        return self.indices | (names - self._varied) | {SIZE.value, SHORT.value}
 
     @cached_property
     def complex(self) -> frozenset[str]:
         """What has its real part taken, or its conjugate, with no i in sight."""
         parts = [families(node.args[0]) for node in self._calls("re", "im", "conjugate", "arg", "adjoint")]
-        return frozenset(name for names in parts if "i" not in names for name in names) - self.integers
+        return frozenset(name for names in parts if self.unit not in names for name in names) - self.integers
+
+    @cached_property
+    def unit(self) -> str:
+        """The letter that may be the imaginary unit. It is j only in an exponential or beside omega."""
+        if "i" in self._symbols - self.indices or "j" not in self._symbols - self.indices:
+            return "i"
+        products = [families(node) for node in self._nodes if node.kind == "mul"]
+        phases = [families(node) for node in self._calls("exp")] + [
+            each for each in products if "omega" in each
+        ]
+        return "j" if any("j" in names for names in phases) else "i"
 
     @cached_property
     def _varied(self) -> frozenset[str]:
@@ -135,11 +156,23 @@ class Interpretation:
         for matrix in self._calls("Matrix"):
             rows = matrix.args[0].args
             return number(len(rows) if len(rows) > 1 else len(rows[0].args))
+        if self._calls("cross"):
+            return number(3)
         if self._declared_sizes:
             return self._declared_sizes[0]
         if any(self._owner(atom) for atom in self._atoms):
             return next((span.args[-1] for span in self._spans if span.args[-1].kind == "symbol"), SIZE)
         return SIZE
+
+    def sizes(self, node: Node) -> list[Node]:
+        """The rows and the columns of an atom or an identity matrix, where it has several."""
+        return [SHORT if axis in self._short else self.size for axis in axes_of(node)]
+
+    @cached_property
+    def _short(self) -> frozenset[Axis]:
+        inverts = any(node.kind == "pow" and node.args[0].kind == "mul" for node in self._nodes)
+        is_open = inverts and not self.options.square and self.size == SIZE
+        return short_axes(self.sides, self.shapes) if is_open else frozenset()
 
     @cached_property
     def variables(self) -> list[Node]:
@@ -160,7 +193,7 @@ class Interpretation:
             found.append(Options(variable=1))
         if any(is_density(atom) and "|" in atom.value for atom in self._atoms):
             found.append(Options(densities=True))
-        if "i" in self._symbols - self.indices:
+        if self.unit in self._symbols - self.indices:
             found.append(Options(imaginary=False))
         return found
 
@@ -174,6 +207,13 @@ class Interpretation:
     @cached_property
     def _dependence(self) -> Mapping[str, tuple[Node, ...]]:
         derivatives = self._calls("Derivative", "prime", "dotted")
+        # What the author differentiates still varies when a premise has replaced its derivative.
+        written = [node for side in self._written for node in side.walk()]
+        derivatives += [
+            node
+            for node in written
+            if node.is_call("Derivative", "prime", "dotted") and is_atom(node.args[0])
+        ]
         return dependence(
             (node.args[0], variable)
             for node in derivatives
@@ -246,10 +286,10 @@ class Interpretation:
             return call("det" if shape == MATRIX else "norm", *lowered.args, at=node.at)
         if node.is_call("ones") and not node.args:
             return call("ones", self.size, number(1), at=node.at)
-        return call("eye", self.size, at=node.at) if node.is_call("eye") else lowered
+        return call("eye", self.sizes(node)[0], at=node.at) if node.is_call("eye") else lowered
 
     def _atom(self, atom: Node, outcomes: Outcomes) -> Node:
-        if atom.value == "i" and self.options.imaginary and "i" not in self.indices:
+        if atom.value == self.unit and self.options.imaginary and self.unit not in self.indices:
             return Node("constant", "I")
         if self.options.densities and is_density(atom):
             return self.lower(by_joint_densities(atom), outcomes)

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from derivata.verify.document.notation.shapes import Shapes, known_shape, shape_of
 from derivata.verify.document.notation.terms import free_atoms, is_atom, name_of, stem_of, variable_of
-from derivata.verify.document.notation.usage import carriers, evident_shapes, usual_shape
+from derivata.verify.document.notation.usage import COUNTS, carriers, evident_shapes, usual_shape
 from derivata.verify.language.tree import Node
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER, Shape
 
 _ROUNDS = 4
-_SCALAR_CAPITALS = frozenset("NT")
 
 
 def inferred_shapes(sides: Sequence[Node], known: Shapes) -> dict[str, Shape]:
@@ -55,7 +54,7 @@ def _is_open_capital(node: Node, shapes: dict[str, Shape]) -> bool:
     """A bare capital before a vector is a matrix, unless it is a usual name of a count."""
     if node.kind != "symbol" or known_shape(node, shapes) is not None or node.value != stem_of(node.value):
         return False
-    return usual_shape(node) == MATRIX and name_of(node) not in _SCALAR_CAPITALS
+    return usual_shape(node) == MATRIX and name_of(node) not in COUNTS
 
 
 def _completing(product: Node, shapes: dict[str, Shape]) -> Iterator[tuple[Node, Shape]]:

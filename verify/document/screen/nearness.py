@@ -134,6 +134,12 @@ def _is_confusable(old: Node, new: Node, attempt: Attempt) -> bool:
         return False  # u_xy and u_yx are one.
     if old.value != new.value and old.args == new.args and _unstyled(old) == _unstyled(new):
         return False  # That is a slip of the pen, which no reader takes for another quantity.
+    if (
+        attempt.task.usage.quantum
+        and name_of(old).removesuffix("_star") == name_of(new).removesuffix("_star")
+        and old.args == new.args
+    ):
+        return False  # The star is a conjugate, which was read as a label.
     if stem_of(name_of(old)) == stem_of(name_of(new)):
         if any(arg.kind == "mul" and len(families(arg)) > 1 for arg in {*old.args} ^ {*new.args}):
             return False

@@ -1,13 +1,16 @@
 """Search the other equations for a few under which a step holds."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.screen.attempts import Attempt
+from derivata.verify.document.screen.kinds import inferred_shapes
 from derivata.verify.document.screen.rules import Rule, rules_of
 from derivata.verify.document.task import Premise, Task
 from derivata.verify.language.tree import ReadingError
+from derivata.verify.reading.latex.shapes import NUMBER
 
 _WHILE_SEARCHING = 0.3  # An unexplained atom counts for less then, since the next premise may explain it.
 _MOST_RULES = 6
@@ -45,13 +48,23 @@ def _rules(task: Task) -> list[Rule]:
                 premise.right,
                 solves=premise.near and not (premise.same_chain or premise.standard),
             )
-            rules += [rule for rule in found if _is_usable(rule, premise)]
+            rules += [rule for rule in _well_shaped(found, premise, task) if _is_usable(rule, premise)]
     return rules
+
+
+def _well_shaped(rules: Iterable[Rule], premise: Premise, task: Task) -> Iterator[Rule]:
+    """An equation between vectors or matrices is not solved for a number."""
+    shapes = inferred_shapes((premise.left, premise.right), task.usage.shapes)
+    return (
+        rule
+        for rule in rules
+        if rule.defines or shape_of(rule.pattern, shapes) != NUMBER or shape_of(rule.body, shapes) == NUMBER
+    )
 
 
 def _is_usable(rule: Rule, premise: Premise) -> bool:
     """A value from another example proves nothing here, and a chain lends only the name that opened it."""
-    if premise.same_chain:
+    if premise.same_chain or premise.standard:
         return bool(rule.parameters) or rule.pattern.kind == "index" or rule.pattern == premise.left
     return premise.near or not rule.is_value
 

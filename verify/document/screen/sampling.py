@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 Region = Literal["real", "positive", "small", "large"]
-Structure = Literal["general", "positive definite", "orthogonal", "diagonal"]
+Structure = Literal["general", "positive definite", "orthogonal", "diagonal", "projection"]
 
 # Where numbers are drawn. `small` keeps 1 - p - q positive, and lets power series converge quickly.
 _INTERVALS: dict[Region, tuple[float, float]] = {
@@ -63,6 +63,9 @@ def structured(entries: np.ndarray, structure: str) -> np.ndarray:
     match structure:
         case "orthogonal":
             return np.linalg.qr(centred)[0]
+        case "projection":
+            basis = np.linalg.qr(centred)[0][:, 1:]
+            return basis @ basis.T
         case "diagonal":
             return np.diag(np.diag(entries) + 0.5)
         case "stochastic":

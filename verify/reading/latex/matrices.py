@@ -36,8 +36,19 @@ def transposed(cursor: Cursor, base: Node, script: Items) -> Node | None:
 
 
 def dotted(cursor: Cursor, factors: list[Node], sign: Item) -> list[Node]:
-    """The factors of a term with the one after a dot, which between two vectors is their inner product."""
-    following = cursor.signed()
+    """The factors of a term with the one after a dot, which between two vectors is their inner product.
+
+    A cross between them is their cross product.
+    """
+    last, following = factors[-1], cursor.signed()
+    if cursor.text.startswith((r"\times", "×"), sign.at) and cursor.shape(following) == COLUMN:
+        if last.is_call("dot") and not last.end:  # A triple product with no brackets.
+            return [
+                *factors[:-1],
+                last.with_args(last.args[0], call("cross", last.args[1], following, at=sign.at)),
+            ]
+        if cursor.shape(last) == COLUMN:
+            return [*factors[:-1], call("cross", last, following, at=sign.at)]
     if sign.text == r"\cdot" and cursor.shape(factors[-1]) == COLUMN == cursor.shape(following):
         return [*factors[:-1], call("dot", factors[-1], following, at=sign.at)]
     return [*factors, following]

@@ -10,7 +10,7 @@ COLUMN: Shape = (True, False)
 MATRIX: Shape = (True, True)
 
 _LIKE_THE_FIRST: tuple[str, ...] = ("Sum", "Product", "Integral", "Limit", "Subs", "E", "hadamard_product")
-_LIKE_THE_FIRST += ("conjugate", "exp", "re", "im", "Either")
+_LIKE_THE_FIRST += ("conjugate", "exp", "re", "im", "Either", "cross")
 
 
 def shape_of(node: Node, known: Callable[[Node], Shape | None]) -> Shape:
