@@ -112,6 +112,19 @@ def test_markdown(name, write):
     assert [(step.status, step.place.line) for step in check(write(name, MARKDOWN)).steps] == [("slip", 11)]
 
 
+def test_quarto_includes_are_followed(write):
+    write("_part.qmd", "Thus\n$$ c^2 - a^2 = 2a^2 $$\n")
+    main = "Let $c = 2a$.\n\n{{< include _part.qmd >}}\n{{< include _absent.qmd >}}\n"
+    document = check(write("notes.qmd", main))
+    assert [str(step.place) for step in document.slips] == ["_part.qmd:2:14"]
+    assert [notice.place.line for notice in document.notices] == [4]
+
+
+def test_an_open_brace_does_not_hide_a_display(write):
+    (step,) = check(write("paper.tex", r"So \[ \frac{a}{b = c \]")).steps
+    assert (step.status, step.reason) == ("unchecked", "a brace in it is never closed")
+
+
 def test_a_notebook_is_placed_by_the_lines_of_its_json(write):
     cells = [
         {"cell_type": "code", "source": ["'$$1 + 1 = 3$$'"], "outputs": []},

@@ -137,7 +137,7 @@ class Context:
             own = prose.stance_of(entry.before, stance)
             if formula.display:
                 stance = own
-            if formula.display and (fault := _fault(formula)):
+            if formula.display and (fault := _fault(formula) or _hidden(formula, self._chains[number])):
                 yield _whole(formula, Finding("unchecked", fault))
             elif entry.mark == "skip":
                 yield _whole(formula, Finding("unchecked", "skipped, as a comment asks"))
@@ -280,6 +280,12 @@ def _subject(head: Expression | ReadingError) -> tuple[Node, ...]:
 def _fault(formula: Formula) -> str:
     too_long = len(formula.text) > MAX_CHARACTERS
     return formula.fault or f"it is longer than the limit of {MAX_CHARACTERS:,} characters" * too_long
+
+
+def _hidden(formula: Formula, found: Sequence[Chain]) -> str:
+    """An open brace may swallow the only relation of a display, which must not pass in silence."""
+    opened, closed = (len(re.findall(rf"(?<!\\)[{brace}]", formula.text)) for brace in "{}")
+    return "a brace in it is never closed" * (opened > closed and not any(chain.signs for chain in found))
 
 
 def _whole(formula: Formula, finding: Finding) -> Located:

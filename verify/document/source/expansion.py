@@ -7,6 +7,7 @@ from pathlib import Path
 from derivata.verify.document.results import Notice
 from derivata.verify.document.source.files import Source
 from derivata.verify.document.source.macros import DEFINERS, Macro, Template, filled, is_readable, snippet
+from derivata.verify.document.source.markdown import MARKDOWN_SUFFIXES, markdown_tokens
 from derivata.verify.document.source.packages import PACKAGES, STANDARD
 from derivata.verify.document.source.stream import Stream
 from derivata.verify.document.source.tokens import AT, Token, spelt, tokenize
@@ -234,7 +235,9 @@ class Expander(Stream):
         self._open.append(source)
         self._characters += len(source.text)
         end = source.text.find(stop) if stop and stop in source.text else None
-        self.push([*tokenize(source, end=end), token._replace(text=_END_OF_FILE, primitive=False)])
+        is_markdown = path.suffix.lower() in MARKDOWN_SUFFIXES
+        tokens = markdown_tokens(source) if is_markdown else tokenize(source, end=end)
+        self.push([*tokens, token._replace(text=_END_OF_FILE, primitive=False)])
         self._floor = len(self.pending)
 
     def _end_input(self, token: Token) -> None:

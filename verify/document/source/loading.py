@@ -6,12 +6,12 @@ from pathlib import Path
 from derivata.verify.document.results import Notice
 from derivata.verify.document.source.expansion import Expander
 from derivata.verify.document.source.files import Source
-from derivata.verify.document.source.markdown import markdown_tokens, notebook_source
+from derivata.verify.document.source.markdown import MARKDOWN_SUFFIXES, markdown_tokens, notebook_source
 from derivata.verify.document.source.passages import Passage
 from derivata.verify.document.source.scanning import scan
 from derivata.verify.document.source.tokens import tokenize
 
-_MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+_MARKDOWN = (*MARKDOWN_SUFFIXES, ".ipynb")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from derivata.verify.document.source.files import Source
 from derivata.verify.document.source.tokens import Token, tokenize
 from derivata.verify.errors import InputError
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
 # Pandoc's rule tells mathematics from prices: no space inside either dollar, and no digit after the last.
 _INLINE = re.compile(
     r"""<!--\s*(?P<directive>derivata\s*:.*?)\s*--> | <!--.*?-->
@@ -17,6 +18,7 @@ _INLINE = re.compile(
       | \\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\}
       | \\(?:(?:re)?newcommand|def|DeclareMathOperator)[^\n]+)
       (?:\s*\{\#(?P<label>[\w:-]+)\})?
+    | \{\{<\s*include\s+(?P<included>[^\n>]+?)\s*>\}\}
     | @(?P<reference>eq[-:][\w-]+)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -65,6 +67,8 @@ def _running_text(source: Source, start: int, end: int) -> Iterator[Token]:
         start = found.end()
         if found["directive"]:
             yield from _made(source, *found.span(), "% " + found["directive"])
+        elif found["included"]:
+            yield from _made(source, *found.span(), r"\input", "{", found["included"], "}")
         elif found["reference"]:
             yield from _made(source, *found.span(), r"\ref", "{", found["reference"], "}")
         elif found["tex"]:
