@@ -92,6 +92,7 @@ So \[ a^2 + b^2 \ge 2ab \]                                                      
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
 So \[ \sqrt{1 + x} \approx 1 + \frac{x}{2} \]                                   :: unchecked
 So \[ z = X^T X \mathbf{y} = X X^T \mathbf{y} \]                                :: unchecked
+Let $\hat a = \sqrt{\hbar} (\hat x + \hat p)$ and $\hat x = (\hat a + \hat b)/\sqrt{\hbar}$. So \[ (\hat a + \hat b)^2 = \hat a^2 + \hat b^2 + 2 \hat b \hat a \] :: unchecked
 For odd $n$ this gives \[ \frac{2}{n} (1 - (-1)^n) = \frac{4}{n} \]             :: unchecked
 For equal masses this gives \[ \frac{m_1 m_2}{m_1 + m_2} = \frac{m_1}{2} \]     :: unchecked
 Since $R$ is a projection, \[ s = z^T R^T R z = z^T R z \]                      :: unchecked

@@ -55,11 +55,8 @@ def _rules(task: Task) -> list[Rule]:
 def _well_shaped(rules: Iterable[Rule], premise: Premise, task: Task) -> Iterator[Rule]:
     """An equation between vectors or matrices is not solved for a number."""
     shapes = inferred_shapes((premise.left, premise.right), task.usage.shapes)
-    return (
-        rule
-        for rule in rules
-        if rule.defines or shape_of(rule.pattern, shapes) != NUMBER or shape_of(rule.body, shapes) == NUMBER
-    )
+    of_numbers = all(shape_of(side, shapes) == NUMBER for side in (premise.left, premise.right))
+    return (rule for rule in rules if of_numbers or rule.defines or shape_of(rule.pattern, shapes) != NUMBER)
 
 
 def _is_usable(rule: Rule, premise: Premise) -> bool:
