@@ -40,6 +40,9 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
         return None
     if any(attempt.agrees(Sampling()) for attempt in tried if attempt.has_been_evaluated):
         return None
+    alone = readings[0]
+    if not alone.unmatched and alone.agrees(Sampling()) is None and not alone.misshapen:
+        return None  # It may be an identity that floating point cannot evaluate.
     for base in islice(filter(_is_eligible, tried), _MOST_ATTEMPTS):
         for attempt in base.readings():
             failing = [each for each in attempt.samplings if attempt.agrees(each) is False]

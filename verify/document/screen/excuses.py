@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 
 from derivata.verify.document.notation.shapes import Shapes, shape_of
-from derivata.verify.document.notation.terms import SET, families, is_zero
+from derivata.verify.document.notation.terms import SET, families, is_name_like, is_zero
 from derivata.verify.document.screen.attempts import SAMPLES, Attempt, Sides
 from derivata.verify.document.screen.calculus import NoValue, magnitude
 from derivata.verify.document.screen.nearness import NearMiss
@@ -138,7 +138,13 @@ def _is_restated(premise: Premise, miss: NearMiss) -> bool:
     task, (name, formula) = miss.attempt.task, miss.mended
     if premise.standard or premise.declared:
         return True
-    again = miss.side == 1 and name == premise.left and premise.near and not premise.same_display
+    again = (
+        miss.side == 1
+        and is_name_like(name)
+        and name == premise.left
+        and premise.near
+        and not premise.same_display
+    )
     return again and task.stance == "derived" and miss.edit.kind != "symbol" and formula.size >= _LONG_FORMULA
 
 

@@ -108,7 +108,7 @@ def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
         return shape_of(edit.old, shapes) == shape_of(edit.new, shapes) and _is_confusable(
             edit.old, edit.new, attempt
         )
-    return edit.kind != "symbol" or edit.old.kind != "number"
+    return edit.kind != "symbol" or edit.old.kind not in ("number", "constant")
 
 
 def _may_go_missing(edit: Edit, attempt: Attempt) -> bool:
