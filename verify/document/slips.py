@@ -55,9 +55,16 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
 
 
 def _is_eligible(attempt: Attempt) -> bool:
-    if is_constrained(attempt) or attempt.confuses_letters:
+    if is_constrained(attempt) or attempt.confuses_letters or _tries_an_old_solution(attempt):
         return False
     return _is_elaborate(attempt) or (_is_presented_as_derived(attempt) and _is_likely(attempt))
+
+
+def _tries_an_old_solution(attempt: Attempt) -> bool:
+    """An equation with an unknown on both sides is not to be tested on another example's solution."""
+    task, shared = attempt.task, families(attempt.written[0]) & families(attempt.written[1])
+    far = [rule for rule in attempt.rules if not task.premises[rule.premise].near]
+    return not task.continues and any(rule.pattern.value in shared for rule in far)
 
 
 def _is_elaborate(attempt: Attempt) -> bool:
