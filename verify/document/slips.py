@@ -64,7 +64,7 @@ def _tries_an_old_solution(attempt: Attempt) -> bool:
     """An equation with an unknown on both sides is not to be tested on another example's solution."""
     task, shared = attempt.task, families(attempt.written[0]) & families(attempt.written[1])
     far = [rule for rule in attempt.rules if not task.premises[rule.premise].near]
-    return not task.continues and any(rule.pattern.value in shared for rule in far)
+    return not task.continues and any(families(rule.pattern) & shared - rule.parameters for rule in far)
 
 
 def _is_elaborate(attempt: Attempt) -> bool:
