@@ -22,6 +22,7 @@ class SpecialFunction:
     value: Callable[..., acb]
     meromorphic: Callable[..., bool] | None = None
     aliases: str = ""
+    by_quadrature: Callable[..., bool] | None = None  # Where Arb integrates numerically, which is slow.
 
 
 def _everywhere(*balls: acb) -> bool:
@@ -125,7 +126,10 @@ SPECIAL_FUNCTIONS: dict[str, SpecialFunction] = {
         "elliptic_rg carlson_rg CarlsonRG",
     ),
     "elliprj": SpecialFunction(
-        lambda x, y, z, p: acb.elliptic_rj(x, y, z, p), _right_half_plane, "elliptic_rj carlson_rj CarlsonRJ"
+        lambda x, y, z, p: acb.elliptic_rj(x, y, z, p),
+        _right_half_plane,
+        "elliptic_rj carlson_rj CarlsonRJ",
+        lambda *balls: not all(z.real >= 0 for z in balls),
     ),
     "hyperu": SpecialFunction(
         lambda a, b, z: z.hypgeom_u(a, b), _last_off_negative_axis, "hypgeom_u tricomi_u HypergeometricU"

@@ -47,6 +47,7 @@ def decided(row):
         ("atan(-I) == -I*oo", "as a limit"),
         ("gamma(0) == zoo", "as a limit"),
         ("log(0) == -oo", "as a limit"),
+        ("elliprc(0, -1) == -I*pi/2", "limit from above"),
         ("elliptic_k(1) == oo", "as a limit"),
         ("polygamma(n, -m) == zoo", "as a limit"),
         ("LambertW(0, m) == -oo | m > 0", "as a limit"),

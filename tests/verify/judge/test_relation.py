@@ -43,6 +43,9 @@ loggamma(z + 1) == loggamma(z) + log(z); z in complex
 LambertW(x*exp(x), -1) == x; x in (-oo, -1]
 floor(log(8)/log(2)) == 3
 tanh(x) < 1; x in real
+elliptic_pi(3, 1/2, 2) == Integral(1/((1 - 3*sin(t)**2)*sqrt(cos(2*t))), (t, 0, 1/2))
+stieltjes(0, 2*I) == -digamma(2*I)
+stieltjes(1, -1/2 + I) == stieltjes(1, 1/2 + I) + log(I - 1/2)/(I - 1/2)
 Sum(totient(n)/n**4, (n, 1, oo)) == zeta(3)/zeta(4)
 Sum(bernoulli(n, 0)*x**n/n!, (n, 0, oo)) == x/(exp(x) - 1); x in (0, 6)
 betainc(a, b, 0, 1) == beta(a, b); a b in complex

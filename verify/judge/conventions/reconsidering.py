@@ -29,6 +29,7 @@ from derivata.verify.judge.trees import (
 )
 from derivata.verify.judge.verdict import decide
 from derivata.verify.judge.work import SECOND, guarded
+from derivata.verify.language.special_functions import SPECIAL_CLASSES
 from derivata.verify.language.statement import Probability, Statement
 
 
@@ -97,6 +98,7 @@ def _other_readings(statement: Statement, witness: Witness) -> Iterator[tuple[st
         yield "a sum or a product with reversed limits as empty", changed(emptied)
     if "undefined" in (witness.left, witness.right):
         yield "0*log(0) as 0", changed(_with_zero_entropy)
+    yield "Carlson's RC on its cut as the limit from above", changed(_with_continued_rc)
     if any(domain.kind == "complex" for domain in statement.domains.values()):
         yield "a complex derivative as Wirtinger's", changed(partial(wirtinger, statement=statement))
     equations = [x for x in conjuncts(statement.hypotheses) if isinstance(x, sp.Eq)]
@@ -108,6 +110,16 @@ def _other_readings(statement: Statement, witness: Witness) -> Iterator[tuple[st
             "a derivative along the equations that are assumed",
             changed(partial(through, equations=equations)),
         )
+
+
+def _with_continued_rc(expr: sp.Basic) -> sp.Basic:
+    """RF(x, y, y) is RC(x, y) but at a negative y, where it is not the principal value."""
+    if not expr.has(SPECIAL_CLASSES["elliprc"]):
+        return expr
+    args = [_with_continued_rc(part) for part in expr.args]
+    if isinstance(expr, SPECIAL_CLASSES["elliprc"]):
+        return make(SPECIAL_CLASSES["elliprf"], *args, args[1])
+    return with_arguments(expr, args)
 
 
 def _with_zero_entropy(expr: sp.Basic) -> sp.Basic:

@@ -6,6 +6,8 @@ from flint import ctx
 
 from derivata.verify.judge.work import spend
 
+_MOST_QUADRATURE_BITS = 400
+
 
 @cache
 def _factors(bits: int) -> tuple[float, float, float]:
@@ -22,3 +24,10 @@ def spend_on_elementary(units: float) -> None:
 
 def spend_on_special(units: float) -> None:
     spend(units * _factors(ctx.prec)[2])
+
+
+def spend_on_quadrature() -> None:
+    """For a function that Arb integrates numerically, in one call that cannot be interrupted."""
+    if ctx.prec > _MOST_QUADRATURE_BITS:
+        raise NotImplementedError
+    spend(ctx.prec**2 // 2)

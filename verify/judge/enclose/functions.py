@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from derivata.verify.judge.enclose.arithmetic import ARITHMETIC
-from derivata.verify.judge.enclose.costs import spend_on_elementary, spend_on_special
+from derivata.verify.judge.enclose.costs import spend_on_elementary, spend_on_quadrature, spend_on_special
 from derivata.verify.judge.enclose.cuts import CUTS, Cut, beyond_one, nowhere
 from derivata.verify.judge.enclose.elementary import ELEMENTARY, NOT_HOLOMORPHIC
 from derivata.verify.judge.enclose.extended import leader
@@ -59,6 +59,8 @@ def _adopted(name: str, entry: SpecialFunction) -> Function:
     def value(*values: Value) -> Value:
         modest(*values)
         balls = [ball(x) for x in values]
+        if entry.by_quadrature and entry.by_quadrature(*balls):
+            spend_on_quadrature()
         try:
             return entry.value(*balls) if all(z.is_finite() for z in balls) else UNKNOWN
         except ValueError as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from flint import acb, arb, ctx, fmpq
 
+from derivata.verify.judge.enclose.costs import spend_on_quadrature
 from derivata.verify.judge.enclose.elementary import (
     I,
     power,
@@ -43,7 +44,6 @@ from derivata.verify.judge.enclose.values import (
     is_zero,
     log2,
 )
-from derivata.verify.judge.work import spend
 
 
 def _family(method: Callable[..., acb], bits: int = ORDER_BITS) -> Callable[..., Value]:
@@ -152,19 +152,24 @@ def _spherical(function: Callable[..., Value]) -> Callable[[Value, Value], Value
 
 def _elliptic_pi(n: Value, *rest: Value) -> Value:
     modest(n, *rest)
-    if not all(is_real(value) and ball(value).real < 1 for value in (n, rest[-1])):
-        # Arb integrates numerically here, and slowly. On the cuts, mpmath's conventions hold.
-        if ctx.prec > 400 or any(ball(x).imag.contains(0) and not ball(x).real < 1 for x in (n, rest[-1])):
-            raise NotImplementedError
-        spend(ctx.prec**2 // 2)
+    # Within a quarter turn, the path meets a singularity only if n or m times the squared sine reaches 1.
+    is_short = len(rest) == 2 and abs(ball(rest[0]).real) < arb.pi() / 2
+    reach = ball(rest[0]).sin() ** 2 if len(rest) == 2 else acb(1)
+    ends = [ball(x) * reach for x in (n, rest[-1])] + ([reach] if is_short else [ball(n), ball(rest[-1])])
+    if not all(z.real < 1 for z in ends):
+        if any(ball(x).imag.contains(0) and not ball(x).real < 1 for x in (n, rest[-1])):
+            raise NotImplementedError  # On the cuts, mpmath's conventions hold.
+        spend_on_quadrature()
     return acb.elliptic_pi(ball(n), ball(rest[0])) if len(rest) == 1 else acb.elliptic_pi_inc(n, *rest)
 
 
 def _stieltjes(index: Value, a: Value = ONE) -> Value:
     n = integer(index)
-    if n is None or n < 0 or not ball(a).real > 0:
+    if n is None or n < 0:
         raise NotImplementedError
-    modest(index, bits=8)
+    if is_pole(a):
+        raise Undefined("a Stieltjes constant is taken at a pole")
+    modest(index, ZERO if ball(a).real > 0 else a, bits=8)
     return acb.stieltjes(n, ball(a))
 
 

@@ -48,6 +48,8 @@ ROWS = [
     ("gcd(a, b)*lcm(a, b) == a*b | a, b: integer [0, oo)", "[0, => [-1,"),
     ("totient(a*b) == totient(a)*totient(b) | a, b: integer [1, oo) | gcd(a, b) == 1", "== 1 => <= 2"),
     ("totient(n) < n | n: integer [2, oo)", "[2, => [1,"),
+    ("2*gcd(a, 2) == 3 + (-1)**a | a: integer", "a, 2 => a, 4"),
+    ("lcm(2*a + 1, 2) == Abs(4*a + 2) | a: integer", "1, 2) => 1, 4)"),
     ("lcm(a, b) <= Abs(a*b) | a, b: integer", "<= => <"),
     ("gcd(a, b) <= Max(Abs(a), Abs(b)) | a, b: integer", "Max => Min"),
     ("chebyshevt(n, x) == cos(n*acos(x)) | n: integer; x: complex", "acos => asin"),

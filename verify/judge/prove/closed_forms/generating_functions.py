@@ -55,6 +55,11 @@ def _stieltjes(at: Region, z: Term, a: Term) -> Term | None:
     return F.zeta(1 - z, a) + 1 / z if at.right_half(a) and at.decide(Zero(z)) is False else None
 
 
+def _divisor_series(at: Region, s: Term, order: Term = ONE) -> Term | None:
+    converges = at.right_half(s - 1) and at.right_half(s - order - 1)
+    return F.zeta(s, 1) * F.zeta(s - order, 1) if converges else None
+
+
 # The sums over n >= 0 of f(n) z**n, and of f(n) z**n / n!.
 _ORDINARY: dict[str, Formula] = {
     "gegenbauer": _gegenbauer,
@@ -76,9 +81,7 @@ _EXPONENTIAL: dict[str, Formula] = {
 _DIRICHLET: dict[str, Formula] = {
     "mobius": lambda at, s: 1 / F.zeta(s, 1) if at.right_half(s - 1) else None,
     "totient": lambda at, s: F.zeta(s - 1, 1) / F.zeta(s, 1) if at.right_half(s - 2) else None,
-    "divisor_sigma": lambda at, s, a=ONE: (
-        F.zeta(s, 1) * F.zeta(s - a, 1) if at.right_half(s - 1) and at.right_half(s - a - 1) else None
-    ),
+    "divisor_sigma": _divisor_series,
 }
 
 

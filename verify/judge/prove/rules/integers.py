@@ -14,6 +14,7 @@ from derivata.verify.judge.prove.terms.translation import original
 
 _GOLDEN = (1 + sqrt(5)) / 2
 _LARGEST_INDEX = 2000
+_LARGEST_MODULUS = 8
 
 
 def _binet(sign: int, scale: Term) -> Rule:
@@ -55,6 +56,8 @@ def _gcd(at: Facts, a: Term, b: Term) -> Term | None:
             multiple = int(count) * rest
             if multiple != 0 and at.integer(multiple) and _height(x - multiple * y) < _height(x):
                 return F.gcd(x - multiple * y, y)
+        if y.is_Integer and y < _LARGEST_MODULUS:
+            at.undecided += [F.residues(k, y) for k in at.kinds if at.integer(k) and x.has(k)]
     return None
 
 
@@ -72,6 +75,8 @@ def _lcm(at: Facts, a: Term, b: Term) -> Term | None:
         return ZERO if 0 in (a, b) else sp.Integer(math.lcm(a.p, b.p))
     if 1 in (a, b) or cancelled(a - b) in (1, -1):
         return F.Abs(a * b)
+    if a.is_Integer or b.is_Integer:
+        return F.Abs(a * b) / F.gcd(a, b)
     return F.lcm(*sorted((-x if looks_negative(x) else x for x in (a, b)), key=_IN_ORDER))
 
 
@@ -89,7 +94,9 @@ def _totient(at: Facts, n: Term) -> Term | None:
     residue, rest = m.as_coeff_Add()
     if at.integer(cancelled(rest / p)):
         return (p - 1 if residue % p else p) * F.totient(m)
-    at.undecided += [F.residues(k, p) for k in at.kinds if at.integer(k) and n.has(k) and p < 8]
+    at.undecided += [
+        F.residues(k, p) for k in at.kinds if at.integer(k) and n.has(k) and p < _LARGEST_MODULUS
+    ]
     return None
 
 
