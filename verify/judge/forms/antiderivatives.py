@@ -10,6 +10,9 @@ from derivata.verify.judge.trees import names, one_at_a_time, parts, with_argume
 from derivata.verify.language.operators import Antiderivative
 from derivata.verify.language.statement import Statement
 
+_STEP_FUNCTIONS: tuple[type, ...] = (sp.sign, sp.Heaviside, sp.Piecewise, sp.KroneckerDelta, sp.arg, sp.atan2)
+_STEP_FUNCTIONS += (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+
 
 class _NotLinear(Exception):
     """The constant of integration does not vanish from the derivative."""
@@ -34,7 +37,18 @@ def judge_antiderivatives(statement: Statement, context: Context, judge: Judge) 
             "the claim depends on the constant of an indefinite integral; give the integral a range"
         )
     found = judge(asking(statement, left, "==", right), context)
-    return retold(found, f"after both sides are differentiated in {x}, ", f"these are the derivatives in {x}")
+    preface = f"after both sides are differentiated in {x}, "
+    if any(_may_jump(side, x) for side in sides):
+        # Derivatives that agree beside a jump say nothing of its height.
+        found = [item for item in found if not item.proof]
+        preface += "and leaving aside any jump, "
+    return retold(found, preface, f"these are the derivatives in {x}")
+
+
+def _may_jump(expr: sp.Basic, x: sp.Symbol) -> bool:
+    if _indefinite(expr) or x not in names(expr):
+        return False
+    return isinstance(expr, _STEP_FUNCTIONS) or any(_may_jump(arg, x) for arg in expr.args)
 
 
 def _indefinite(expr: sp.Basic) -> tuple[sp.Expr, sp.Symbol] | None:

@@ -37,6 +37,7 @@ def decided(text, **keys):
         ("Equivalent(Eq(p, 1/(1 + exp(-x))), Eq(x, log(p/(1 - p))))", HOLDS),
         ("Implies(x**2 < 0, x > 1)", ("undecided",)),
         ("Integral(x*exp(x), x) == x*exp(x) - Integral(exp(x), x)", ("proved",)),
+        ("Integral(x, x) == x**2/2 + sign(x - 3)", ("supported",)),
         ("2*Integral(1/x, x) == log(x**2) + y", HOLDS),
         ("Derivative(Integral(sin(x), x), x) == sin(x)", ("proved",)),
         ("exp(-x)*Integral(exp(x), x) == 1", ("undecided",)),
