@@ -115,8 +115,11 @@ def _multiplier_is_forced(law: sp.Expr) -> list[Statement]:
 
 def _entropy_is_squeezed(law: sp.Expr) -> list[Statement]:
     leading, rest = _in_root(law) * sp.sqrt(d), derived.REMAINDER * d
+    shifted, constant = phi + derived.SHIFT, derived.FERMI_CONSTANT
+    # With the square written out, what is left is a polynomial with no negative term.
+    square = (shifted * leading / 2 - constant) ** 2 / (constant * shifted)
     return [
-        _holds(derived.LOWER_BOUND, ">=", leading - rest),
+        _holds(derived.LOWER_BOUND, ">=", leading - rest + square),
         _holds(_upper_bound_at(derived.MULTIPLIER_LAW.expr), "<=", leading + rest),
     ]
 
