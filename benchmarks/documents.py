@@ -100,35 +100,28 @@ def checked(source: str, folder: Path) -> Run:
     return Run(seconds, peak, json.loads((folder / "results.json").read_text())["counts"]["slip"])
 
 
+def _twice(displays: int, folder: Path) -> tuple[Run, Run]:
+    """With an empty cache, and again after one slip is mended. Each is run once, since it takes long."""
+    first = checked(paper(displays), folder)
+    mended = checked(paper(displays).replace(r"- 6 x \cos", r"+ 6 x \cos"), folder)
+    slips = displays // SECTION_DISPLAYS
+    if (first.slips, mended.slips) != (slips, slips - 1):
+        raise RuntimeError(f"found {first.slips} and {mended.slips} slips, not {slips} and {slips - 1}")
+    return first, mended
+
+
 def rows() -> Iterator[Row]:
-    """Each run is made once, since it takes long and the next would find its cache."""
     with tempfile.TemporaryDirectory() as folder:
-        first = checked(paper(100), Path(folder, "short"))
-        mended = checked(paper(100).replace(r"- 6 x \cos", r"+ 6 x \cos"), Path(folder, "short"))
-        tenfold = checked(paper(1000), Path(folder, "long"))
-    if (first.slips, mended.slips, tenfold.slips) != (10, 9, 100):
-        raise RuntimeError(
-            f"found {first.slips}, {mended.slips} and {tenfold.slips} slips, not 10, 9 and 100"
-        )
-    short, gigabytes = f"100 displays {duration(first.seconds)}", first.peak_bytes / 1e9
-    yield Row("a paper, two cores", short, "", duration(first.seconds), "<= 60 s", first.seconds <= 60)
-    yield Row(
-        "peak memory, a paper",
-        f"100 displays {gigabytes:.2f} GB",
-        "",
-        f"{gigabytes:.2f} GB",
-        "< 1 GB",
-        gigabytes < 1,
-    )
-    ratio = tenfold.seconds / first.seconds
-    long = f"1,000 displays {duration(tenfold.seconds)}"
-    yield Row("time at ten times the displays", long, short, f"{ratio:.2f}x", "<= 12x", ratio <= 12)
-    ratio = mended.seconds / first.seconds
-    yield Row(
-        "rerun after one edit",
-        f"rerun {duration(mended.seconds)}",
-        short,
-        f"{ratio:.2f}x",
-        "<= 0.1x",
-        ratio <= 0.1,
-    )
+        runs = {displays: _twice(displays, Path(folder, str(displays))) for displays in (100, 1000)}
+    short, long = (first for first, _ in runs.values())
+    took = {
+        displays: f"{displays:,} displays {duration(first.seconds)}" for displays, (first, _) in runs.items()
+    }
+    yield Row("a paper, two cores", took[100], "", duration(short.seconds), "<= 60 s", short.seconds <= 60)
+    memory = f"{short.peak_bytes / 1e9:.2f} GB"
+    yield Row("peak memory, a paper", f"100 displays {memory}", "", memory, "< 1 GB", short.peak_bytes < 1e9)
+    ratio = long.seconds / short.seconds
+    yield Row("time at ten times the displays", took[1000], took[100], f"{ratio:.2f}x", "<= 12x", ratio <= 12)
+    for displays, (first, mended) in runs.items():
+        ratio, rerun = mended.seconds / first.seconds, f"rerun {duration(mended.seconds)}"
+        yield Row("rerun after one edit", rerun, took[displays], f"{ratio:.2f}x", "<= 0.1x", ratio <= 0.1)
