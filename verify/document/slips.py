@@ -8,7 +8,14 @@ from itertools import islice
 from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.printing import atom_latex
 from derivata.verify.document.notation.reader import read_side
-from derivata.verify.document.notation.terms import arguments_of, families, is_atom, is_name_like
+from derivata.verify.document.notation.terms import (
+    arguments_of,
+    families,
+    free_atoms,
+    is_atom,
+    is_name_like,
+    is_zero,
+)
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.densities import is_density
 from derivata.verify.document.screen.evaluation import ORDERS
@@ -57,14 +64,16 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
 def _is_eligible(attempt: Attempt) -> bool:
     if is_constrained(attempt) or attempt.confuses_letters or _tries_an_old_solution(attempt):
         return False
+    if any(is_zero(rule.body) and rule.pattern in attempt.written[1].walk() for rule in attempt.rules):
+        return False  # An author who still writes it on the right does not take it to be zero.
     return _is_elaborate(attempt) or (_is_presented_as_derived(attempt) and _is_likely(attempt))
 
 
 def _tries_an_old_solution(attempt: Attempt) -> bool:
     """An equation with an unknown on both sides is not to be tested on another example's solution."""
-    task, shared = attempt.task, families(attempt.written[0]) & families(attempt.written[1])
-    far = [rule for rule in attempt.rules if not task.premises[rule.premise].near]
-    return not task.continues and any(families(rule.pattern) & shared - rule.parameters for rule in far)
+    left, right = (set(free_atoms(side)) for side in attempt.written)
+    far = [rule for rule in attempt.rules if not attempt.task.premises[rule.premise].near]
+    return not attempt.task.continues and any(left & right & set(free_atoms(rule.pattern)) for rule in far)
 
 
 def _is_elaborate(attempt: Attempt) -> bool:

@@ -90,6 +90,7 @@ So \[ z = \lVert \bx + \mathbf{b} \lVert^2 = \|\bx\|^2 + 2 \bx^T \mathbf{b} + \|
 Let $a = \frac{1}{\pi} \int_{-\pi}^\pi f(t) \, dt$. So \[ z = \frac{1}{\pi} \int_{-\pi}^\pi f(t) \, dt = \frac{1}{\pi} \int_0^\pi \pi \, dt \] :: unchecked
 Let \[ a_{k+2} = \frac{a_k}{(k+2)(k+1)} \] Then \[ a_2 = \frac{a_0}{2} \]     :: holds
 \section{One} Let $y = e^{3x} + x e^{3x}$. \section{Two} Hence the equation is \[ y'' + 9y = 4y' \] :: unchecked
+In one case $u_2 = 0$. So \[ v = \alpha a + \beta b = \alpha a + \beta (u_2 - b) \] :: unchecked
 So \[ \sigma(-a) = 1 - \sigma(a) \]                                             :: holds
 So \[ a^2 + b^2 \ge 2ab \]                                                      :: holds
 We get \[ \frac{dy}{y} = x \, dx \]                                             :: unchecked
