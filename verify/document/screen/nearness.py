@@ -99,6 +99,8 @@ def _is_worth_trying(attempt: Attempt, edit: Edit) -> bool:
         is_number = any(arg.kind == "number" and arg is not edit.old for arg in edit.new.args)
         is_likely = is_number or (len(attempt.rules) <= 2 and _may_go_missing(edit, attempt))
         return len(edit.path) <= _DEEPEST_FACTOR and is_likely
+    if edit.kind == "order":  # An inner product is not written for an outer one where both fit.
+        return shape_of(edit.old, attempt.meaning.shapes) == shape_of(edit.new, attempt.meaning.shapes)
     if edit.kind == "symbol" and _swaps_random_variables(edit):
         return False
     if edit.kind == "index" and edit.new.args == edit.old.args[::-1] and edit.old.args:
