@@ -53,6 +53,7 @@ Take \[ (n + 2)(n + 1) c_{n+2} + c_n = 0 \] Hence \[ c_{n+2} = @\frac{c_n}{(n + 
 So \[ z = \sum_{k=1}^\infty k p (1 - p)^{k-1} = \frac{1}{p@} \]                 :: {} :: ^2
 So \[ z = \frac2L \int_0^L x \sin^2 \frac{n \pi x}{L} \, dx = \frac{L}{@} \]   :: 2 :: 4
 So \[ z = \int_0^\pi \sin(n t) \, dt = \frac{1 @ (-1)^n}{n} \]                  :: - :: +
+So \[ \frac{d}{dx} \left( x \sin(90 x) \right) = \sin(90 x) @ 90 x \cos(90 x) \] :: + :: -
 """
 
 NO_SLIPS = r"""

@@ -10,7 +10,8 @@ import numpy as np
 Value = Any  # A complex number or a two-dimensional array.
 Curve = Callable[[Any], Value]
 
-_STEP = 0.005
+_STEPS = (0.005, 0.0002)  # The second is for what varies fast, as sin(100 x) does.
+_CURVED = 3e-3  # A gap between the rules of second order, whose square is about the error of the result.
 _MOST_TERMS = 260  # Enough for powers of 1 - p at the least p that is drawn.
 _NEGLIGIBLE = 1e-10
 _NODES = [place / 7 for place in range(-22, 23)]
@@ -32,11 +33,16 @@ def derivative(shifted: Curve, order: int) -> Value:
         if order > 4:
             raise NoValue("the order is too high")
         return derivative(lambda outer: derivative(lambda inner: shifted(outer + inner), order - 2), 2)
-    far_left, left, right, far_right = (shifted(count * _STEP) for count in (-2, -1, 1, 2))
-    if order == 1:
-        return (8 * (right - left) - (far_right - far_left)) / (12 * _STEP)
-    centre = shifted(0.0)
-    return (16 * (right + left - 2 * centre) - (far_right + far_left - 2 * centre)) / (12 * _STEP**2)
+    for step in _STEPS:
+        far_left, left, right, far_right = (shifted(count * step) for count in (-2, -1, 1, 2))
+        if order == 1:
+            near, far = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
+        else:
+            centre = 2 * shifted(0.0)
+            near, far = (right + left - centre) / step**2, (far_right + far_left - centre) / (2 * step) ** 2
+        if magnitude(near - far) <= _CURVED * max(magnitude(near), 1):
+            break
+    return (4 * near - far) / 3
 
 
 def integral(integrand: Curve, low: complex, high: complex, may_split: bool = True) -> Value:
