@@ -1,4 +1,4 @@
-"""Findings kept between runs, under a digest of everything that they follow from.
+"""Findings and readings kept between runs, under a digest of everything that they follow from.
 
 The key holds the task, the settings, this program's source and the versions of its libraries. Nothing else
 enters a finding, so none can go stale.
@@ -6,10 +6,13 @@ enters a finding, so none can go stale.
 
 import hashlib
 import json
+import os
+import pickle
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, fields, is_dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,33 +21,28 @@ import platformdirs
 
 import derivata
 from derivata.verify.document.context.conventions import restricted
+from derivata.verify.document.context.readings import Kept
 from derivata.verify.document.task import Finding, Mending, Task
 from derivata.verify.judge.evidence import Witness
 from derivata.verify.judge.verdict import Decision
 
 _LIBRARIES = ("sympy", "mpmath", "python-flint", "z3-solver", "numpy", "scipy", "lark")
 _MOST_FINDINGS = 200_000
+_MOST_DOCUMENTS = 100
 
 
 class Cache:
     """The findings on some tasks. One that holds with no premise is kept whatever becomes of the premises."""
 
     def __init__(self, tasks: Sequence[Task], settings: object) -> None:
-        program = hashlib.sha256(repr((settings, [version(name) for name in _LIBRARIES])).encode())
-        for package in ("verify", "numerics", "derivations"):
-            paths = (Path(derivata.__file__).parent / package).rglob("*")
-            for path in sorted(path for path in paths if path.suffix in (".py", ".lark")):
-                program.update(path.read_bytes())
+        program = _program() + repr(settings).encode()
         alone = [
             replace(task, premises=(), usage=restricted(task.usage, f"{task.left} {task.right}"))
             for task in tasks
         ]
         texts: dict[int, str] = {}
         self.keys, others = (
-            [
-                hashlib.sha256(program.digest() + mark + _spelt(task, texts).encode()).hexdigest()
-                for task in each
-            ]
+            [hashlib.sha256(program + mark + _spelt(task, texts).encode()).hexdigest() for task in each]
             for mark, each in ((b"", tasks), (b"alone", alone))
         )
         self._alone = dict(zip(self.keys, others, strict=True))
@@ -71,6 +69,33 @@ class Cache:
             connection.execute(oldest, [_MOST_FINDINGS])
 
 
+def load_readings(document: Path) -> Kept:
+    """Those of the last run on this file, if it was by this very program."""
+    query = "SELECT readings FROM readings WHERE document = ? AND program = ?"
+    with suppress(OSError, sqlite3.Error, pickle.UnpicklingError, EOFError), _opened() as connection:
+        if row := connection.execute(query, [os.fsencode(document.resolve()), _program()]).fetchone():
+            return pickle.loads(row[0])
+    return {}
+
+
+def store_readings(document: Path, readings: Kept) -> None:
+    row = [os.fsencode(document.resolve()), _program(), pickle.dumps(readings)]
+    with suppress(OSError, sqlite3.Error), _opened() as connection:
+        connection.execute("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", row)
+        oldest = "DELETE FROM readings WHERE rowid <= (SELECT max(rowid) FROM readings) - ?"
+        connection.execute(oldest, [_MOST_DOCUMENTS])
+
+
+@cache
+def _program() -> bytes:
+    digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
+    for package in ("verify", "numerics", "derivations"):
+        paths = (Path(derivata.__file__).parent / package).rglob("*")
+        for path in sorted(path for path in paths if path.suffix in (".py", ".lark")):
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
 def _spelt(value: Any, texts: dict[int, str]) -> str:
     """The same text for equal values, in every process. `texts` keeps those of the trees that tasks share."""
     if is_dataclass(value):
@@ -92,6 +117,9 @@ def _opened() -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path)) as connection, connection:
             connection.execute("CREATE TABLE IF NOT EXISTS findings (key TEXT PRIMARY KEY, finding TEXT)")
+            connection.execute(
+                "CREATE TABLE IF NOT EXISTS readings (document PRIMARY KEY, program, readings)"
+            )
             yield connection
     except sqlite3.OperationalError:
         raise

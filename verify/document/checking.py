@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from derivata.verify.document.cache import Cache
+from derivata.verify.document.cache import Cache, load_readings, store_readings
 from derivata.verify.document.context.outline import outline
+from derivata.verify.document.context.readings import Readings
 from derivata.verify.document.context.steps import Context as Surroundings
 from derivata.verify.document.context.steps import Located
 from derivata.verify.document.results import CheckedDocument, Step, StepRepair
@@ -44,7 +45,10 @@ def check_document(
     if not 0 < timeout < math.inf:
         raise InputError(f"the time limit must be a positive number of seconds, not {timeout}")
     document = load(Path(path))
-    surroundings = Surroundings(outline(document.passages))
+    readings = Readings(load_readings(Path(path)) if cache else None)
+    surroundings = Surroundings(outline(document.passages), readings)
+    if cache:
+        store_readings(Path(path), readings.used)
     located = list(surroundings.steps())
     tasks = [each.work for each in located if isinstance(each.work, Task)]
     context = Context("quick", seed, seconds=_JUDGES_SHARE * timeout, strict=strict)

@@ -159,3 +159,15 @@ def test_the_example_has_two_slips():
     gradient, series = (slip.repairs[0].statement for slip in document.slips)
     assert gradient.endswith(r"\w - 2 X\T \y")
     assert series.endswith(r"(1 - \eta h)^{m}}{\eta h}")
+
+
+def test_a_kept_reading_does_not_outlive_an_edit_that_changes_it(tmp_path):
+    path, step = tmp_path / "paper.tex", r"So \[ z = (a + b) \cdot (a - b) = a^T a - b^T b \]"
+    for opening in (
+        "For numbers $a$ and $b$.",
+        "For vectors $a$ and $b$.",
+        r"For $\broken{$ vectors $a$ and $b$.",
+    ):
+        path.write_text(f"{opening}\n\n{step}")
+        kept, fresh = (check_document(path, workers=1, cache=cache).steps for cache in (True, False))
+        assert kept == fresh == check_document(path, workers=1).steps

@@ -1,15 +1,12 @@
 """Learn from each section, and from those just before it, how the author uses letters."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from derivata.verify.document.context.outline import Outline
 from derivata.verify.document.context.prose import named_shapes
-from derivata.verify.document.notation.choices import Choices
-from derivata.verify.document.notation.reader import read_side
+from derivata.verify.document.context.readings import Readings
 from derivata.verify.document.notation.shapes import known_shape, shape_of
 from derivata.verify.document.notation.splitting import Chain
 from derivata.verify.document.notation.terms import is_atom, name_of, stem_of
@@ -27,15 +24,22 @@ _SPIN = re.compile(r"(?<![A-Za-z\\])([LSJ])_\{?([xyz])\b|\\(sigma)_\{?([xyz])\b"
 _GRAM_MATRIX = re.compile(r"\b([A-Z])\}*(?:'|\^\{?\\prime\}?)\s*(?:\{?\\\w+\s*\{)?\1\b")
 
 
-def usages(outline: Outline, chains: Sequence[Sequence[Chain]]) -> list[Usage]:
+def usages(outline: Outline, chains: Sequence[Sequence[Chain]], readings: Readings) -> list[Usage]:
     """One for each section. `chains` has those of each entry."""
     transposes = any(_GRAM_MATRIX.search(entry.formula.text) for entry in outline.entries)
     own = [Usage(primes_transpose=transposes) for _ in outline.sections]
+    unknown = Usage(differentiates=True, primes_transpose=transposes)
+
+    def first_reading(text: str) -> Node | None:
+        """A side as it reads before anything is known of its letters."""
+        found = readings.read(text, unknown, expands_dots=False)
+        return None if isinstance(found, ReadingError) else found.tree
+
     displays = [0] * len(own)
     first_sides: dict[int, list[Node]] = {}
     for number, (entry, found) in enumerate(zip(outline.entries, chains, strict=True)):
         displays[entry.section] += entry.formula.display is not None
-        first_sides[number] = _learn(own[entry.section], found)
+        first_sides[number] = _learn(own[entry.section], found, first_reading)
     formulas: list[list[str]] = [[] for _ in own]
     for entry in outline.entries:
         formulas[entry.section].append(entry.formula.text)
@@ -65,11 +69,11 @@ def _operators(text: str) -> set[str]:
     return names | {f"{name}/1/" for name in names}
 
 
-def _learn(usage: Usage, chains: Sequence[Chain]) -> list[Node]:
+def _learn(usage: Usage, chains: Sequence[Chain], read: Callable[[str], Node | None]) -> list[Node]:
     """Learn from one formula, and give the first side of each of its chains."""
     firsts: list[Node] = []
     for chain in chains:
-        trees = [_first_reading(side.text, usage.primes_transpose) for side in chain.sides]
+        trees = [read(side.text) for side in chain.sides]
         for tree in filter(None, trees):
             usage.learn(tree)
         firsts += filter(None, trees[:1])
@@ -100,15 +104,6 @@ def _is_next_iterate(side: Node) -> bool:
         return False
     counter, *rest = side.args[1].args
     return counter.kind == "symbol" and [each.integer() for each in rest] == [1]
-
-
-@lru_cache(maxsize=20_000)
-def _first_reading(text: str, primes_transpose: bool) -> Node | None:
-    """A side as it reads before anything is known of its letters."""
-    usage = Usage(differentiates=True, primes_transpose=primes_transpose)
-    with suppress(ReadingError):
-        return read_side(text, usage, Choices(), expands_dots=False).tree
-    return None
 
 
 def _with_earlier(own: Sequence[Usage], displays: Sequence[int]) -> Usage:

@@ -32,11 +32,19 @@ _DEFINITIONS = (
     ("B(a, b)", r"\frac{\Gamma(a) \Gamma(b)}{\Gamma(a + b)}"),
     (r"\sigma(x)", r"\frac{1}{1 + e^{-x}}"),
 )
+_NAMES = ("N_cal", "N", "B", "sigma")
 _SAMPLE_SIZES = ("n", "N", "m")
 
 
-def standard_premises(sides: Sequence[Node], stated: Sequence[Premise]) -> list[Premise]:
-    """For each such name in a step, unless an equation of the author's says what it is."""
+def standard_premises(
+    sides: Sequence[Node], stated: Sequence[Premise], names: frozenset[str]
+) -> list[Premise]:
+    """For each such name in a step, unless an equation of the author's says what it is.
+
+    `names` are those of the step and of its premises.
+    """
+    if not any(name in _NAMES or name.endswith("_bar") for name in names):
+        return []
     trees = [*sides, *[side for each in stated if each.near for side in (each.left, each.right)]]
     present = families(*trees) - {each.left.value for each in stated}
     found = [each for each in _definitions() if each.left.value in present]

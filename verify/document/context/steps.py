@@ -9,12 +9,11 @@ from derivata.verify.document.context import prose
 from derivata.verify.document.context.conventions import restricted, usages
 from derivata.verify.document.context.directives import read_relations, with_declared
 from derivata.verify.document.context.outline import Entry, Outline, ignored
+from derivata.verify.document.context.readings import Readings
 from derivata.verify.document.context.standard import standard_premises
-from derivata.verify.document.notation.choices import Choices
-from derivata.verify.document.notation.reader import Expression, read_side
+from derivata.verify.document.notation.reader import Expression
 from derivata.verify.document.notation.splitting import Chain, Side, Sign, chains
 from derivata.verify.document.notation.terms import arguments_of, free_atoms, is_atom, name_of
-from derivata.verify.document.notation.usage import Usage
 from derivata.verify.document.results import Place
 from derivata.verify.document.source.passages import Formula
 from derivata.verify.document.task import Finding, Premise, Task
@@ -63,18 +62,21 @@ def _names(*trees: Node) -> frozenset[str]:
 class Context:
     """The formulas of a document, read."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, readings: Readings) -> None:
         self.entries, self.notices = outline.entries, list(outline.notices)
         self._chains = [
             chains(each.formula.text) if not _fault(each.formula) else [] for each in self.entries
         ]
         self._join_continued()
-        by_section = usages(outline, self._chains)
+        by_section = usages(outline, self._chains, readings)
         self._usages = [
             with_declared(by_section[each.section], each.comments.declared) for each in self.entries
         ]
         self._sides = [
-            [[_read(side, usage) for side in chain.sides] if chain.signs else [] for chain in found]
+            [
+                [readings.read(side.text, usage) for side in chain.sides] if chain.signs else []
+                for chain in found
+            ]
             for found, usage in zip(self._chains, self._usages, strict=True)
         ]
         self._equations = [list(self._equations_of(number)) for number in range(len(self.entries))]
@@ -134,6 +136,8 @@ class Context:
         stance: prose.Stance = "unstated"
         for number, entry in enumerate(self.entries):
             formula = entry.formula
+            if not (formula.display or any(chain.signs for chain in self._chains[number])):
+                continue
             own = prose.stance_of(entry.before, stance)
             if formula.display:
                 stance = own
@@ -203,7 +207,7 @@ class Context:
             else (),
             inline=inline,
             denied=prose.is_denied(entry.before + " " + entry.after) or prose.is_special_case(entry.before),
-            premises=(*premises, *standard_premises((left.tree, right.tree), premises)),
+            premises=(*premises, *standard_premises((left.tree, right.tree), premises, known)),
             declared=replace(entry.comments.declared, conditions=conditions).restricted(known),
         )
         return Located(formula, (first, second), sign, task, tuple(each.place for each in used))
@@ -257,13 +261,6 @@ class Context:
 def _is_in_sentence(entry: Entry, sentence: str) -> bool:
     """Whether a display ends this sentence."""
     return bool(entry.formula.display) and entry.before.strip(" .,\n") == sentence.strip(" .,\n")
-
-
-def _read(side: Side, usage: Usage) -> Expression | ReadingError:
-    try:
-        return read_side(side.text, usage, Choices())
-    except ReadingError as error:
-        return error
 
 
 def _subject(head: Expression | ReadingError) -> tuple[Node, ...]:
