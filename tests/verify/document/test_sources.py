@@ -161,13 +161,10 @@ def test_the_example_has_two_slips():
     assert series.endswith(r"(1 - \eta h)^{m}}{\eta h}")
 
 
-def test_a_kept_reading_does_not_outlive_an_edit_that_changes_it(tmp_path):
-    path, step = tmp_path / "paper.tex", r"So \[ z = (a + b) \cdot (a - b) = a^T a - b^T b \]"
-    for opening in (
-        "For numbers $a$ and $b$.",
-        "For vectors $a$ and $b$.",
-        r"For $\broken{$ vectors $a$ and $b$.",
-    ):
-        path.write_text(f"{opening}\n\n{step}")
-        kept, fresh = (check_document(path, workers=1, cache=cache).steps for cache in (True, False))
-        assert kept == fresh == check_document(path, workers=1).steps
+def test_a_kept_reading_does_not_outlive_an_edit_that_changes_it(write):
+    statuses = []
+    for noun in ("numbers", "vectors"):
+        path = write("paper.tex", rf"Take {noun} $a$ and $b$. So \[ z = a \cdot b + 1 = b^T a + 1 \]")
+        statuses.append(check(path).steps[-1].status)
+        assert check(path) == check(path, cache=False)
+    assert statuses[1] == "holds"

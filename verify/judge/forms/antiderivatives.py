@@ -36,7 +36,7 @@ def judge_antiderivatives(statement: Statement, context: Context, judge: Judge) 
         return unclear(
             "the claim depends on the constant of an indefinite integral; give the integral a range"
         )
-    found = judge(asking(statement, left, "==", right), context)
+    found = list(judge(asking(statement, left, "==", right), context))
     preface = f"after both sides are differentiated in {x}, "
     if any(_may_jump(side, x) for side in sides):
         # Derivatives that agree beside a jump say nothing of its height.
