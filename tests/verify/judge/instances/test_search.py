@@ -127,11 +127,15 @@ def test_a_witness_can_be_pasted_back(text, decision):
         "c[n] == n | c[0] == 1 | c[0] == 2",
         "trace(P) == 0 | x.T*P*x < 0",
         "f(t) == f(0)*exp(a*t) | Derivative(f(t), t) == a*f(t)",
-        "Integral(f(t), (t, -a, a)) == 0 | f(-t) == -f(t)",
     ],
 )
 def test_hypotheses_that_cannot_be_met_as_meant_leave_it_undecided(row, decision):
     assert decision(row).verdict == "undecided"
+
+
+def test_a_symmetry_of_a_function_is_assumed_everywhere(decision):
+    assert decision("Integral(f(t), (t, -a, a)) == 0 | f(-t) == -f(t)").verdict in ("proved", "supported")
+    assert decision("Integral(f(t), (t, 0, a)) == 0 | f(-t) == -f(t)").verdict not in ("proved", "supported")
 
 
 def test_a_linear_recurrence_is_solved_under_a_series(decision):
