@@ -179,3 +179,8 @@ def shape(expr: sp.Basic, statement: Statement, bound: Mapping[sp.Symbol, Shape]
         case sp.Piecewise():
             return next(filter(None, (of(piece.args[0]) for piece in args)), None)
     return of(args[0]) if args and isinstance(args[0], sp.Expr) and not expr.is_Pow else None
+
+
+def flat_factors(expr: sp.Expr) -> list[sp.Expr]:
+    """The factors of a product that was built as written, and so may hold products."""
+    return [each for part in expr.args for each in flat_factors(part)] if expr.is_Mul else [expr]

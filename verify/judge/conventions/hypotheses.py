@@ -11,6 +11,7 @@ from derivata.verify.judge.prove.rebuilding import rebuild
 from derivata.verify.judge.substitution import replaced
 from derivata.verify.judge.trees import (
     conjuncts,
+    flat_factors,
     make,
     name_of,
     names,
@@ -136,7 +137,7 @@ def _is_free(call: op.Apply, rest: sp.Tuple, statement: Statement) -> bool:
 
 def _symmetrised(call: op.Apply, image: sp.Expr) -> sp.Expr | None:
     """The mean of f(x) and its image, if that is ±f(s(x)) for an affine s that is its own inverse."""
-    *signs, moved = _factors(image)
+    *signs, moved = flat_factors(image)
     if not isinstance(moved, op.Apply) or moved.args[0] != call.args[0] or any(x != -1 for x in signs):
         return None
     places, targets = call.args[1:], [rebuild(x, {}) for x in moved.args[1:]]
@@ -144,10 +145,6 @@ def _symmetrised(call: op.Apply, image: sp.Expr) -> sp.Expr | None:
         return None
     twice = [sp.expand(x.xreplace(dict(zip(places, targets, strict=True)))) for x in targets]
     return make(sp.Mul, sp.S.Half, make(sp.Add, call, image)) if tuple(twice) == places else None
-
-
-def _factors(expr: sp.Expr) -> list[sp.Expr]:
-    return [x for part in expr.args for x in _factors(part)] if isinstance(expr, sp.Mul) else [expr]
 
 
 def _written_out(tree: sp.Basic, call: op.Apply, formula: sp.Expr) -> sp.Basic:

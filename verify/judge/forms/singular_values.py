@@ -12,7 +12,7 @@ from derivata.verify.judge.search.hypotheses import satisfies
 from derivata.verify.judge.search.points import Point, sample_points
 from derivata.verify.judge.search.sides import side_at
 from derivata.verify.judge.search.survey import is_tame
-from derivata.verify.judge.trees import is_structured, make, with_arguments
+from derivata.verify.judge.trees import flat_factors, is_structured, make, with_arguments
 from derivata.verify.judge.work import SECOND, Budget
 from derivata.verify.language.statement import Statement
 
@@ -33,9 +33,9 @@ def judge_singular_value(statement: Statement, context: Context, judge: Judge) -
         or not value.has(sp.oo, -sp.oo, sp.zoo)
     ):
         return []
-    if statement.random or is_structured(statement) or not all(part.is_Atom for part in _factors(value)):
+    if statement.random or is_structured(statement) or not all(part.is_Atom for part in flat_factors(value)):
         return []
-    if (infinity := sp.Mul(*_factors(value))) not in _DIRECTIONS:
+    if (infinity := sp.Mul(*flat_factors(value))) not in _DIRECTIONS:
         return []
     with Budget(2 * SECOND):
         samples = filter(is_tame, sample_points(statement.domains, _POINTS, context.seed))
@@ -71,7 +71,3 @@ def _runs_off(call: sp.Expr, place: int, way: int, point: Point, direction: comp
 def _value(call: sp.Expr, point: Point) -> acb | None:
     found = side_at(call, point, _BITS)
     return found.ball if isinstance(found, Enclosure) and found.ball.is_finite() else None
-
-
-def _factors(expr: sp.Expr) -> list[sp.Expr]:
-    return [each for part in expr.args for each in _factors(part)] if expr.is_Mul else [expr]
