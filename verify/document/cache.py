@@ -11,7 +11,7 @@ import pickle
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, fields, is_dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +22,7 @@ import platformdirs
 import derivata
 from derivata.verify.document.context.conventions import restricted
 from derivata.verify.document.context.readings import Kept
+from derivata.verify.document.spelling import spelt_out
 from derivata.verify.document.task import Finding, Mending, Task
 from derivata.verify.judge.evidence import Witness
 from derivata.verify.judge.verdict import Decision
@@ -42,7 +43,7 @@ class Cache:
         ]
         texts: dict[int, str] = {}
         self.keys, others = (
-            [hashlib.sha256(program + mark + _spelt(task, texts).encode()).hexdigest() for task in each]
+            [hashlib.sha256(program + mark + spelt_out(task, texts).encode()).hexdigest() for task in each]
             for mark, each in ((b"", tasks), (b"alone", alone))
         )
         self._alone = dict(zip(self.keys, others, strict=True))
@@ -94,21 +95,6 @@ def _program() -> bytes:
         for path in sorted(path for path in paths if path.suffix in (".py", ".lark")):
             digest.update(path.read_bytes())
     return digest.digest()
-
-
-def _spelt(value: Any, texts: dict[int, str]) -> str:
-    """The same text for equal values, in every process. `texts` keeps those of the trees that tasks share."""
-    if is_dataclass(value):
-        if id(value) not in texts:
-            texts[id(value)] = _spelt(
-                [getattr(value, each.name) for each in fields(value) if each.compare], texts
-            )
-        return texts[id(value)]
-    if isinstance(value, list | tuple):
-        return f"[{','.join([_spelt(each, texts) for each in value])}]"
-    if isinstance(value, set | frozenset | Mapping):
-        return repr(sorted(value.items() if isinstance(value, Mapping) else value))
-    return repr(value)
 
 
 @contextmanager

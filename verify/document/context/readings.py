@@ -1,10 +1,9 @@
 """What the sides of a document read as. Reading is most of a rerun, so an earlier run's are used again."""
 
-from collections.abc import Mapping
-
 from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.reader import Expression, read_side
 from derivata.verify.document.notation.usage import Usage
+from derivata.verify.document.spelling import spelt_out
 from derivata.verify.language.tree import ReadingError
 
 # By all that a reading follows from: the text, the usage, and whether dots are expanded.
@@ -31,7 +30,5 @@ class Readings:
 
     def _spelt(self, usage: Usage) -> str:
         if id(usage) not in self._usages:
-            values = [each.items() if isinstance(each, Mapping) else each for each in vars(usage).values()]
-            text = repr([each if isinstance(each, bool) else sorted(each) for each in values])
-            self._usages[id(usage)] = usage, text
+            self._usages[id(usage)] = usage, spelt_out(usage, {})
         return self._usages[id(usage)][1]
