@@ -131,9 +131,7 @@ def integrate_rows(
             top = low
             if used_up:
                 break
-        mean = total(first)
-        moments[0, row] = top + mean
-        moments[1, row] = max(2.0 * (total(second) - top * mean) - mean * mean, 0.0)
+        _store_moments(moments, row, top, total(first), total(second))
 
 
 @kernel
@@ -191,10 +189,15 @@ def linearise_rows(lag: Floats, sd: Floats, moments: Floats, slopes: Floats) -> 
             top = low
             if used_up:
                 break
-        mean = total(first)
-        moments[0, row] = top + mean
-        moments[1, row] = max(2.0 * (total(second) - top * mean) - mean * mean, 0.0)
-        _finish_slopes(lag, sd, row, top + mean, slopes)
+        _store_moments(moments, row, top, total(first), total(second))
+        _finish_slopes(lag, sd, row, moments[0, row], slopes)
+
+
+@inlined
+def _store_moments(moments: Floats, row: int, bottom: float, first: float, second: float) -> None:
+    """The mean and the variance, from the integrals above `bottom` of the tail and of x times the tail."""
+    moments[0, row] = bottom + first
+    moments[1, row] = max(2.0 * (second - bottom * first) - first * first, 0.0)
 
 
 @inlined
