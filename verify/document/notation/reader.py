@@ -156,10 +156,10 @@ class _PaperReader(PaperCursor):
         usual = [name for name in USUAL_VARIABLES if name in names]
         if len(usual) > 1 and self.choices.is_unusual("evaluated variable"):
             return usual[1]
-        usual = usual or [name for name in names if len(name) == 1] * (
-            sum(len(name) == 1 for name in names) == 1
-        )
-        return usual[0] if usual else super().evaluated_variable(body)
+        if usual:
+            return usual[0]
+        single = [name for name in names if len(name) == 1]
+        return single[0] if len(single) == 1 else super().evaluated_variable(body)
 
     def differentiated(self, body: Node, variables: list[Node]) -> Node:
         return body
