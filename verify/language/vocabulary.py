@@ -55,6 +55,10 @@ CLASSES |= SPECIAL_CLASSES
 CLASSES |= {"E": Expectation, "P": Probability, "Var": Var, "Cov": Cov}
 CLASSES |= {name: getattr(sp, name) for name in ("Integral", "Sum", "Product", "And", "Or", "Not")}
 
+# Those that can jump as a real argument varies, apart from logarithms and roots that cross their cuts.
+STEP_FUNCTIONS: tuple[type, ...] = (sp.sign, sp.Heaviside, sp.Piecewise, sp.KroneckerDelta, sp.arg, sp.atan2)
+STEP_FUNCTIONS += (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+
 AVERAGES = ("E", "P", "Var", "Cov")
 CONNECTIVES = ("And", "Or", "Not", "Implies", "Equivalent")
 EXTREMA = ("Minimum", "Maximum", "ArgMin", "ArgMax")

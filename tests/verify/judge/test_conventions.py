@@ -70,6 +70,9 @@ def test_it_holds_as_it_is_meant(row, words):
     [
         ("Integral(Derivative(Heaviside(x), x), (x, -1, 1)) == 1", "delta function"),
         ("Integral(Derivative(Abs(x), x, 2)*cos(x), (x, -1, 1)) == 2", "delta function"),
+        ("Integral(Derivative(Mod(x, 1), x), (x, 1/2, 3/2)) == 0", "delta function"),
+        ("Integral(Derivative(arg(x), x), (x, -1, 1)) == -pi", "delta function"),
+        ("Integral(Derivative(atan2(x, -1), x), (x, -1, 1)) == 3*pi/2", "delta function"),
         ("E(X, Y == y) == y", "probability 0"),
         ("E(K*log(K)) >= 2*log(2)", "0*log(0)"),
         ("Integral(Derivative(Piecewise((1, x > 0), (0, True)), x), (x, -1, 1)) == 1", "delta function"),

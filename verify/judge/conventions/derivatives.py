@@ -15,8 +15,8 @@ from derivata.verify.language import operators as op
 from derivata.verify.language.binding import fresh_name
 from derivata.verify.language.sorts import MatrixSort
 from derivata.verify.language.statement import Statement
+from derivata.verify.language.vocabulary import STEP_FUNCTIONS
 
-_JUMPS = (sp.Heaviside, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.Piecewise)
 _KINKS = (sp.Abs, sp.Max, sp.Min)
 _NOT_HOLOMORPHIC = (sp.conjugate, sp.re, sp.im, sp.Abs, sp.arg, op.Norm)
 _HIGHEST_ORDER = 3
@@ -65,7 +65,7 @@ def integrates_a_jump(statement: Statement) -> bool:
         for derivative in (x for x in parts(integral.args[0]) if isinstance(x, sp.Derivative)):
             body, *steps = derivative.args
             orders = [order for x, order in steps if x in variables]
-            rough = _JUMPS if orders == [1] else _JUMPS + _KINKS
+            rough = STEP_FUNCTIONS if orders == [1] else STEP_FUNCTIONS + _KINKS
             if orders and any(isinstance(x, rough) and names(x) & variables for x in parts(body)):
                 return True
     return False

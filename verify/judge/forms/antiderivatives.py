@@ -9,9 +9,7 @@ from derivata.verify.judge.substitution import replaced
 from derivata.verify.judge.trees import names, one_at_a_time, parts, with_arguments
 from derivata.verify.language.operators import Antiderivative
 from derivata.verify.language.statement import Statement
-
-_STEP_FUNCTIONS: tuple[type, ...] = (sp.sign, sp.Heaviside, sp.Piecewise, sp.KroneckerDelta, sp.arg, sp.atan2)
-_STEP_FUNCTIONS += (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+from derivata.verify.language.vocabulary import STEP_FUNCTIONS
 
 
 class _NotLinear(Exception):
@@ -48,7 +46,7 @@ def judge_antiderivatives(statement: Statement, context: Context, judge: Judge) 
 def _may_jump(expr: sp.Basic, x: sp.Symbol) -> bool:
     if _indefinite(expr) or x not in names(expr):
         return False
-    return isinstance(expr, _STEP_FUNCTIONS) or any(_may_jump(arg, x) for arg in expr.args)
+    return isinstance(expr, STEP_FUNCTIONS) or any(_may_jump(arg, x) for arg in expr.args)
 
 
 def _indefinite(expr: sp.Basic) -> tuple[sp.Expr, sp.Symbol] | None:
