@@ -124,7 +124,7 @@ def _with_implied_limits(reader: Reader, relation: Node) -> Node:
         if node.is_call("Integral") and args[1].kind != "tuple":
             domain = reader.domains.get(args[1].value)
             ends = (domain.low, domain.high) if domain else ("-oo", "oo")
-            args[1] = operation("tuple", args[1], *[_unplaced(plain.parse(str(end))) for end in ends])
+            args[1] = operation("tuple", args[1], *[_implicit(plain.parse(str(end))) for end in ends])
         return node.with_args(*args)
 
     variables = bare(relation)
@@ -136,9 +136,9 @@ def _with_implied_limits(reader: Reader, relation: Node) -> Node:
     return limited(relation)
 
 
-def _unplaced(node: Node) -> Node:
-    """A tree that points at no part of the formula's text."""
-    return Node(node.kind, node.value, tuple(map(_unplaced, node.args)), spelt_out=True)
+def _implicit(node: Node) -> Node:
+    """A tree that points at no part of the formula's text, and whose calls no symbol can shadow."""
+    return Node(node.kind, node.value, tuple(map(_implicit, node.args)), spelt_out=True)
 
 
 def _proportional(reader: Reader, left: Items, right: Items, at: int) -> Node:
