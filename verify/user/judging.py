@@ -16,6 +16,7 @@ from derivata.verify.language.statement import Statement
 from derivata.verify.results import Repair
 from derivata.verify.run.pickling import Deferred
 from derivata.verify.run.pool import Stopped, run_jobs, run_on_thread
+from derivata.verify.run.serving import OUT_OF_MEMORY
 
 if TYPE_CHECKING:  # A worker needs no reader.
     from derivata.verify.reading.claims import Reading
@@ -25,7 +26,7 @@ _JUDGES_SHARE = 0.8  # Of the time limit; the rest lets the judge finish and rep
 
 Findings = tuple[Evidence, ...]
 
-hear = Deferred("derivata.verify.judge.dispatch:judge")
+_judge = Deferred("derivata.verify.judge.dispatch:judge")
 _find_repairs = Deferred("derivata.verify.repair.search:find_repairs")
 
 
@@ -36,16 +37,17 @@ def judge_all(
     on_done: Callable[[int], None] = lambda index: None,
 ) -> list[Findings]:
     """The evidence on each claim. They share the context's false-alarm level; each gets its seconds."""
-    each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
-    jobs = [partial(_judge, _links(reading), each, hear) for reading in readings]
-    return run_limited(jobs, context, workers, on_done)
+    each = _for_each(context, len(readings))
+    jobs = [partial(_judge_links, _links(reading), each, _judge) for reading in readings]
+    outcomes = run_jobs(jobs, workers=workers, seconds=_limit(context), memory=MEMORY, on_done=on_done)
+    return list(map(_findings, outcomes))
 
 
 def repair_all(
     readings: Sequence["Reading"], findings: Sequence[Findings], context: Context, workers: int = 1
 ) -> list[tuple[Repair, ...]]:
     """The repairs of each refuted claim. Their search is a job apart, so stopping it loses no verdict."""
-    each = replace(context.share(len(readings)), seconds=_JUDGES_SHARE * context.seconds)
+    each = _for_each(context, len(readings))
     jobs = {
         place: partial(_find_repairs, reading, failed_step(evidence), each, witness)
         for place, (reading, evidence) in enumerate(zip(readings, findings, strict=True))
@@ -58,17 +60,6 @@ def repair_all(
         if not isinstance(outcome, Stopped)
     }
     return [tuple(found.get(place, ())) for place in range(len(readings))]
-
-
-def run_limited(
-    jobs: Sequence[Callable[[], Findings]],
-    context: Context,
-    workers: int = 1,
-    on_done: Callable[[int], None] = lambda index: None,
-) -> list[Findings]:
-    """Run jobs under the time and memory limits. One that is stopped leaves a failure as its evidence."""
-    outcomes = run_jobs(jobs, workers=workers, seconds=_limit(context), memory=MEMORY, on_done=on_done)
-    return list(map(_findings, outcomes))
 
 
 def run_simulation(job: Callable[[], Findings], context: Context) -> Findings:
@@ -94,6 +85,10 @@ def failed_step(evidence: Findings) -> int | None:
     return int(step[1]) if step and decision.verdict == "refuted" else None
 
 
+def _for_each(context: Context, claims: int) -> Context:
+    return replace(context.share(claims), seconds=_JUDGES_SHARE * context.seconds)
+
+
 def _limit(context: Context) -> float:
     if not 0 < context.seconds < math.inf:
         raise InputError(f"the time limit must be a positive number of seconds, not {context.seconds}")
@@ -101,6 +96,7 @@ def _limit(context: Context) -> float:
 
 
 def _findings(outcome: Findings | Stopped) -> Findings:
+    """A job that was stopped leaves a failure as its evidence."""
     return (Evidence("precision", "failed", outcome.reason),) if isinstance(outcome, Stopped) else outcome
 
 
@@ -108,7 +104,7 @@ def _links(reading: "Reading") -> list[tuple[str, Statement]]:
     return [(part_of(reading, step), link) for step, link in enumerate(reading.statements, start=1)]
 
 
-def _judge(
+def _judge_links(
     links: Sequence[tuple[str, Statement]],
     context: Context,
     judge: Callable[[Statement, Context], Iterable[Evidence]],
@@ -123,7 +119,7 @@ def _judge(
             for item in judge(statement, replace(context.share(len(links)), seconds=max(seconds, 0.01))):
                 found.append(item)
         except MemoryError:
-            found.append(Evidence("precision", "failed", "stopped at the memory limit"))
+            found.append(Evidence("precision", "failed", OUT_OF_MEMORY))
         except Exception as error:
             found.append(Evidence("precision", "failed", f"a check raised {type(error).__name__}: {error}"))
         found = found or [Evidence("symbolic", "inconclusive", "no method applies")]

@@ -48,10 +48,15 @@ class Simulator:
         if self.at is None:
             rng = np.random.default_rng(seed)
             count = _POINTS if domains else 1
-            return [{name: _inside(domain, rng) for name, domain in domains.items()} for _ in range(count)]
+            return [
+                {name: _moderate_value(domain, rng) for name, domain in domains.items()} for _ in range(count)
+            ]
         if isinstance(self.at, Mapping) or not self.at:
             raise InputError('at is a list of points, as in [{"x": 0.5}]')
-        return [_checked({name_of(key): value for key, value in point.items()}, domains) for point in self.at]
+        return [
+            _within_domains({name_of(key): value for key, value in point.items()}, domains)
+            for point in self.at
+        ]
 
     def evidence(self, formula: sp.Expr, points: Sequence[Point], context: Context) -> tuple[Evidence, ...]:
         trials = []
@@ -93,8 +98,8 @@ class Simulator:
         return replace(estimate, value=estimate.value + (centre or 0.0)), skewness
 
 
-def _inside(domain: Domain, rng: np.random.Generator) -> int | float:
-    """A point of moderate size, away from the ends."""
+def _moderate_value(domain: Domain, rng: np.random.Generator) -> int | float:
+    """One of moderate size, away from the ends."""
     low, high = float(domain.low), float(domain.high)
     reach = 10 if domain.kind == "integer" else 3
     if math.isinf(low):
@@ -109,7 +114,7 @@ def _inside(domain: Domain, rng: np.random.Generator) -> int | float:
     )
 
 
-def _checked(point: Mapping[str, Any], domains: Mapping[str, Domain]) -> Point:
+def _within_domains(point: Mapping[str, Any], domains: Mapping[str, Domain]) -> Point:
     if set(point) != set(domains):
         raise InputError(
             f"each point of at gives {', '.join(domains) or 'no symbol'}, not {', '.join(point)}"

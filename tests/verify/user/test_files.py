@@ -51,7 +51,7 @@ def test_every_file_is_read_before_any_is_judged(tmp_path):
 
 
 def test_a_claim_that_hangs_raises_or_fills_memory_loses_no_other(tmp_path, monkeypatch):
-    def hear(statement, context):
+    def judge(statement, context):
         while statement.left == 1:
             pass
         if statement.left == 2:
@@ -59,7 +59,7 @@ def test_a_claim_that_hangs_raises_or_fills_memory_loses_no_other(tmp_path, monk
             time.sleep(600)
         yield Evidence("precision", "agrees", f"{1 / (int(statement.left) - 3)} {context.level}")
 
-    monkeypatch.setattr(judging, "hear", hear)
+    monkeypatch.setattr(judging, "_judge", judge)
     monkeypatch.setattr(judging, "MEMORY", 2**24)
     path = write(tmp_path / "a.toml", **{f"c{n}": f"statement = '{n} = {n}'" for n in (1, 2, 3, 4)})
     hung, full, raised, sound = [claim.decision for claim in run(path, seconds=3)]
