@@ -30,7 +30,7 @@ class Outputs:
 
     def write_json(self, make: Callable[[], str]) -> None:
         if self.json_file:
-            _require_free(self.json_file, None, ())  # A long run leaves time for a file to appear.
+            _require_free_json(self.json_file)  # A long run leaves time for a file to appear.
             publish(make().encode(), self.json_file)
             self.announce(printable(f"Results: {self.json_file}"))
 
@@ -44,7 +44,7 @@ class Outputs:
         except CompileError as error:
             log = _keep_failure(scratch, folder)
             raise InputError(f"pdflatex rejected the report ({error}); see {log}") from error
-        _require_free(None, folder, self.figure_names)
+        _require_free_report(folder, self.figure_names)
         for name in self.figure_names:
             if not (scratch / "figures" / f"{name}.pdf").exists():  # An older one would show older verdicts.
                 (folder / "figures" / f"{name}.pdf").unlink(missing_ok=True)
@@ -70,7 +70,10 @@ def prepared(
     """Find out before any work is done whether the outputs can be written."""
     if json_file and json_file.exists() and not json_file.is_file():
         raise InputError(f"--json needs a regular file, and {json_file} is not one")
-    _require_free(json_file, report, figure_names)
+    if json_file:
+        _require_free_json(json_file)
+    if report:
+        _require_free_report(report, figure_names, json_file)
     if json_file:
         _require_writable(json_file.resolve().parent)
     if report:
@@ -83,11 +86,11 @@ def prepared(
         yield Outputs(json_file, report, figure_names, scratch, announce)
 
 
-def _require_free(json_file: Path | None, report: Path | None, figure_names: Sequence[str]) -> None:
-    if json_file:
-        authorship.require_free(json_file, authorship.is_results, "--json")
-    if not report:
-        return
+def _require_free_json(json_file: Path) -> None:
+    authorship.require_free(json_file, authorship.is_results, "--json")
+
+
+def _require_free_report(report: Path, figure_names: Sequence[str], json_file: Path | None = None) -> None:
     files = {
         report / "report.tex": authorship.is_report_source,
         report / "report.pdf": authorship.is_report_pdf,
