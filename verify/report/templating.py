@@ -8,6 +8,7 @@ import jinja2
 
 from derivata.verify.judge.context import RUN_FALSE_ALARM_RATE
 from derivata.verify.report import escape, summary
+from derivata.verify.report.displays import display
 from derivata.verify.report.text import lone_formula
 from derivata.verify.report.versions import versions
 from derivata.verify.report.witnesses import witness_in_full
@@ -36,7 +37,7 @@ def _environment() -> jinja2.Environment:
         "text": escape.text,
         "prose": escape.prose,
         "math": escape.math,
-        "display": escape.display,
+        "display": display,
         "lone_formula": lone_formula,
         "witness_in_full": witness_in_full,
     }

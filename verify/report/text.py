@@ -1,4 +1,4 @@
-"""Plain text for the terminal."""
+"""Prose in which `$...$` marks mathematics, and how it is shown as plain text."""
 
 import re
 from functools import cache

@@ -6,6 +6,7 @@ from functools import cache
 from pylatexenc.latex2text import get_default_latex_context_db
 
 from derivata.verify.report import escape
+from derivata.verify.report.displays import display
 from derivata.verify.results import Shown
 
 _STRUCTURE = """
@@ -23,7 +24,7 @@ def formula(written: str, expanded: str, typeset: bool) -> str:
     """`written` is in the author's notation, and `expanded` is the same without the author's macros."""
     latex = " ".join((expanded or written).split())
     if typeset and _is_ordinary(latex):
-        return escape.display(Shown(written, latex))
+        return display(Shown(written, latex))
     return rf"\verbal{{{escape.text(written)}}}"
 
 

@@ -49,17 +49,21 @@ def compile_marked(document: CheckedDocument, marks: Sequence[Mark], scratch: Pa
         name: os.pathsep.join([".", str(main.parent), os.environ.get(name, "")])
         for name in ("TEXINPUTS", "BIBINPUTS", "BSTINPUTS")
     }
-    notes: list[bytes] = []
+    aux_files: list[bytes] = []
     for done in range(_PASSES):
         pdflatex.run_pass(source, search)
-        before, notes = notes, [path.read_bytes() for path in sorted(scratch.rglob("*.aux"))]
-        if notes == before:
+        before, aux_files = aux_files, [path.read_bytes() for path in sorted(scratch.rglob("*.aux"))]
+        if aux_files == before:
             break
-        if not done and not main.with_suffix(".bbl").exists() and any(rb"\bibdata" in aux for aux in notes):
+        if (
+            not done
+            and not main.with_suffix(".bbl").exists()
+            and any(rb"\bibdata" in aux for aux in aux_files)
+        ):
             _run_bibtex(source, search)
     if not source.with_suffix(".pdf").exists():
         raise CompileError("it made no PDF")
-    pages = {int(mark): int(page) for mark, page in _POSITION.findall(b"".join(notes))}
+    pages = {int(mark): int(page) for mark, page in _POSITION.findall(b"".join(aux_files))}
     return MarkedPaper(source.with_suffix(".pdf"), pages)
 
 
