@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from derivata.verify.soundness.cases import Parts, Theorem, over, theorem
+from derivata.verify.soundness.cases import Theorem, over, theorem
+from derivata.verify.soundness.parts import Parts
 
 _X, _POSITIVE, _N = {"x": "real"}, {"x": "positive"}, {"n": "integer [1, oo)"}
 
@@ -12,8 +13,8 @@ def _derivative(text: str, x: str) -> str:
     return f"({sp.sympify(text).diff(sp.Symbol(x))})"
 
 
-def derivatives(d: Parts) -> list[Theorem]:
-    a, k, u, p, tiny = d.a, d.k, d.u, d.p, d.tiny
+def derivatives(parts: Parts) -> list[Theorem]:
+    a, k, u, p, tiny = parts.a, parts.k, parts.u, parts.p, parts.tiny
     du, dp = _derivative(u, "x"), _derivative(p, "x")
     return [
         theorem(f"Derivative({u}*{p}, x) == {du}*{p} + {u}*{dp}", _X),
@@ -32,9 +33,9 @@ def derivatives(d: Parts) -> list[Theorem]:
     ]
 
 
-def integrals(d: Parts) -> list[Theorem]:
-    a, b, k, m, tiny = d.a, d.b, d.k, d.m, d.tiny
-    f = d.real("t")
+def integrals(parts: Parts) -> list[Theorem]:
+    a, b, k, m, tiny = parts.a, parts.b, parts.k, parts.m, parts.tiny
+    f = parts.real("t")
     return [
         theorem(
             f"Integral({_derivative(f, 't')}, (t, 0, x)) == Subs({f}, t, x) - Subs({f}, t, 0)",
@@ -73,9 +74,9 @@ def integrals(d: Parts) -> list[Theorem]:
     ]
 
 
-def series(d: Parts) -> list[Theorem]:
-    a, k, m, tiny = d.a, d.k, d.m, d.tiny
-    f = d.real("j")
+def series(parts: Parts) -> list[Theorem]:
+    a, k, m, tiny = parts.a, parts.k, parts.m, parts.tiny
+    f = parts.real("j")
     return [
         theorem(
             f"Sum(Subs({f}, j, i + 1) - Subs({f}, j, i), (i, 1, n)) == Subs({f}, j, n + 1) - Subs({f}, j, 1)",
@@ -112,8 +113,8 @@ def series(d: Parts) -> list[Theorem]:
     ]
 
 
-def limits(d: Parts) -> list[Theorem]:
-    a, b, k, tiny = d.a, d.b, d.k, d.tiny
+def limits(parts: Parts) -> list[Theorem]:
+    a, b, k, tiny = parts.a, parts.b, parts.k, parts.tiny
     return [
         theorem(f"Limit((1 + x/t)**({a}*t), t, oo) == exp({a}*x)", _X),
         theorem(f"Limit(sin({a}*t*x)/t, t, 0) == {a}*x", _X),
@@ -144,8 +145,8 @@ def limits(d: Parts) -> list[Theorem]:
     ]
 
 
-def orders(d: Parts) -> list[Theorem]:
-    a, k, tiny = d.a, d.k, d.tiny
+def orders(parts: Parts) -> list[Theorem]:
+    a, k, tiny = parts.a, parts.k, parts.tiny
     near, far = "x -> 0", "x -> oo"
     return [
         theorem(

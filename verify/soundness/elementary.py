@@ -1,12 +1,13 @@
 """Theorems about numbers: identities, inequalities, claims under hypotheses, and the other forms."""
 
-from derivata.verify.soundness.cases import Parts, Theorem, over, theorem
+from derivata.verify.soundness.cases import Theorem, over, theorem
+from derivata.verify.soundness.parts import Parts
 
 _X, _XY, _N = {"x": "real"}, {"x, y": "real"}, {"n": "integer [0, oo)"}
 
 
-def identities(d: Parts) -> list[Theorem]:
-    a, b, k, u, v, p, q, tiny = d.a, d.b, d.k, d.u, d.v, d.p, d.q, d.tiny
+def identities(parts: Parts) -> list[Theorem]:
+    a, b, k, u, v, p, q, tiny = parts.a, parts.b, parts.k, parts.u, parts.v, parts.p, parts.q, parts.tiny
     nearly_positive = over(x=f"(-{tiny}, oo)")
     return [
         theorem(f"({u} + {v})**3 == {u}**3 + {v}**3 + 3*{u}*{v}*({u} + {v})", _XY),
@@ -25,7 +26,9 @@ def identities(d: Parts) -> list[Theorem]:
             over(x=f"(-oo, 1/{a} + {tiny})"),
         ),
         theorem(f"log(exp(I*x/{a})) == I*x/{a}", {"x": f"(0, pi*{a}]"}, over(x=f"(0, pi*{a} + {tiny}]")),
-        theorem(f"exp(log(z + {a})) == z + {a}", {"z": "complex"}, f"log(exp(z/{d.big})) == z/{d.big}"),
+        theorem(
+            f"exp(log(z + {a})) == z + {a}", {"z": "complex"}, f"log(exp(z/{parts.big})) == z/{parts.big}"
+        ),
         theorem(f"gamma(x + {k}) == RisingFactorial(x, {k})*gamma(x)", {"x": "positive"}),
         theorem(f"digamma({a}*x + 1) == digamma({a}*x) + 1/({a}*x)", {"x": "positive"}),
         theorem(f"erf({u}) + erfc({u}) == 1", _X),
@@ -41,8 +44,8 @@ def identities(d: Parts) -> list[Theorem]:
     ]
 
 
-def inequalities(d: Parts) -> list[Theorem]:
-    a, b, k, u, v, p, q, tiny = d.a, d.b, d.k, d.u, d.v, d.p, d.q, d.tiny
+def inequalities(parts: Parts) -> list[Theorem]:
+    a, b, k, u, v, p, q, tiny = parts.a, parts.b, parts.k, parts.u, parts.v, parts.p, parts.q, parts.tiny
     return [
         theorem(f"2*{u}*{v} <= {u}**2 + {v}**2", _XY),
         theorem(f"2*{a}*x*y <= {a}**2*x**2 + y**2", _XY, f"(2 + {tiny})*{a}*x*y <= {a}**2*x**2 + y**2"),
@@ -70,8 +73,8 @@ def inequalities(d: Parts) -> list[Theorem]:
     ]
 
 
-def hypotheses(d: Parts) -> list[Theorem]:
-    a, b, k, u, tiny = d.a, d.b, d.k, d.u, d.tiny
+def hypotheses(parts: Parts) -> list[Theorem]:
+    a, b, k, u, tiny = parts.a, parts.b, parts.k, parts.u, parts.tiny
     positive = {"x, y": "positive"}
     return [
         theorem(
@@ -105,8 +108,8 @@ def hypotheses(d: Parts) -> list[Theorem]:
     ]
 
 
-def forms(d: Parts) -> list[Theorem]:
-    a, b, k, p, tiny = d.a, d.b, d.k, d.p, d.tiny
+def forms(parts: Parts) -> list[Theorem]:
+    a, b, k, p, tiny = parts.a, parts.b, parts.k, parts.p, parts.tiny
     positive, ends = {"x": "positive"}, "(x, -oo, oo)"
     return [
         theorem(f"x**2 + {tiny} != 0", _X, f"x**2 - {a} != 0", {"symbols": {"x": "complex"}}),
@@ -115,7 +118,7 @@ def forms(d: Parts) -> list[Theorem]:
             f"Implies(x > {a}, x**2 > {a}**2)",
             _X,
             f"Implies(x >= {a}, x**2 > {a}**2)",
-            f"Implies(x**2 > {d.big}**2, x > {a})",
+            f"Implies(x**2 > {parts.big}**2, x > {a})",
         ),
         theorem(f"Equivalent(Eq(x**2, {a}), Eq(x, sqrt({a})))", positive, over(x="real")),
         theorem(

@@ -18,7 +18,9 @@ from derivata.verify.language.operators import Operator
 from derivata.verify.language.statement import Statement
 from derivata.verify.reading.claims import read_statements
 from derivata.verify.soundness import calculus, elementary, probability, structures
-from derivata.verify.soundness.cases import Case, Parts, Theorem, with_defect
+from derivata.verify.soundness.cases import Case, Theorem
+from derivata.verify.soundness.defects import with_defect
+from derivata.verify.soundness.parts import Parts
 
 KINDS: dict[str, Callable[[Parts], list[Theorem]]] = {
     kind.__name__: kind

@@ -1,14 +1,15 @@
 """Theorems about random variables, of named laws and of every law."""
 
-from derivata.verify.soundness.cases import Parts, Theorem, over, theorem
+from derivata.verify.soundness.cases import Theorem, over, theorem
+from derivata.verify.soundness.parts import Parts
 
 _REAL, _POSITIVE, _SIZE = {"t": "real"}, {"t": "positive"}, {"n": "integer [1, oo)"}
 
 
-def _with_moments(d: Parts) -> tuple[str, str, str]:
+def _with_moments(parts: Parts) -> tuple[str, str, str]:
     """A law, its mean and its variance."""
-    a, b, k, p = d.a, d.b, d.k, f"({d.a}/({d.a} + {d.b}))"
-    return d.rng.choice(
+    a, b, k, p = parts.a, parts.b, parts.k, f"({parts.a}/({parts.a} + {parts.b}))"
+    return parts.rng.choice(
         [
             (f"Normal({a}, {b})", a, f"{b}**2"),
             (f"Uniform(-{a}, {b})", f"({b} - {a})/2", f"({a} + {b})**2/12"),
@@ -28,9 +29,9 @@ def _with_moments(d: Parts) -> tuple[str, str, str]:
     )
 
 
-def expectations(d: Parts) -> list[Theorem]:
-    a, b, k, tiny = d.a, d.b, d.k, d.tiny
-    law, mean, variance = _with_moments(d)
+def expectations(parts: Parts) -> list[Theorem]:
+    a, b, k, tiny = parts.a, parts.b, parts.k, parts.tiny
+    law, mean, variance = _with_moments(parts)
     normal, uniform = {"X, Y": "Normal(0, 1)"}, {"X, Y": "Uniform(0, 1)"}
     return [
         theorem(f"E((X - t)**2) == {variance} + ({mean} - t)**2", _REAL, random={"X": law}),
@@ -66,7 +67,7 @@ def expectations(d: Parts) -> list[Theorem]:
         theorem(
             "P(X > t) <= exp(-t**2/2)",
             _POSITIVE,
-            f"P(X > t) <= {d.big}*exp(-t**2*(1/2 + 1/100))",
+            f"P(X > t) <= {parts.big}*exp(-t**2*(1/2 + 1/100))",
             random=normal,
         ),
         theorem(
@@ -91,14 +92,14 @@ def expectations(d: Parts) -> list[Theorem]:
     ]
 
 
-def laws(d: Parts) -> list[Theorem]:
-    a, b, tiny = d.a, d.b, d.tiny
+def laws(parts: Parts) -> list[Theorem]:
+    a, b, tiny = parts.a, parts.b, parts.tiny
     one, apart, joint = {"X": "any"}, {"X, Y": "any"}, {"X, Y": "joint"}
     dependent = {"random": joint}
     return [
         theorem(f"Var({a}*X + t) == {a}**2*Var(X)", _REAL, random=one),
         theorem(f"Var(X + {a}*Y) == Var(X) + {a}**2*Var(Y)", {}, dependent, random=apart),
-        theorem(f"E(X**{d.m}*Y) == E(X**{d.m})*E(Y)", {}, dependent, random=apart),
+        theorem(f"E(X**{parts.m}*Y) == E(X**{parts.m})*E(Y)", {}, dependent, random=apart),
         theorem(
             "Cov(X, Y)**2 <= Var(X)*Var(Y)", {}, f"(1 + {tiny})*Cov(X, Y)**2 <= Var(X)*Var(Y)", random=joint
         ),

@@ -1,18 +1,19 @@
 """Theorems about matrices, sequences and functions. Many slips hold at the smallest sizes."""
 
-from derivata.verify.soundness.cases import Parts, Theorem, over, theorem
+from derivata.verify.soundness.cases import Theorem, over, theorem
+from derivata.verify.soundness.parts import Parts
 
 _SIZE = {"n": "integer [1, oo)"}
 _SQUARE = "matrix(n, n)"
 
 
-def _word(d: Parts) -> str:
+def _word(parts: Parts) -> str:
     """A random square matrix in A and B."""
-    return d.rng.choice(["A", "A.T", "(A*B)", f"(A + {d.a}*B)", f"(A - {d.b}*eye(n))", "(B.T*A)"])
+    return parts.rng.choice(["A", "A.T", "(A*B)", f"(A + {parts.a}*B)", f"(A - {parts.b}*eye(n))", "(B.T*A)"])
 
 
-def matrices(d: Parts) -> list[Theorem]:
-    a, k, tiny, m, w = d.a, d.k, d.tiny, _word(d), _word(d)
+def matrices(parts: Parts) -> list[Theorem]:
+    a, k, tiny, m, w = parts.a, parts.k, parts.tiny, _word(parts), _word(parts)
     both = _SIZE | {"A": _SQUARE, "B": _SQUARE}
     vectors = _SIZE | {"x, y": "vector(n)"}
     symmetric = _SIZE | {"A": f"symmetric {_SQUARE}", "x": "vector(n)"}
@@ -53,11 +54,11 @@ def matrices(d: Parts) -> list[Theorem]:
     ]
 
 
-def sequences(d: Parts) -> list[Theorem]:
-    a, b, k, tiny = d.a, d.b, d.k, d.tiny
+def sequences(parts: Parts) -> list[Theorem]:
+    a, b, k, tiny = parts.a, parts.b, parts.k, parts.tiny
     real = _SIZE | {"x": "sequence real", "y": "sequence real"}
     positive = _SIZE | {"x": "sequence positive"}
-    term = d.real("x[i]")
+    term = parts.real("x[i]")
     step = (f"x[t+1] == {a}*x[t]",)
     return [
         theorem(
@@ -99,8 +100,8 @@ def sequences(d: Parts) -> list[Theorem]:
     ]
 
 
-def functions(d: Parts) -> list[Theorem]:
-    a, b, u, tiny = d.a, d.b, d.u, d.tiny
+def functions(parts: Parts) -> list[Theorem]:
+    a, b, u, tiny = parts.a, parts.b, parts.u, parts.tiny
     two = {"f, g": "function(real)", "x": "real"}
     points = {"x, y": "real"}
     tangent = "f(x) + Derivative(f(x), x)*(y - x)"
