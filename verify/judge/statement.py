@@ -1,11 +1,11 @@
-"""The released place of the statement types, which are defined in `derivata.verify.language.statement`."""
+"""The released place of the statement types, which are defined in `derivata.verify.language`."""
 
+from derivata.verify.language.laws import Law
 from derivata.verify.language.statement import (
     Approach,
     BigO,
     Cov,
     Expectation,
-    Law,
     Probability,
     Statement,
     Var,

@@ -2,8 +2,8 @@
 
 from derivata.verify.language.tree import Node
 
-_BINDING = {"chain": 0, "add": 1, "neg": 2, "mul": 3, "div": 3, "pow": 4}
-_TIGHTEST = 5
+_CHAIN, _SUM, _SIGN, _PRODUCT, _POWER, _TIGHTEST = range(6)
+_BINDING = {"chain": _CHAIN, "add": _SUM, "neg": _SIGN, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER}
 _SUFFIXES = {"transpose": ".T", "adjoint": ".H"}
 _SPELLINGS = {"Antiderivative": "Integral", "IndexedMax": "Max", "IndexedMin": "Min"}
 
@@ -20,7 +20,7 @@ def show_text(node: Node) -> str:
         case "dots":
             return "..."
         case "call" if node.value in _SUFFIXES:
-            return _within(args[0], _TIGHTEST) + _SUFFIXES[node.value]
+            return _operand(args[0], _TIGHTEST) + _SUFFIXES[node.value]
         case "call" if node.value == "Entry":
             whole = show_text(args[0])
             return f"{whole if args[0].kind == 'index' else f'({whole})'}[{_listed(args[1:])}]"
@@ -43,19 +43,21 @@ def show_text(node: Node) -> str:
             return show_text(args[0]) + "".join(links)
         case "add":
             rest = [
-                f" - {_within(term.args[0], 3)}" if term.kind == "neg" else f" + {_within(term, 2)}"
+                f" - {_operand(term.args[0], _PRODUCT)}"
+                if term.kind == "neg"
+                else f" + {_operand(term, _SIGN)}"
                 for term in args[1:]
             ]
-            return _within(args[0], 2) + "".join(rest)
+            return _operand(args[0], _SIGN) + "".join(rest)
         case "neg":
-            return "-" + _within(args[0], 3)
+            return "-" + _operand(args[0], _PRODUCT)
         case "mul":
-            first = f"({show_text(args[0])})" if args[0].kind == "div" else _within(args[0], 2)
-            return "*".join([first, *[_within(factor, 4) for factor in args[1:]]])
+            first = f"({show_text(args[0])})" if args[0].kind == "div" else _operand(args[0], _SIGN)
+            return "*".join([first, *[_operand(factor, _POWER) for factor in args[1:]]])
         case "div":
-            return f"{_within(args[0], 2)}/{_within(args[1], 4)}"
+            return f"{_operand(args[0], _SIGN)}/{_operand(args[1], _POWER)}"
         case "pow":
-            return f"{_within(args[0], _TIGHTEST)}**{_within(args[1], _TIGHTEST)}"
+            return f"{_operand(args[0], _TIGHTEST)}**{_operand(args[1], _TIGHTEST)}"
     return node.value
 
 
@@ -67,7 +69,8 @@ def _in_square_brackets(node: Node) -> str:
     return f"[{', '.join(map(_in_square_brackets, node.args))}]" if node.kind == "tuple" else show_text(node)
 
 
-def _within(node: Node, binding: int) -> str:
+def _operand(node: Node, binding: int) -> str:
+    """Its text, in brackets unless it binds at least so tightly."""
     text = show_text(node)
     return text if _BINDING.get(node.kind, _TIGHTEST) >= binding else f"({text})"
 

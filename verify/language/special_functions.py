@@ -37,6 +37,14 @@ def _last_off_negative_axis(*balls: acb) -> bool:
     return _off_negative_axis(balls[-1])
 
 
+def _zero_or_off_negative_axis(*balls: acb) -> bool:
+    return _off_negative_axis(*(z for z in balls if not z.is_zero()))
+
+
+def _off_coulomb_cuts(order: acb, eta: acb, z: acb) -> bool:
+    return _off_negative_axis(z, 1 + order + 1j * eta, 1 + order - 1j * eta)
+
+
 def _right_half_plane(*balls: acb) -> bool:
     return all(z.real > 0 for z in balls)
 
@@ -102,7 +110,7 @@ SPECIAL_FUNCTIONS: dict[str, SpecialFunction] = {
     "agm": SpecialFunction(lambda a, b=1: a.agm(b), _right_half_plane, "AGM"),
     "elliprf": SpecialFunction(
         lambda x, y, z: acb.elliptic_rf(x, y, z),
-        lambda *balls: _off_negative_axis(*(z for z in balls if not z.is_zero())),
+        _zero_or_off_negative_axis,
         "elliptic_rf carlson_rf CarlsonRF",
     ),
     "elliprc": SpecialFunction(
@@ -117,12 +125,12 @@ SPECIAL_FUNCTIONS: dict[str, SpecialFunction] = {
     ),
     "elliprd": SpecialFunction(
         lambda x, y, z: acb.elliptic_rd(x, y, z),
-        lambda *balls: _off_negative_axis(*(z for z in balls if not z.is_zero())),
+        _zero_or_off_negative_axis,
         "elliptic_rd carlson_rd CarlsonRD",
     ),
     "elliprg": SpecialFunction(
         lambda x, y, z: acb.elliptic_rg(x, y, z),
-        lambda *balls: _off_negative_axis(*(z for z in balls if not z.is_zero())),
+        _zero_or_off_negative_axis,
         "elliptic_rg carlson_rg CarlsonRG",
     ),
     "elliprj": SpecialFunction(
@@ -151,12 +159,12 @@ SPECIAL_FUNCTIONS: dict[str, SpecialFunction] = {
     "whitw": SpecialFunction(_whittaker(acb.hypgeom_u), _last_off_negative_axis, "WhittakerW"),
     "coulombf": SpecialFunction(
         lambda order, eta, z: z.coulomb_f(order, eta),
-        lambda order, eta, z: _off_negative_axis(z, 1 + order + 1j * eta, 1 + order - 1j * eta),
+        _off_coulomb_cuts,
         "coulomb_f CoulombF",
     ),
     "coulombg": SpecialFunction(
         lambda order, eta, z: z.coulomb_g(order, eta),
-        lambda order, eta, z: _off_negative_axis(z, 1 + order + 1j * eta, 1 + order - 1j * eta),
+        _off_coulomb_cuts,
         "coulomb_g CoulombG",
     ),
     "jtheta": SpecialFunction(_theta_of_nome, lambda n, z, q: _off_negative_axis(q), "EllipticTheta"),

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from derivata.derivations.domain import Domains
-from derivata.verify.language.laws import Law as Law
+from derivata.verify.language.laws import Law
 from derivata.verify.language.sorts import Sorts
 
 Relation = Literal["==", "<", "<=", ">", ">="]

@@ -9,7 +9,8 @@ from scipy import special
 
 from derivata.verify.errors import InputError
 from derivata.verify.judge.enclose import enclose
-from derivata.verify.language.statement import Approach, BigO, Expectation, Law, Probability
+from derivata.verify.language.laws import Law
+from derivata.verify.language.statement import Approach, BigO, Expectation, Probability
 from derivata.verify.language.vocabulary import ARITY, CLASSES
 from derivata.verify.reading.claims import read_latex, read_plain, read_statements, read_steps
 from derivata.verify.reading.setting import Setting, read_symbols
