@@ -14,7 +14,7 @@ from string import Template
 
 import psutil
 
-from benchmarks.harness import Row, duration
+from benchmarks.harness import Row, cost_ratio, duration
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
@@ -100,7 +100,7 @@ def checked(source: str, folder: Path) -> Run:
     return Run(seconds, peak, json.loads((folder / "results.json").read_text())["counts"]["slip"])
 
 
-def _twice(displays: int, folder: Path) -> tuple[Run, Run]:
+def _run_and_rerun(displays: int, folder: Path) -> tuple[Run, Run]:
     """With an empty cache, and again after one slip is mended. Each is run once, since it takes long."""
     first = checked(paper(displays), folder)
     mended = checked(paper(displays).replace(r"- 6 x \cos", r"+ 6 x \cos"), folder)
@@ -112,7 +112,7 @@ def _twice(displays: int, folder: Path) -> tuple[Run, Run]:
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        runs = {displays: _twice(displays, Path(folder, str(displays))) for displays in (100, 1000)}
+        runs = {displays: _run_and_rerun(displays, Path(folder, str(displays))) for displays in (100, 1000)}
     short, long = (first for first, _ in runs.values())
     took = {
         displays: f"{displays:,} displays {duration(first.seconds)}" for displays, (first, _) in runs.items()
@@ -121,7 +121,7 @@ def rows() -> Iterator[Row]:
     memory = f"{short.peak_bytes / 1e9:.2f} GB"
     yield Row("peak memory, a paper", f"100 displays {memory}", "", memory, "< 1 GB", short.peak_bytes < 1e9)
     ratio = long.seconds / short.seconds
-    yield Row("time at ten times the displays", took[1000], took[100], f"{ratio:.2f}x", "<= 12x", ratio <= 12)
+    yield cost_ratio("time at ten times the displays", took[1000], took[100], ratio, at_most=12)
     for displays, (first, mended) in runs.items():
         ratio, rerun = mended.seconds / first.seconds, f"rerun {duration(mended.seconds)}"
-        yield Row("rerun after one edit", rerun, took[displays], f"{ratio:.2f}x", "<= 0.1x", ratio <= 0.1)
+        yield cost_ratio("rerun after one edit", rerun, took[displays], ratio, at_most=0.1)

@@ -87,3 +87,9 @@ def speedup(work: str, ours: Timing, *peers: Timing, at_least: float | None = No
     ratio = peer.seconds / ours.seconds
     target, holds = ("", None) if at_least is None else (f">= {at_least:g}x", ratio >= at_least)
     return Row(work, str(ours), str(peer), f"{ratio:,.2f}x", target, holds, ours.compile_seconds)
+
+
+def cost_ratio(work: str, ours: object, peer: object, ratio: float, at_most: float | None = None) -> Row:
+    """How many times as much time or memory `ours` takes as `peer`."""
+    target, holds = ("", None) if at_most is None else (f"<= {at_most:g}x", ratio <= at_most)
+    return Row(work, str(ours), str(peer), f"{ratio:.2f}x", target, holds)

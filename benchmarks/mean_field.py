@@ -31,7 +31,7 @@ def against_sampling(name: str, posterior: Posterior) -> Iterator[Row]:
     independent = partial(solve_dmfp, posterior, warn=False)
     correlated = partial(solve_correlated, posterior, threads=1, warn=False)
     sample = partial(q_moments, posterior, MDPS, threads=1, warn=False)
-    first, second, peer = race(
+    independent_timing, correlated_timing, peer = race(
         Entrant("solve_dmfp", lambda: [independent() for _ in range(CALLS)], CALLS),
         Entrant("solve_correlated", correlated),
         Entrant(f"{MDPS:,} MDPs", sample),
@@ -40,8 +40,8 @@ def against_sampling(name: str, posterior: Posterior) -> Iterator[Row]:
     solution = correlated()
     if not (solution.reliable and np.isclose(independent().mean.mean(), solution.mean.mean(), rtol=0.1)):
         raise RuntimeError(f"the mean fields and sampling disagree on the posterior: {name}")
-    yield speedup(f"mean field, N = {STATES}, {name}", first, peer, at_least=100)
-    yield speedup(f"correlated mean field, N = {STATES}, {name}", second, peer, at_least=5)
+    yield speedup(f"mean field, N = {STATES}, {name}", independent_timing, peer, at_least=100)
+    yield speedup(f"correlated mean field, N = {STATES}, {name}", correlated_timing, peer, at_least=5)
 
 
 def rows() -> Iterator[Row]:

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
-from benchmarks.harness import Entrant, Row, race, speedup
+from benchmarks.harness import Entrant, Row, cost_ratio, race, speedup
 from derivata.numerics.posterior.ensemble import q_moments, sample_q
 from derivata.numerics.posterior.model import Posterior
 
@@ -39,7 +39,7 @@ def rows() -> Iterator[Row]:
 
     large, small = race(sampling("N = 100,000", 100_000, 2), sampling("N = 10,000", 10_000, 2), rounds=3)
     ratio = large.seconds / small.seconds
-    yield Row("time at ten times the states", str(large), str(small), f"{ratio:.2f}x", "<= 20x", ratio <= 20)
+    yield cost_ratio("time at ten times the states", large, small, ratio, at_most=20)
 
     q_moments(Posterior.symmetric(2, 2, DISCOUNT), 2)  # Keeps the compiler's memory out of the peaks.
     one, two = (peak_bytes(100_000, 4, threads) / 1e9 for threads in (1, 2))
@@ -48,4 +48,4 @@ def rows() -> Iterator[Row]:
 
     many, few = (peak_bytes(50, samples, 2) / 1e6 for samples in (50_000, 500))
     sides = f"50,000 samples {many:.0f} MB", f"500 samples {few:.0f} MB"
-    yield Row("peak memory of moments, N = 50", *sides, f"{many / few:.2f}x", "<= 1.1x", many <= 1.1 * few)
+    yield cost_ratio("peak memory of moments, N = 50", *sides, many / few, at_most=1.1)

@@ -63,7 +63,9 @@ def test_no_source_names_what_another_platform_lacks():
     lacking = re.compile(
         r"longdouble|float128|import (fcntl|resource|pwd)\b|setitimer|SIG\w*ALRM|os\.fork|\"fork\""
     )
-    sources = [path for room in ("verify", "numerics", "derivations") for path in (ROOT / room).rglob("*.py")]
+    sources = [
+        path for package in ("verify", "numerics", "derivations") for path in (ROOT / package).rglob("*.py")
+    ]
     assert [path.name for path in sources if lacking.search(path.read_text(encoding="utf-8"))] == []
 
 

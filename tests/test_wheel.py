@@ -18,8 +18,8 @@ def test_the_wheel_runs_beside_a_users_own_numerics(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
 
-    for room in ("derivations", "numerics", "verify"):
-        files = [path.relative_to(source) for path in (source / room).rglob("*") if path.is_file()]
+    for package in ("derivations", "numerics", "verify"):
+        files = [path.relative_to(source) for path in (source / package).rglob("*") if path.is_file()]
         assert [path for path in files if not (site / "derivata" / path).exists()] == []
 
     work.mkdir()
