@@ -1,5 +1,6 @@
 """Run kernels on threads while the caller's thread stays free to hear Ctrl-C."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +16,11 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
+def hears_interrupts() -> bool:
+    """Whether Ctrl-C reaches the calling thread, which must then stay out of long kernels."""
+    return threading.current_thread() is threading.main_thread()
+
+
 def run_in_order(
     work: Callable[[Task, Flag], Result],
     tasks: Iterable[Task],
@@ -26,6 +32,10 @@ def run_in_order(
     On any exception `stop` is set, and the threads leave their kernels.
     """
     stop = np.zeros(1, np.bool_)
+    if threads == 1 and not hears_interrupts():  # Starting a thread costs as much as several small MDPs.
+        for task in tasks:
+            take(work(task, stop))
+        return
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

@@ -1,6 +1,5 @@
 """Sample and solve consecutive MDPs of an ensemble, a batch at a time."""
 
-import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from derivata.numerics.compiled import kernel
@@ -32,7 +31,9 @@ from derivata.numerics.validation import (
     check_seed,
     check_threads,
 )
-from derivata.numerics.workers import Flag, run_in_order
+from derivata.numerics.workers import Flag, hears_interrupts, run_in_order
+
+Indices = NDArray[np.int64]
 
 _ENTRIES_PER_BATCH = 4_000_000  # Some milliseconds of work, beside which handing it out is free.
 _VALUES_PER_BATCH = 250_000
@@ -40,7 +41,7 @@ _DEFAULT_MEMORY = 3 * 10**9  # Bytes set aside for MDPs when `threads` is None. 
 _SIZE_ARGUMENTS = "posterior (states, actions and concentration)"
 
 
-class _Workspace(NamedTuple):
+class Workspace(NamedTuple):
     """One thread's arrays, which serve one MDP after another."""
 
     rewards: Floats
@@ -50,7 +51,7 @@ class _Workspace(NamedTuple):
 
 
 @kernel
-def _draw(
+def draw(
     law: Law,
     states: int,
     seed: np.uint64,
@@ -58,7 +59,7 @@ def _draw(
     discount: float,
     policy: Floats,
     tol: float,
-    workspace: _Workspace,
+    workspace: Workspace,
     stop: Flag,
 ) -> MDP:
     """An MDP whose sticks are cut as early as a quarter of `tol` allows.
@@ -81,11 +82,11 @@ def _draw(
 def _solve_batch(
     law: Law,
     seed: np.uint64,
-    first: int,
+    indices: Indices,
     discount: float,
     plan: bellman.Plan,
     tol: float,
-    workspace: _Workspace,
+    workspace: Workspace,
     out: Floats,
     stop: Flag,
     horizon: int | None,
@@ -93,8 +94,8 @@ def _solve_batch(
     """Returns a bound on each sample's error. Only the branch for this type of `horizon` is compiled."""
     bounds = np.empty(len(out))
     for i in range(len(out)):
-        mdp = _draw(
-            law, out.shape[2], seed, np.uint64(first + i), discount, plan.policy, tol, workspace, stop
+        mdp = draw(
+            law, out.shape[2], seed, np.uint64(indices[i]), discount, plan.policy, tol, workspace, stop
         )
         if stop[0]:
             break
@@ -149,16 +150,17 @@ class Ensemble:
         """For one MDP and the solver's arrays."""
         return 12 * self.plan.entries + 8 * len(self.law.heavy.weights) + 48 * self.law.mass.size
 
-    def _workspace(self, plan: bellman.Plan) -> _Workspace:
+    def workspace(self, plan: bellman.Plan) -> Workspace:
+        """New arrays for one thread."""
         pairs, chain = self.law.mass.size, empty_chain(plan.mixture.pairs.shape[1], plan.entries)
-        return _Workspace(np.empty(pairs), np.empty_like(self.law.heavy.weights), np.empty(pairs), chain)
+        return Workspace(np.empty(pairs), np.empty_like(self.law.heavy.weights), np.empty(pairs), chain)
 
     def mdp(self, index: int, stop: Flag) -> tuple[sparse.csr_array, Floats]:
         """The transitions and rewards of one sample, over the states of the tables."""
         plan, states = self._whole_plan, self.tables.states
         check_memory(_SIZE_ARGUMENTS, 24 * plan.entries)
-        workspace = self._workspace(plan)
-        mdp = _draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, workspace, stop)
+        workspace = self.workspace(plan)
+        mdp = draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, workspace, stop)
         sticks = mdp.sticks._replace(key=np.uint64(mdp.sticks.key))  # It came back as a Python int.
         pack(mdp.rows, sticks, plan.mixture, FINEST_CUT, workspace.chain, stop)
         if stop[0]:  # The rows are unfinished, and nobody is waiting for them.
@@ -167,10 +169,13 @@ class Ensemble:
 
     def threads(self, wanted: int | None, taken: int = 0) -> int:
         """As many as wanted, if half the free memory less `taken` bytes holds an MDP for each."""
-        most, budget = check_threads(wanted), (psutil.virtual_memory().available - taken) // 2
+        most = check_threads(wanted)
+        check_memory(_SIZE_ARGUMENTS, self.bytes_per_thread + taken)
+        if most == 1:
+            return 1
+        budget = (psutil.virtual_memory().available - taken) // 2
         if wanted is None:
             budget = min(budget, _DEFAULT_MEMORY)
-        check_memory(_SIZE_ARGUMENTS, self.bytes_per_thread + taken)
         return max(1, min(most, budget // self.bytes_per_thread))
 
     def run(
@@ -183,37 +188,44 @@ class Ensemble:
     ) -> None:
         """Solve so many from `start` on, into `out` if there is one, and hand `take` each batch in order."""
         threads = min(self.threads(threads, 0 if out is None else out.nbytes), samples)
-        inner = (self.shape[0], *self.tables.floor.shape)
         entries = self.plan.entries * (1 if self.horizon is not None else self.shape[2])
-        size = min(_ENTRIES_PER_BATCH // entries, _VALUES_PER_BATCH // math.prod(inner))
+        size = min(
+            _ENTRIES_PER_BATCH // entries, _VALUES_PER_BATCH // (self.shape[0] * self.tables.floor.size)
+        )
         size = max(1, min(size, samples // (4 * threads) if threads > 1 else samples))
         own = threading.local()
 
         def work(first: int, stop: Flag) -> Floats:
             if not hasattr(own, "workspace"):
-                own.workspace = self._workspace(self.plan)
+                own.workspace = self.workspace(self.plan)
             count = min(size, samples - first)
             batch = np.empty((count, *self.shape)) if out is None else out[first : first + count]
-            table = batch if inner == self.shape else np.empty((count, *inner))
-            self._fill(start + first, own.workspace, table, stop)
-            result = reported(self.posterior, table)
-            if table is not batch:
-                batch[:] = result
-            return batch
+            return self._fill(start + first + np.arange(count), own.workspace, batch, stop)
 
-        # An empty batch compiles the kernels here, where Ctrl-C can interrupt the compiler.
-        nothing = _Workspace(np.empty(0), np.empty(0), np.empty(0), empty_chain(0, 0))
-        self._fill(0, nothing, np.empty((0, *inner)), np.zeros(1, np.bool_))
+        if hears_interrupts():
+            # An empty batch compiles the kernels here, where Ctrl-C can interrupt the compiler.
+            nothing = Workspace(np.empty(0), np.empty(0), np.empty(0), empty_chain(0, 0))
+            self._fill(np.arange(0), nothing, np.empty((0, *self.shape)), np.zeros(1, np.bool_))
         run_in_order(work, range(0, samples, size), threads, take)
 
-    def _fill(self, first: int, workspace: _Workspace, out: Floats, stop: Flag) -> None:
-        discount = self.posterior.discount
+    def solve(self, indices: Indices) -> Floats:
+        """These samples only, on the caller's thread."""
+        out = np.empty((len(indices), *self.shape))
+        return self._fill(indices, self.workspace(self.plan), out, np.zeros(1, np.bool_))
+
+    def _fill(self, indices: Indices, workspace: Workspace, out: Floats, stop: Flag) -> Floats:
+        discount, inner = self.posterior.discount, (*out.shape[:2], *self.tables.floor.shape)
+        table = out if inner == out.shape else np.empty(inner)
         bounds = _solve_batch(
-            self.law, self.seed, first, discount, self.plan, self.tol, workspace, out, stop, self.horizon
+            self.law, self.seed, indices, discount, self.plan, self.tol, workspace, table, stop, self.horizon
         )
         for i in np.flatnonzero(~(bounds <= self.tol)).tolist():
             if stop[0]:
-                return
+                break
             if self.horizon is not None:
                 raise ToleranceError(self.tol, bounds[i])
-            out[i, 0] = refine(*self.mdp(first + i, stop), discount, self.policy, self.tol, stop)
+            table[i, 0] = refine(*self.mdp(indices[i], stop), discount, self.policy, self.tol, stop)
+        result = reported(self.posterior, table)
+        if table is not out:
+            out[:] = result
+        return out
