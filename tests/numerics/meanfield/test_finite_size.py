@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from derivata.numerics import Posterior, sample_q
 from derivata.numerics.errors import MeanFieldWarning
-from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, plain_sums, planted_sums
+from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, sampled_sums
 from derivata.numerics.meanfield.finite_size import (
     finite_size_covariance,
     finite_size_terms,
@@ -36,18 +37,24 @@ def test_it_tends_to_the_limit_law():
 
 @pytest.mark.parametrize(("setting", "error"), [((50, 4, 0.9, 1.0), 0.1), ((50, 4, 0.8, 0.5), 0.04)])
 def test_it_is_as_close_to_sampling_as_stated(setting, error):
-    sampled = Sums(*plain_sums(0, 12_000, *setting))
+    sampled = Sums(*sampled_sums(0, 30_000, *setting))
     assert finite_size_variance(*setting) == pytest.approx(sampled.variance, rel=error)
     assert finite_size_covariance(*setting) == pytest.approx(sampled.covariance, abs=error * sampled.variance)
 
 
-def test_planting_loops_changes_no_expectation():
-    plain, planted = (
-        np.array([chunk(seed, mdps, 6, 2, 0.9, 1.0) for seed in range(16)])
-        for chunk, mdps in ((plain_sums, 1000), (planted_sums, 60))
-    )
-    error = np.hypot(plain.std(axis=0), planted.std(axis=0)) / 15**0.5
-    assert (abs(plain.mean(axis=0) - planted.mean(axis=0)) < 4 * error).all()
+@pytest.mark.parametrize("setting", [(6, 2, 0.9, 1.0), (20, 3, 0.9, 1.0), (30, 1, 0.7, 0.5)])
+def test_weights_and_the_control_variate_change_no_expectation(setting):
+    def plain(seed):
+        q = sample_q(Posterior.symmetric(*setting), 2000, seed, 1e-4)
+        return q.mean(), q.var(), np.cov(q[:, 0, 0], q[:, 1, 0])[0, 1]
+
+    def weighted(seed):
+        sums = Sums(*sampled_sums(seed, 8000, *setting))
+        return sums.mean, sums.variance, sums.covariance
+
+    one, other = np.array([plain(seed) for seed in range(16)]), np.array([*map(weighted, range(16, 32))])
+    error = np.hypot(one.std(axis=0), other.std(axis=0)) / 15**0.5
+    assert (abs(one.mean(axis=0) - other.mean(axis=0)) < 4 * error).all()
 
 
 @pytest.mark.parametrize("setting", [(20, 4, 0.5), (60, 4, 0.95), (60, 4, 0.5, 0.3)])
@@ -57,7 +64,7 @@ def test_it_warns_outside_its_range(setting):
 
 
 def test_nearly_certain_rows_are_answered():
-    sampled = Sums(*plain_sums(0, 12_000, 50, 20, 0.9, 0.01))
+    sampled = Sums(*sampled_sums(0, 30_000, 50, 20, 0.9, 0.01))
     assert finite_size_terms(50, 20, 0.9, 0.01).variance == pytest.approx(sampled.variance, rel=0.1)
 
 

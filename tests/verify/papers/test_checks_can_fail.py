@@ -71,7 +71,7 @@ FAULTS = [
     ("dmfp.finite-horizon.printed", ensembles, "iterate_covariances", DOUBLE_VALUES),
     ("dmfp.vanishing-variance.printed", *in_pairs("term_second", 0.05)),
     ("dmfp.vanishing-variance.corrected", *in_pairs("mean_square", 0.2)),
-    ("dmfp.figure-setting.gap", convergence, "plain_sums", shifted(np.array([0, 0, 3.0, 0]))),
+    ("dmfp.figure-setting.gap", convergence, "sampled_sums", shifted(np.array([0, 0, 3.0, 0, 0, 0]))),
     (
         "dmfp.any-posterior.self-consistent",
         any_posterior,

@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from derivata.derivations.dmfp import recursion
 from derivata.derivations.dmfp.beyond import finite_size as derivation
 from derivata.numerics.evidence.dmfp.beyond import references
-from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, plain_sums, planted_sums
+from derivata.numerics.evidence.dmfp.beyond.symmetric import Sums, sampled_sums
 from derivata.numerics.meanfield.dmfp import solve_dmfp
 from derivata.numerics.meanfield.finite_size import finite_size_terms
 from derivata.numerics.meanfield.limit import limit_law
@@ -34,7 +34,7 @@ _MEAN_ERROR, _VARIANCE_ERROR = 0.005, 0.1
 
 
 class Ensemble(NamedTuple):
-    """A symmetric posterior, and how many of its MDPs the standard profile solves."""
+    """A symmetric posterior, and how many of its MDPs the standard profile draws."""
 
     states: int
     actions: int
@@ -48,10 +48,8 @@ class Ensemble(NamedTuple):
 
     def sample(self, context: Context) -> Sample:
         """Each row holds the fields of `Sums`."""
-        mdps = context.size(min(self.mdps, 512), self.mdps, 10 * self.mdps) // _CHUNKS
-        # Past this discount, plain sampling meets too few of the loops that make the variance.
-        chunk = planted_sums if self.discount > 0.95 else plain_sums
-        rows = context.simulate(chunk, _CHUNKS, **self._replace(mdps=mdps)._asdict())
+        mdps = context.size(min(self.mdps, 2048), self.mdps, 10 * self.mdps) // _CHUNKS
+        rows = context.simulate(sampled_sums, _CHUNKS, **self._replace(mdps=mdps)._asdict())
         return Sample(rows, _CHUNKS * mdps)
 
     def point(self) -> dict[str, Any]:
@@ -60,30 +58,30 @@ class Ensemble(NamedTuple):
 
 _FIGURE = [
     Ensemble(n, 20, 0.9, 1.0, mdps)
-    for n, mdps in ((25, 4096), (50, 24576), (100, 8192), (200, 8192), (400, 512), (800, 128))
+    for n, mdps in ((25, 8192), (50, 36864), (100, 16384), (200, 10240), (400, 1024), (800, 512))
 ]
 _HORIZONS = [
-    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 4096), (200, 32768), (400, 1024), (800, 512))
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 65536), (400, 4096), (800, 2048))
 ]
 PAPERS_ENSEMBLE = _FIGURE[1]
-_QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 12288)]
+_QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 20480)]
 _STANDARD = [
     *_QUICK,
     _FIGURE[3],
     _HORIZONS[1],
-    Ensemble(50, 30, 0.8, 1.0, 1024),
-    Ensemble(50, 8, 0.9, 3.0, 3072),
+    Ensemble(50, 30, 0.8, 1.0, 1536),
+    Ensemble(50, 8, 0.9, 3.0, 6144),
 ]
 _DEEP = [
     *(
-        Ensemble(states, actions, discount, concentration, 4096)
+        Ensemble(states, actions, discount, concentration, 8192)
         for states, discount in ((50, 0.5), (50, 0.8), (50, 0.9), (200, 0.9), (200, 0.95))
         for actions in (2, 8, 30)
         for concentration in (0.5, 1.0, 3.0)
     ),
     *(
         Ensemble(states, actions, discount, 1.0, mdps)
-        for states, discount, mdps in ((800, 0.95, 2048), (1250, 0.98, 512))
+        for states, discount, mdps in ((800, 0.95, 4096), (1250, 0.98, 8192))
         for actions in (2, 30)
     ),
 ]
@@ -93,7 +91,7 @@ def _first_order(context: Context) -> Iterator[Trial]:
     """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
     actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
     covariances = []
-    for states, mdps in zip(sizes, (24576, 61440), strict=True):
+    for states, mdps in zip(sizes, (16384, 40960), strict=True):
         found = Ensemble(states, actions, discount, concentration, mdps).simulate(context, "covariance")
         covariances.append(scaled(found, states))
     point = {"N": 1, "beta": discount} | dict(
@@ -246,7 +244,8 @@ CLAIMS = (
         steps=derivation.RARE_STATES,
         note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
         "misses the rare one in which a loop lifts every value. The points have concentrations from "
-        "0.5 to 3. Below that the error can pass 10%, and the function warns.",
+        "0.5 to 3. Below that the error can pass 10%, and the function warns. Of the MDPs drawn, those with "
+        "a strong loop are all solved, and the others at random, with weights that make up for it.",
     ),
     Claim(
         "dmfp.finite-size.mean",
