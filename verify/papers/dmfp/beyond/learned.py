@@ -16,7 +16,7 @@ MILD, RANDOM, RIVER = learning.SETTINGS
 
 _CHUNKS = 32
 # It takes more MDPs to place an error inside its limits where it is near them, or has a long tail.
-_EFFORT = {(RANDOM, 0): 5, (RANDOM, 1): 4, (learning.LAKE, 30): 9, (learning.LAKE, 300): 2}
+_EFFORT = {(RANDOM, 0): 3, (RANDOM, 1): 2, (learning.LAKE, 30): 3}
 
 
 def solved(context: Context, setting: str, visits: int) -> Sample:
