@@ -4,6 +4,7 @@ from functools import cache
 
 import mpmath as mp
 import numpy as np
+from flint import arb
 
 from derivata.numerics.evidence.dmfp.draws import Floats, dirichlet_draws
 from derivata.numerics.evidence.dmfp.quadrature import whole_line
@@ -17,16 +18,16 @@ def beta_moments(first: mp.mpf, second: mp.mpf) -> list[mp.mpf]:
 @cache
 def _beta_moments(first: mp.mpf, second: mp.mpf, precision: int) -> list[mp.mpf]:
     # In the log odds the density is smooth, whatever its singularities at 0 and 1.
-    def integrand(shift: mp.mpf) -> list[mp.mpf]:
+    def integrand(shift: arb) -> list[arb]:
         log_odds = mode + shift
-        odds = mp.exp(log_odds)
-        terms = [mp.exp(first * log_odds - (first + second) * mp.log(1 + odds))]
+        odds = log_odds.exp()
+        terms = [(a * log_odds - (a + b) * odds.log1p()).exp()]
         share = odds / (1 + odds)
         for _ in range(4):
             terms.append(terms[-1] * share)
         return terms
 
-    mode = mp.log(first / second)
+    a, b, mode = arb(first), arb(second), arb(mp.log(first / second))
     integrals = whole_line(integrand)
     return [integral / integrals[0] for integral in integrals]
 

@@ -4,9 +4,10 @@ from functools import cache
 from typing import NamedTuple
 
 import mpmath as mp
+from flint import arb
 
 from derivata.numerics.evidence.dmfp import gumbel
-from derivata.numerics.evidence.dmfp.quadrature import whole_line
+from derivata.numerics.evidence.dmfp.quadrature import normal_cdf, normal_density, whole_line
 
 Moments = tuple[mp.mpf, mp.mpf]
 
@@ -22,15 +23,15 @@ class Comparison(NamedTuple):
 def _standardised(actions: mp.mpf, b: mp.mpf, a: mp.mpf, shape: mp.mpf) -> Comparison:
     """The moments of (M - b) / a, where the exact M has the density A phi(x) Phi(x)^(A - 1)."""
 
-    def integrand(shift: mp.mpf) -> tuple[mp.mpf, ...]:
-        with mp.extraprec(2 * max(mp.mag(b), 0)):  # The tail's exponent is of the size of b^2.
-            level = b + a * shift
-            log_below = mp.log1p(-mp.ncdf(-level)) if level > 0 else mp.log(mp.ncdf(level))
-            density = a * actions * mp.npdf(level) * mp.exp((actions - 1) * log_below)
-        return density, shift * density, shift**2 * density
+    def integrand(shift: arb) -> tuple[arb, ...]:
+        level = location + scale * shift
+        log_below = (-normal_cdf(-level)).log1p() if level > 0 else normal_cdf(level).log()
+        density = scale * count * normal_density(level) * ((count - 1) * log_below).exp()
+        return density, shift * density, shift * shift * density
 
-    _, first, second = whole_line(integrand)
-    weibull = gumbel.transformed_moments(lambda x: mp.expm1(shape * x) / shape)
+    count, location, scale, bend = map(arb, (actions, b, a, shape))
+    _, first, second = whole_line(integrand, 2 * max(mp.mag(b), 0))  # The tail's exponent is about b^2.
+    weibull = gumbel.transformed_moments(lambda x: (bend * x).expm1() / bend)
     return Comparison((first, second - first**2), gumbel.moments(0, 1), weibull)
 
 

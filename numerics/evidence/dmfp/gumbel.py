@@ -5,6 +5,7 @@ from functools import cache
 
 import mpmath as mp
 import numpy as np
+from flint import arb
 
 from derivata.numerics.evidence.dmfp.draws import Floats, gumbel_draws, normal_draws, raw_moments
 from derivata.numerics.evidence.dmfp.quadrature import whole_line
@@ -34,13 +35,13 @@ def turning_point() -> mp.mpf:
     return mp.exp(-_log_tail(level))
 
 
-def transformed_moments(transform: Callable[[mp.mpf], mp.mpf]) -> tuple[mp.mpf, mp.mpf]:
+def transformed_moments(transform: Callable[[arb], arb]) -> tuple[mp.mpf, mp.mpf]:
     """The mean and variance of transform(G), for G with the distribution function exp(-exp(-x))."""
 
-    def integrand(x: mp.mpf) -> tuple[mp.mpf, ...]:
-        rate, value = mp.exp(-x), transform(x)
-        density = rate * mp.exp(-rate)
-        return density, density * value, density * value**2
+    def integrand(x: arb) -> tuple[arb, ...]:
+        rate, value = (-x).exp(), transform(x)
+        density = rate * (-rate).exp()
+        return density, density * value, density * value * value
 
     _, first, second = whole_line(integrand)
     return first, second - first**2

@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pytest
+from flint import arb
 from scipy import stats
 
 from derivata.numerics.evidence.dmfp import (
@@ -24,13 +25,17 @@ from derivata.numerics.posterior.model import Posterior
 
 def test_quadrature_reaches_the_working_precision():
     with mp.workdps(60):
-        (area,) = whole_line(lambda x: [mp.exp(-x * x)])
+        (area,) = whole_line(lambda x: [(-x * x).exp()])
         assert abs(area - mp.sqrt(mp.pi)) < 1e-58
 
 
 @pytest.mark.parametrize(
     ("integrand", "reason"),
-    [(lambda x: [mp.mpf(1)], "die away"), (lambda x: [mp.exp(-abs(x) - x * x)], "converge")],
+    [
+        (lambda x: [arb(1)], "die away"),
+        (lambda x: [(-abs(x) - x * x).exp()], "converge"),
+        (lambda x: [1 / x], "not finite"),
+    ],
 )
 def test_quadrature_refuses_what_it_cannot_do(integrand, reason):
     with mp.workdps(15), pytest.raises(ArithmeticError, match=reason):

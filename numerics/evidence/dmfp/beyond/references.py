@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 import mpmath as mp
+from flint import arb
 
 from derivata.numerics.evidence.dmfp.backup import urn_moment
-from derivata.numerics.evidence.dmfp.quadrature import whole_line
+from derivata.numerics.evidence.dmfp.quadrature import normal_cdf, normal_density, whole_line
 
 # A lopsided law of mean 0 on equally likely values, and its second, third and fourth moments.
 BASE = (-1, -1, 2)
@@ -68,10 +69,11 @@ def chosen_row(
     beta: mp.mpf, p: mp.mpf, u: mp.mpf, r_1: mp.mpf, r_2: mp.mpf, alpha_0: mp.mpf, nu_rho: mp.mpf
 ) -> mp.mpf:
     """The mean of P times the chance that its action wins, for a normal P with the Dirichlet's moments."""
-    sd = mp.sqrt(p * (1 - p) / (alpha_0 + 1))
+    mean, sd = arb(p), arb(mp.sqrt(p * (1 - p) / (alpha_0 + 1)))
+    lead, slope = (arb(each / mp.sqrt(nu_rho)) for each in (r_1 - r_2, beta * u))
 
-    def weighted(z: mp.mpf) -> tuple[mp.mpf, mp.mpf]:
-        density, row = mp.npdf(z), p + sd * z
-        return density, density * row * mp.ncdf((r_1 + beta * row * u - r_2) / mp.sqrt(nu_rho))
+    def weighted(z: arb) -> tuple[arb, arb]:
+        density, row = normal_density(z), mean + sd * z
+        return density, density * row * normal_cdf(lead + slope * row)
 
     return whole_line(weighted)[1]

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import mpmath as mp
+from flint import arb
 
 from derivata.numerics.evidence.dmfp.backup import urn_moment
+from derivata.numerics.evidence.dmfp.quadrature import normal_cdf, normal_density, whole_line
 
 Real = Any  # An mpf, a Fraction or an int.
 
@@ -46,11 +48,13 @@ def three_iterates(rho: Real, beta: Real, p: Real, d: Real, j: Real, nu_W: Real)
     scale = mp.sqrt(nu_W)
 
     def value_transform(rate: Real, lead: Real) -> Real:
-        def integrand(v: Real) -> Real:
-            first = mp.npdf(v, lead, scale) * mp.ncdf(v, 0, scale)
-            return mp.exp(rate * v) * (first + mp.npdf(v, 0, scale) * mp.ncdf(v, lead, scale))
+        tilt, gap = arb(rate * scale), arb(lead / scale)
 
-        return _over_reals(integrand, scale)
+        def integrand(z: arb) -> list[arb]:
+            density = normal_density(z - gap) * normal_cdf(z) + normal_density(z) * normal_cdf(z - gap)
+            return [(tilt * z).exp() * density]
+
+        return whole_line(integrand)[0]
 
     values = value_transform(j * beta * p, d) * value_transform(j * beta * (1 - p), 0)
     return normal_transform(j, rho, nu_W) * values
