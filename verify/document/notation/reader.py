@@ -103,10 +103,10 @@ def _items(text: str) -> Items:
 def _without_dots(node: Node) -> Node:
     """What is made of dots has no text of its own, so no edit is tried within it."""
 
-    def unplaced(part: Node) -> Node:
-        return Node(part.kind, part.value, tuple(map(unplaced, part.args)), part.at, part.spelt_out)
+    def without_spans(part: Node) -> Node:
+        return Node(part.kind, part.value, tuple(map(without_spans, part.args)), part.at, part.spelt_out)
 
-    return unplaced(without_dots(node, ()))
+    return without_spans(without_dots(node, ()))
 
 
 def _finished(node: Node, choices: Choices, expands_dots: bool = True) -> Node:

@@ -95,7 +95,8 @@ def evident_shapes(tree: Node, known: dict[str, Shape]) -> Iterable[tuple[Node, 
             yield from ((atom, MATRIX) for atom in _commuted(node, known))
 
 
-def _is_open_capital(node: Node, known: dict[str, Shape]) -> bool:
+def _may_be_matrix(node: Node, known: dict[str, Shape]) -> bool:
+    """A capital, with any indices, that is not known to be anything else."""
     is_capital = is_atom(node) and usual_shape(node) == MATRIX and name_of(node) not in COUNTS
     return is_capital and not arguments_of(node) and known_shape(node, known) in (None, MATRIX)
 
@@ -107,11 +108,11 @@ def _inverted(product: Node, known: dict[str, Shape]) -> list[Node]:
         for each in product.args
         if each.kind == "pow" and each.end and each.args[1].integer() == -1
     ]
-    inverses = [each for each in inverses if _is_open_capital(each, known)]
+    inverses = [each for each in inverses if _may_be_matrix(each, known)]
     if len(inverses) < 2 and not (inverses and inverses[0] in product.args and len(product.args) > 2):
         return []
     bases = [each.args[0] if each.kind == "pow" else each for each in product.args]
-    return [each for each in bases if _is_open_capital(each, known)]
+    return [each for each in bases if _may_be_matrix(each, known)]
 
 
 def _commuted(total: Node, known: dict[str, Shape]) -> list[Node]:
@@ -121,7 +122,7 @@ def _commuted(total: Node, known: dict[str, Shape]) -> list[Node]:
     return [
         atom
         for pair in pairs
-        if pair[0] != pair[1] and pair[::-1] in taken and all(_is_open_capital(each, known) for each in pair)
+        if pair[0] != pair[1] and pair[::-1] in taken and all(_may_be_matrix(each, known) for each in pair)
         for atom in pair
     ]
 

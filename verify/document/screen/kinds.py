@@ -42,7 +42,7 @@ def _implied(node: Node, shapes: dict[str, Shape]) -> Iterator[tuple[Node, Shape
     elif node.kind == "mul":
         for factor, following in zip(node.args, node.args[1:], strict=False):
             base = factor.args[0] if factor.kind == "pow" else factor
-            if _is_open_capital(base, shapes) and shape_of(following, shapes) != NUMBER:
+            if _is_bare_unknown_capital(base, shapes) and shape_of(following, shapes) != NUMBER:
                 yield base, MATRIX
             if factor.is_call("transpose"):
                 yield from _completing(node, shapes)
@@ -50,7 +50,7 @@ def _implied(node: Node, shapes: dict[str, Shape]) -> Iterator[tuple[Node, Shape
         yield variable_of(node), shape
 
 
-def _is_open_capital(node: Node, shapes: dict[str, Shape]) -> bool:
+def _is_bare_unknown_capital(node: Node, shapes: dict[str, Shape]) -> bool:
     """A bare capital before a vector is a matrix, unless it is a usual name of a count."""
     if node.kind != "symbol" or known_shape(node, shapes) is not None or node.value != stem_of(node.value):
         return False

@@ -163,13 +163,13 @@ def _edits(attempt: Attempt, sampling: Sampling, side: int) -> Iterator[Edit]:
     atoms = [*free_atoms(other), *[atom for atom in attempt.free_atoms() if atom.value in attempt.unmatched]]
     has_matrices = any(shape_of(atom, attempt.meaning.shapes) != NUMBER for atom in attempt.free_atoms())
     yield from edits(
-        tree, [_unplaced(atom) for atom in dict.fromkeys(atoms)], () if has_matrices else _SCALAR_KINDS
+        tree, [_borrowed(atom) for atom in dict.fromkeys(atoms)], () if has_matrices else _SCALAR_KINDS
     )
     yield from _of_terms(tree, (), atoms)
     yield from _fitted(attempt, sampling, side)
 
 
-def _unplaced(atom: Node) -> Node:
+def _borrowed(atom: Node) -> Node:
     """An atom of another text, which `slips` writes out anew."""
     return replace(atom, start=0, end=0)
 
@@ -185,7 +185,7 @@ def _of_terms(tree: Node, path: tuple[int, ...], atoms: list[Node]) -> Iterator[
     if node.end and node.kind == "index":
         alike = {atom.value for atom in atoms if atom.value.partition("/")[2] == node.value.partition("/")[2]}
         changes += [
-            (_unplaced(replace(node, value=name)), "another symbol") for name in sorted(alike - {node.value})
+            (_borrowed(replace(node, value=name)), "another symbol") for name in sorted(alike - {node.value})
         ]
     for new, change in changes:
         yield Edit(
@@ -195,7 +195,7 @@ def _of_terms(tree: Node, path: tuple[int, ...], atoms: list[Node]) -> Iterator[
             path,
             node,
             new,
-            Splice(node, "#0", "#0", [_unplaced(new)]),
+            Splice(node, "#0", "#0", [_borrowed(new)]),
         )
     for place in range(len(node.args)):
         yield from _of_terms(tree, (*path, place), atoms)
