@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import os
 import pickle
 import shutil
 import uuid
@@ -12,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -36,18 +35,17 @@ def code_version(chunk: Callable[..., Any]) -> str:
 class Shelf:
     """The finished chunks of one simulation."""
 
-    file: Path  # Chunks are appended to one file, since a file for each would cost as much as a small chunk.
+    file: BinaryIO  # Open for appending. A file for each chunk would cost as much as a small chunk.
 
     def load(self) -> dict[int, np.ndarray]:
         """A chunk that a kill cut short is dropped from the file, and is computed again."""
-        rows, end = _read(self.file)
-        if self.file.exists():
-            os.truncate(self.file, end)
+        rows, end = _read(Path(self.file.name))
+        self.file.truncate(end)
         return rows
 
     def save(self, index: int, row: Any) -> None:
-        with self.file.open("ab") as file:
-            file.write(pickle.dumps((index, row)))
+        self.file.write(pickle.dumps((index, row)))
+        self.file.flush()
 
 
 def _read(path: Path) -> tuple[dict[int, np.ndarray], int]:
@@ -65,8 +63,8 @@ def open_shelf(store: Path, key: str) -> Iterator[Shelf]:
     """Hold a simulation's shelf alone, so that a second claim which needs it waits and reuses it."""
     folder = store / _folder_name(key)
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "shelf.lock"):
-        yield Shelf(folder / "chunks")
+    with FileLock(folder / "shelf.lock"), (folder / "chunks").open("ab") as file:
+        yield Shelf(file)
 
 
 @contextmanager
