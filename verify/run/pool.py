@@ -3,9 +3,10 @@
 import pickle
 import threading
 import time
-from collections import deque
+from bisect import insort
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
@@ -34,17 +35,20 @@ def run_jobs(
     """Each job's outcome, in order. Once it is loaded, a job gets `seconds`, and `memory` more bytes.
 
     Jobs and outcomes may be closures and hold unevaluated SymPy expressions. Workers stay for later calls
-    with the same `purpose`, and see nothing of this process but what the job holds.
+    with the same `purpose`, and see nothing of this process but what the job holds. A worker takes
+    consecutive jobs where it can, since neighbours tend to need the same imports, kernels and values.
     """
-    waiting = deque(enumerate(jobs))
+    waiting = list(range(len(jobs)))
+    finished: list[int] = []  # The last jobs of the workers that are now idle, in the order of `take`.
     running: dict[int, _Run] = {}
     outcomes: dict[int, Any] = {}
     try:
         while waiting or running:
             while waiting and len(running) < max(workers, 1):
-                index, job = waiting.popleft()
+                index = _next_job(waiting, finished.pop(0) + 1 if finished else 0)
+                waiting.remove(index)
                 try:
-                    request = Request(dumps(job), seconds)
+                    request = Request(dumps(jobs[index]), seconds)
                 except Exception as error:
                     outcomes[index] = Stopped(raised(error), began=False)
                     on_done(index)
@@ -56,16 +60,26 @@ def run_jobs(
                 if run.receive() if run.worker.connection in ready else run.enforce_limits():
                     outcomes[index] = running.pop(index).outcome
                     on_done(index)
+                    finished.append(index)
                     freed += run.worker.is_alive()
             # A last job does not wait for a new interpreter to load while another stands idle.
             loading = [index for index, run in running.items() if run.worker.first_size is None]
             for index in loading[: max(freed - len(waiting), 0)]:
                 running.pop(index).worker.stop()
-                waiting.append((index, jobs[index]))
+                insort(waiting, index)
     finally:
         for run in running.values():
             run.worker.stop()
     return [outcomes[index] for index in range(len(jobs))]
+
+
+def _next_job(waiting: Sequence[int], wanted: int) -> int:
+    """`wanted`, or else the middle of the longest run of waiting jobs, whose start another worker has."""
+    if wanted in waiting:
+        return wanted
+    runs = groupby(enumerate(waiting), key=lambda entry: entry[1] - entry[0])
+    longest = max((list(run) for _, run in runs), key=len)
+    return longest[len(longest) // 2][1]
 
 
 def run_on_thread(job: Callable[[], Outcome], seconds: float) -> Outcome | Stopped:

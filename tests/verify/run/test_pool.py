@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import groupby
 
 import psutil
 
@@ -62,3 +63,14 @@ def test_a_busy_worker_ends_when_its_caller_is_killed(tmp_path):
 def test_a_last_job_does_not_wait_for_a_new_worker():
     (warm,) = run_jobs([os.getpid], workers=1, seconds=60, purpose="brief")
     assert run_jobs([os.getpid] * 3, workers=3, seconds=60, purpose="brief") == [warm] * 3
+
+
+def test_a_worker_takes_consecutive_jobs():
+    def job():
+        time.sleep(0.02)
+        return os.getpid()
+
+    run_jobs([lambda: time.sleep(3)] * 2, workers=2, seconds=60, purpose="in turn")
+    workers = run_jobs([job] * 64, workers=2, seconds=60, purpose="in turn")
+    # Each change of hands halves a run of waiting jobs, and begins and ends one run.
+    assert len(list(groupby(workers))) <= 2 * 7
