@@ -41,7 +41,8 @@ def normal_density(x: arb) -> arb:
 
 
 def normal_cdf(x: arb) -> arb:
-    return (-x / arb(2).sqrt()).erfc() / 2
+    # Far out, FLINT answers an inexact argument with a crude bound and no value.
+    return (-x / arb(2).sqrt()).mid().erfc() / 2
 
 
 def _largest(values: Sequence[arb]) -> arb:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pytest
-from flint import arb
+from flint import arb, ctx
 from scipy import stats
 
 from derivata.numerics.evidence.dmfp import (
@@ -18,7 +18,7 @@ from derivata.numerics.evidence.dmfp import (
     maxima,
     recursion,
 )
-from derivata.numerics.evidence.dmfp.quadrature import whole_line
+from derivata.numerics.evidence.dmfp.quadrature import normal_cdf, whole_line
 from derivata.numerics.posterior.ensemble import sample_mdp, sample_q
 from derivata.numerics.posterior.model import Posterior
 
@@ -54,6 +54,13 @@ def test_gumbel_constants_and_exact_maximum_at_twenty_actions():
     known = pytest.approx([1.8674750597983204847, 0.27569661561853123249], rel=1e-11)
     assert [float(moment) for moment in extremes.compare(20).exact] == known
     assert list(maxima.moments_from_cdf((0.0,) * 20, (1.0,) * 20)) == known
+
+
+def test_the_normal_tail_keeps_its_digits_far_out():
+    with mp.workdps(30), ctx.workprec(300):
+        tail = mp.mpf(normal_cdf(-arb(10**12)).mid())
+    with mp.workdps(90):
+        assert abs(tail / mp.ncdf(-(10**12)) - 1) < 1e-29
 
 
 def test_constants_from_an_exact_tail_are_within_the_stated_bias():
