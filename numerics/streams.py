@@ -9,11 +9,13 @@ in place. Open one per sample or chain, inside the kernel, and never share it be
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from derivata.numerics.compiled import kernel
+from derivata.numerics.lanes import inlined
 
 Stream = NDArray[np.uint64]
 
@@ -75,18 +77,19 @@ def open_stream(seed: int, index: int) -> Stream:
     return stream
 
 
+@inlined
+def next_word(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any, Any]:
+    """A word and the next state, for one stream or for one in each lane."""
+    total, c, d = a + d, c ^ a, d ^ b
+    word = ((total << np.uint64(23)) | (total >> np.uint64(41))) + a
+    return word, a ^ d, b ^ c, c ^ (b << np.uint64(17)), (d << np.uint64(45)) | (d >> np.uint64(19))
+
+
 @kernel(forceinline=True)
 def bits(stream: Stream) -> np.uint64:
     """64 random bits. In a kernel, mixing uint64 with int64 gives a float: wrap constants in np.uint64."""
-    a, b, c, d = stream[0], stream[1], stream[2], stream[3]
-    total = a + d
-    c ^= a
-    d ^= b
-    stream[0] = a ^ d
-    stream[1] = b ^ c
-    stream[2] = c ^ (b << np.uint64(17))
-    stream[3] = (d << np.uint64(45)) | (d >> np.uint64(19))
-    return ((total << np.uint64(23)) | (total >> np.uint64(41))) + a
+    word, stream[0], stream[1], stream[2], stream[3] = next_word(stream[0], stream[1], stream[2], stream[3])
+    return word
 
 
 @kernel(forceinline=True)

@@ -60,7 +60,7 @@ def metropolis(
     steps = states * check_count("sweeps", sweeps)
     discarded = steps if burn_in is None else states * check_count("burn_in", burn_in, 0)
     chains, key = check_count("chains", chains, 2), check_seed(seed)
-    check_memory("chains", chains * (6 * states + 64))
+    check_memory("chains", chains * (2 * states + 64))
     policies = np.empty((chains, states), np.bool_)
     policies[:] = landscape.optimal_policy if start is None else _checked_start(landscape, start, chains)
     sums = np.zeros((3, chains))
@@ -70,13 +70,12 @@ def metropolis(
     def work(groups: range) -> Iterator[None]:
         for group in groups:
             own = slice(group * LANES, (group + 1) * LANES)
-            changes = np.where(policies[own], np.float32(-1), np.float32(1))
-            streams = open_streams(key, own.start, changes, start is None)
+            actions = policies[own].view(np.uint8)
+            streams = open_streams(key, own.start, actions, start is None)
             for length, tally in ((discarded, np.zeros_like(sums[:, own])), (steps, sums[:, own])):
                 for done in range(0, length, stride):
-                    tally += advance(changes, streams, min(length - done, stride), *terrain)
+                    tally += advance(actions, streams, min(length - done, stride), *terrain)
                     yield
-            policies[own] = changes < 0
 
     spread(work, -(-chains // LANES), threads)
     run = _summarise(landscape, sums / steps, steps, policies)

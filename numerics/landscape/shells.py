@@ -70,19 +70,23 @@ def _sample(
 ) -> None:
     stream = open_stream(seed, index)
     states = len(rewards)
-    order = np.arange(states)
+    order = np.arange(states).astype(np.uint64)
     centre_total, centre_mined = 0.0, 0
     for state in range(states):
         centre_total += rewards[state] * centre[state]
         centre_mined += centre[state]
+    # Unsigned indices spare numba the test for negative ones.
+    changes, others = 1 - 2 * centre.astype(np.int64), np.empty(flips, np.uint64)
+    gains = changes * rewards
     for sample in range(len(out)):
         total, mined = centre_total, centre_mined
+        for place in range(flips):
+            others[place] = place + integer(stream, states - place)
         # A partial Fisher-Yates shuffle picks a uniform subset whatever order the last one left.
         for place in range(flips):
-            other = place + integer(stream, states - place)
+            other = others[place]
             state = order[other]
             order[other], order[place] = order[place], state
-            change = 1 - 2 * centre[state]
-            total += change * rewards[state]
-            mined += change
+            total += gains[state]
+            mined += changes[state]
         out[sample] = total * scales[mined] if mined else 0.0

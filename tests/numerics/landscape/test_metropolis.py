@@ -8,14 +8,8 @@ import pytest
 from scipy import special, stats
 
 from derivata.numerics.landscape import Landscape, MixingWarning, all_returns, metropolis, policy_table
-from derivata.numerics.landscape.chains import vector_log
 
 PAPER = Landscape.evenly_spaced(128, 0.95)
-
-
-def test_vector_log():
-    for x in [*np.geomspace(2.0**-53, 1, 500), 1 - 2.0**-53, math.sqrt(0.5)]:
-        assert vector_log(x) == pytest.approx(math.log(x), rel=1e-15, abs=0)
 
 
 def test_final_policies_follow_the_gibbs_law():
