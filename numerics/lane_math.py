@@ -4,13 +4,24 @@ import math
 
 import numpy as np
 
-from derivata.numerics.lanes import WIDTH, Lanes, broadcast, inlined, lane, multiply_add, reinterpret, where
+from derivata.numerics.lanes import (
+    WIDTH,
+    Lanes,
+    broadcast,
+    inlined,
+    lane,
+    multiply_add,
+    reinterpret,
+    square_root,
+    where,
+)
 
 _ONE_BITS, _SQRT_HALF_BITS, _TWO_52_BITS = np.array([1, math.sqrt(0.5), 2.0**52]).view(np.uint64)
 _ROUNDER = 1.5 * 2.0**52 + 1023  # Adding it leaves the nearest integer's exponent field in the low bits.
 # Taylor series, whose first omitted terms are below 1e-17 on the ranges used.
 _LOG = tuple(2 / math.log(2) / (2 * k + 1) for k in range(12))
 _EXP = tuple(math.log(2) ** k / math.factorial(k) for k in range(14))
+_MOST_FACTORS = 8
 
 
 @inlined
@@ -71,6 +82,19 @@ def exp2(x: Lanes) -> Lanes:
     x = larger(x, -900.0)
     rounded = x + _ROUNDER
     return polynomial(_EXP, x - (rounded - _ROUNDER)) * reinterpret(reinterpret(rounded) << 52)
+
+
+@inlined
+def power(x: Lanes, exponent: float) -> Lanes:
+    """For positive x. A square root or a small whole power costs far less than a logarithm."""
+    if exponent == 0.5:
+        return square_root(x)
+    if 1 <= exponent <= _MOST_FACTORS and exponent == int(exponent):
+        product = x
+        for _ in range(1, int(exponent)):
+            product *= x
+        return product
+    return exp2(exponent * log2(x))
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from derivata.numerics.compiled import kernel
-from derivata.numerics.lane_math import exp2, log2, magnitude, polynomial, random_words, units
+from derivata.numerics.lane_math import exp2, log2, magnitude, polynomial, random_words, smaller, units
 from derivata.numerics.lanes import WIDTH, count_from, count_true, load_some, square_root, store_some, where
 from derivata.numerics.streams import GOLDEN, Stream, bits, gamma
 from derivata.numerics.validation import Floats
@@ -42,15 +42,17 @@ def draw_gammas(stream: Stream, shapes: Floats, out: Floats, stop: Flag) -> None
             shape, counter = load_some(wanted, at), key + count_from(at) * GOLDEN
             centre = where(shape < 1.0, shape + 1.0, shape) - 1.0 / 3.0
             t = load_some(drawn, at) / square_root(9.0 * centre)
+            uniform = units(random_words(counter))
             # The logarithm of the chance to accept is 3 centre times log(1 + t) less its first three terms.
-            remainder = where(
-                magnitude(t) < 1e-3,
-                (t * t) * (t * t) * (t * (0.2 + t * (t * (1 / 7) - 1 / 6)) - 0.25),
-                math.log(2) * log2(1.0 + t) - t * (1.0 + t * (t * (1 / 3) - 0.5)),
-            )
-            accepted = (t > -1.0) & (
-                math.log(2) * log2(units(random_words(counter))) < 3.0 * centre * remainder
-            )
+            # That remainder exceeds -t^4 / (4 min(1, 1 + t)), and log u < u - 1, which settles most draws.
+            accepted = (1.0 - uniform) * smaller(1.0 + t, 1.0) > 0.75 * centre * (t * t) * (t * t)
+            if count_true(accepted) < WIDTH:
+                remainder = where(
+                    magnitude(t) < 1e-3,
+                    (t * t) * (t * t) * (t * (0.2 + t * (t * (1 / 7) - 1 / 6)) - 0.25),
+                    math.log(2) * log2(1.0 + t) - t * (1.0 + t * (t * (1 / 3) - 0.5)),
+                )
+                accepted = (t > -1.0) & (math.log(2) * log2(uniform) < 3.0 * centre * remainder)
             value = centre * (1.0 + t) * (1.0 + t) * (1.0 + t)
             if count_true((shape < 1.0) & (shape > 0.0)):  # G(a) = G(a + 1) U^(1/a) in law.
                 value *= where(shape < 1.0, exp2(log2(units(random_words(0 - counter))) / shape), 1.0)

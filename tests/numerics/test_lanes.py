@@ -3,7 +3,7 @@ import pytest
 from numba import njit
 from scipy import stats
 
-from derivata.numerics.lane_math import exp2, log2
+from derivata.numerics.lane_math import power
 from derivata.numerics.lanes import WIDTH, load_some, store_some
 from derivata.numerics.posterior.variates import draw_gammas, draw_normals
 from derivata.numerics.streams import open_stream
@@ -14,10 +14,10 @@ LEVEL = 1e-7
 @njit
 def powers(bases, exponent, out):
     for at in range(0, len(out), WIDTH):
-        store_some(out, at, exp2(exponent * log2(load_some(bases, at))))
+        store_some(out, at, power(load_some(bases, at), exponent))
 
 
-@pytest.mark.parametrize("exponent", [1e-6, 0.3, 1.7, 1e3, 1e300])
+@pytest.mark.parametrize("exponent", [1e-6, 0.3, 0.5, 1.0, 1.7, 3.0, 8.0, 9.0, 1e3, 1e300])
 def test_powers_against_the_c_library_and_nothing_past_the_end(exponent):
     bases = np.concatenate([np.geomspace(2.0**-53, 0.99, 500), 1 - np.geomspace(2.0**-53, 0.5, 501)])
     exact, found = np.maximum(bases**exponent, 2.0**-900), np.zeros(len(bases) + WIDTH)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from derivata.numerics import streams
 from derivata.numerics.compiled import kernel
-from derivata.numerics.lane_math import exp2, log2, random_words, units
+from derivata.numerics.lane_math import power, random_words, units
 from derivata.numerics.lanes import WIDTH, count_from, load, store
 from derivata.numerics.posterior.variates import draw_gammas, draw_normals
 
@@ -41,9 +41,9 @@ def _normalised_powers(stream: streams.Stream, draws: int, exponents: Floats) ->
         for i in range(exponents.size):
             key, row = streams.bits(stream), powers[i]
             for at in range(0, _BLOCK, WIDTH):
-                power = exp2(exponents[i] * log2(units(random_words(key + count_from(at) * streams.GOLDEN))))
-                store(row, at, power)
-                store(totals, at, load(totals, at) + power)
+                drawn = power(units(random_words(key + count_from(at) * streams.GOLDEN)), exponents[i])
+                store(row, at, drawn)
+                store(totals, at, load(totals, at) + drawn)
         count = 0
         for at in range(_BLOCK):
             kept[count] = at
@@ -78,23 +78,19 @@ def _exponential_draws(seed: int, index: int, draws: int) -> Floats:
     return values
 
 
-@kernel
 def maximum_draws(seed: int, index: int, draws: int, means: Floats, deviations: Floats) -> Floats:
     """The largest of independent normals with these means and standard deviations."""
-    stream = streams.open_stream(seed, index)
-    maxima = np.empty(draws)
-    for draw in range(draws):
-        best = -np.inf
-        for i in range(means.size):
-            best = max(best, means[i] + deviations[i] * streams.normal(stream))
-        maxima[draw] = best
+    stream, maxima, normals = streams.open_stream(seed, index), np.full(draws, -np.inf), np.empty(draws)
+    for mean, deviation in zip(means, deviations, strict=True):
+        draw_normals(stream, normals)
+        np.maximum(maxima, mean + deviation * normals, out=maxima)
     return maxima
 
 
 def raw_moments(values: Floats, order: int) -> Floats:
     """The sample means of the powers 1, ..., order."""
-    moments, power = np.empty(order), np.ones_like(values)
+    moments, powers = np.empty(order), np.ones_like(values)
     for k in range(order):
-        power *= values
-        moments[k] = power.mean()
+        powers *= values
+        moments[k] = powers.mean()
     return moments

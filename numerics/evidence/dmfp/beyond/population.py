@@ -8,8 +8,16 @@ from scipy import fft, stats
 
 from derivata.numerics import streams
 from derivata.numerics.compiled import kernel
-from derivata.numerics.lane_math import exp2, log2, random_words, units
-from derivata.numerics.lanes import WIDTH, broadcast, count_from, count_true, gather, store_some, where
+from derivata.numerics.lane_math import power, random_words, units
+from derivata.numerics.lanes import (
+    WIDTH,
+    broadcast,
+    count_from,
+    count_true,
+    gather,
+    store_some,
+    where,
+)
 from derivata.numerics.validation import Floats
 
 LEVELS = np.linspace(-3, 4, 15)  # Standard scores of the reward, about the mean of Q.
@@ -50,7 +58,7 @@ def stick_means(seed: int, index: int, draws: int, values: Floats, concentration
             word, counter = random_words(counter), counter + stride
             # Half of the word picks the value, and the other half the share of the stick that is kept.
             picked, share = ((word >> 32) * values.size) >> 32, units(word << 32)
-            kept = left * (share if concentration == 1 else exp2(log2(share) * (1 / concentration)))
+            kept = left * power(share, 1 / concentration)
             kept = where(kept > _LAST_PIECE, kept, 0.0)
             total, left = total + (left - kept) * gather(values, picked), kept
         store_some(means, at, total)
