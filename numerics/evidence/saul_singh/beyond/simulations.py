@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from derivata.numerics.evidence.saul_singh.beyond.examples import named_law, stratified_rewards
-from derivata.numerics.evidence.saul_singh.beyond.proposal import proposal
+from derivata.numerics.evidence.saul_singh.proposal import proposal, visited_gaps
 from derivata.numerics.landscape import Landscape, metropolis, sample_shell
 from derivata.numerics.landscape.chains import LANES
 
 EVENLY_SPACED = "evenly spaced"
-_BATCH = 2**16  # Numbers held at once.
+_TIE = 1e-9  # With discrete rewards some policies return exactly v, and they count.
 
 
 def finite_landscape(law: str, states: int, gamma: float) -> Landscape:
@@ -51,17 +51,8 @@ def tail_count(
     """
     features, targets, tilt = _proposal(law, states, gamma, v, distance)
     log_odds = tilt @ features
-    chances, generator = special.expit(log_odds), np.random.default_rng(seed)
-    weight, batch = 0.0, max(_BATCH // states, 1)
-    for done in range(0, sweeps, batch):
-        actions = (generator.random((min(batch, sweeps - done) + 1, states)) < chances).view(np.int8)
-        changes = np.diff(actions, axis=0)
-        gap, *off_shell = (
-            (changes * feature).cumsum() + (actions[0] @ feature - target)
-            for feature, target in zip(features, targets, strict=True)
-        )
-        gap = gap[off_shell[0] == 0] if off_shell else gap
-        weight += np.exp(-tilt[0] * gap[gap > -1e-9]).sum()  # With discrete rewards, ties are hits.
+    gaps = visited_gaps(seed, special.expit(log_odds), features, targets, sweeps, -_TIE, np.inf)
+    weight = np.exp(-tilt[0] * gaps).sum()
     return np.array([weight / (sweeps * states), np.logaddexp(0, log_odds).sum() - tilt @ targets])
 
 
