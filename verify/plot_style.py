@@ -19,5 +19,4 @@ RC: dict[Any, Any] = {
     "legend.fontsize": 7.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 3,
-    "figure.constrained_layout.use": True,
 }

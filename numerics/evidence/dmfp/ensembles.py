@@ -17,6 +17,7 @@ from derivata.numerics.posterior.variates import draw_normals
 from derivata.numerics.streams import open_stream
 
 _TOLERANCE = 1e-6  # Far below any standard error here.
+_FIGURE_TOLERANCE = 1e-3  # Far below the width of a line.
 
 
 class PairStatistics(NamedTuple):
@@ -153,13 +154,13 @@ def iterate_covariances(
 
 def iterate_moments(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
     """The mean and the mean square of a Q-value at each iterate, shape (2, horizon + 1)."""
-    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _FIGURE_TOLERANCE, 1)
     return np.array([q.mean(axis=(0, 2, 3)), np.einsum("knsa,knsa->n", q, q) / q[:, 0].size])
 
 
 def first_q_values(seed: int, mdps: int, states: int, actions: int, discount: float) -> Floats:
     """One optimal Q-value from each of `mdps` MDPs."""
-    return sample_q(_posterior(states, actions, discount), mdps, seed, _TOLERANCE, 1)[:, 0, 0]
+    return sample_q(_posterior(states, actions, discount), mdps, seed, _FIGURE_TOLERANCE, 1)[:, 0, 0]
 
 
 def settling_rate(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
