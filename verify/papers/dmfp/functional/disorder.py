@@ -198,7 +198,10 @@ CLAIMS = (
         equations=("5.9", "B.11"),
         form="printed",
         formula=disorder.FLAT_VARIANCE_PRINTED,
-        checks=(Equals(lambda: disorder.flat_variance() + disorder.DIAGONAL),),
+        checks=(
+            Equals(lambda: disorder.flat_variance() + disorder.DIAGONAL),
+            *flat_prior_checks(covariance, crossed=False, plus=disorder.DIAGONAL),
+        ),
         note="The printed form exceeds the variance by the mean square of u over 2N, which the paper later "
         r"says that it ignores. The halves need $N\alpha = 1$, not merely $\alpha$ of order 1/N.",
     ),
