@@ -36,7 +36,7 @@ def variance(row: np.ndarray) -> Any:
 
 def sample_scalars(context: Context, chunk: Callable[..., Any], **parameters: Any) -> Sample:
     """Run a chunk function that takes a number of `draws`: over ten million in the standard profile."""
-    chunks, draws = context.size((32, 8_000), (256, 44_000), (2_048, 80_000))
+    chunks, draws = context.size((32, 8_000), (320, 44_000), (2_048, 80_000))
     return Sample(context.simulate(chunk, chunks, draws=draws, **parameters), chunks * draws)
 
 

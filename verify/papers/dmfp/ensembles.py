@@ -12,7 +12,7 @@ from derivata.verify.papers.common.sampling import Sample
 
 def sample_mdps(context: Context, chunk: Callable[..., Any], mdps: int, **parameters: Any) -> Sample:
     """Run a chunk function that solves `mdps` MDPs. The size counts their Q-values."""
-    chunks = context.size(32, 64, 256)
+    chunks = context.size(32, 80, 256)
     rows = context.simulate(chunk, chunks, mdps=mdps, **parameters)
     return Sample(rows, chunks * mdps * parameters["states"] * parameters["actions"])
 

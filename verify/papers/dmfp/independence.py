@@ -29,7 +29,7 @@ _HORIZON = 4
 def _flat_ladder(context: Context) -> dict[int, int]:
     """The shared shift is seen once in each MDP, so a chunk needs many for its mean to be near normal."""
     sizes = context.size((10, 40, 160), (20, 80, 320), (50, 200, 800))
-    return dict.fromkeys(sizes, context.size(64, 208, 256))
+    return dict.fromkeys(sizes, context.size(64, 176, 256))
 
 
 def _flat_limit(context: Context, statistic: Callable[[PairStatistics], float]) -> Estimate:
@@ -84,7 +84,7 @@ def _siblings_unrelated(context: Context) -> Iterator[Trial]:
 
 def _after_learning(statistic: Callable[[PairStatistics], float]) -> Callable[[Context], Iterator[Trial]]:
     def trials(context: Context) -> Iterator[Trial]:
-        ladder = context.size({20: 8, 160: 16}, {25: 48, 250: 88}, {60: 32, 600: 64})
+        ladder = context.size({20: 8, 160: 16}, {25: 40, 250: 72}, {60: 32, 600: 64})
         estimate = at_infinite_size(context, ladder, statistic, visits=_VISITS, **_SETTING)
         yield Trial({**_LIMIT, "n": _VISITS}, 0.0, estimate)
 

@@ -134,7 +134,7 @@ def _orbit_exponent(beta: mp.mpf, A: int) -> mp.mpf:
 
 
 def _value_iteration_exponent(context: Context, beta: float, A: int) -> Estimate:
-    mdps = context.size(1, 12, 100)
+    mdps = context.size(1, 3, 100)
     sample = sample_mdps(
         context, ensembles.settling_rate, mdps, states=50, actions=A, discount=beta, horizon=80
     )

@@ -14,12 +14,12 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, extrapolate
 from derivata.verify.papers.common.sampling import mean
 
-CHUNKS = 64
+CHUNKS = 80
 Statistic = Callable[[np.ndarray], float]
 
 
 def _per_chunk(context: Context) -> int:
-    """A chunk's share of the samples of one simulation, which are 1e7 in the standard profile."""
+    """A chunk's share of the samples of one simulation, which are over 1e7 in the standard profile."""
     return context.size(2**13, 160_000, 2_000_000)
 
 

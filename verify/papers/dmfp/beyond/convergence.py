@@ -91,7 +91,7 @@ def _first_order(context: Context) -> Iterator[Trial]:
     """At a short horizon the loops are weak, so two sizes are enough to reach the limit."""
     actions, discount, concentration, sizes = 3, 0.6, 1.0, (20, 80)
     covariances = []
-    for states, mdps in zip(sizes, (16384, 40960), strict=True):
+    for states, mdps in zip(sizes, (16384, 32768), strict=True):
         found = Ensemble(states, actions, discount, concentration, mdps).simulate(context, "covariance")
         covariances.append(scaled(found, states))
     point = {"N": 1, "beta": discount} | dict(

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 TITLE = "Past the paper: the true law at infinite N"
 
-_CHUNKS = 32
+_CHUNKS = 40
 
 
 class Setting(NamedTuple):
