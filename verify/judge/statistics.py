@@ -8,6 +8,7 @@ import numpy as np
 from derivata.verify.judge.evidence import Evidence, Witness
 
 POWER = 0.99
+_MOST_DECIMALS = 8
 
 
 def student_quantile(freedom: float, mass: float) -> float:
@@ -56,7 +57,10 @@ class Estimate:
     def __str__(self) -> str:
         if not 0 < self.error < abs(self.value) < np.inf:
             return f"{self.value:.{2 if self.error else 10}g} ± {self.error:.2g}"
-        digits = 2 + int(np.floor(np.log10(abs(self.value))) - np.floor(np.log10(self.error)))
+        last_place = int(np.floor(np.log10(self.error))) - 1
+        if -_MOST_DECIMALS <= last_place <= 0:
+            return f"{self.value:.{-last_place}f} ± {self.error:.{-last_place}f}"
+        digits = 1 + int(np.floor(np.log10(abs(self.value)))) - last_place
         return f"{self.value:#.{min(digits, 16)}g} ± {self.error:.2g}"
 
 

@@ -34,3 +34,17 @@ def test_extrapolation_removes_a_bias_in_one_over_size():
 
 def test_a_nan_is_a_failure_and_no_agreement():
     assert weigh([Trial({}, 1.0, Estimate(np.nan, 0.1, 10, 9))], 0.01, "draws").outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "shown"),
+    [
+        (0.2428551, 8.8e-5, "0.242855 ± 0.000088"),
+        (0.007891, 1.0e-4, "0.00789 ± 0.00010"),
+        (-18.0041, 0.36, "-18.00 ± 0.36"),
+        (1.23456e-12, 3.1e-15, "1.2346e-12 ± 3.1e-15"),
+        (2.5, 0.0, "2.5 ± 0"),
+    ],
+)
+def test_an_estimate_ends_at_its_errors_second_digit(value, error, shown):
+    assert str(Estimate(value, error, 100, 63)) == shown
