@@ -17,7 +17,7 @@ from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.common.sampling import Sample
-from derivata.verify.papers.dmfp.beyond.convergence import PAPERS_ENSEMBLE
+from derivata.verify.papers.dmfp.beyond.convergence import HOW_SAMPLED, PAPERS_ENSEMBLE
 from derivata.verify.papers.dmfp.gaussianity import draw_quantiles
 
 if TYPE_CHECKING:
@@ -134,7 +134,8 @@ CLAIMS = (
         section="6",
         note="The paper acknowledges both sources of error, the Gumbel law and the finite size. It does not "
         "give the reward variance, but these ratios do not depend on it. Its text has 30 actions and "
-        "uniform priors on the rewards where its caption has 20 and Gaussian ones; this follows the caption.",
+        "uniform priors on the rewards where its caption has 20 and Gaussian ones; this follows the caption. "
+        + HOW_SAMPLED,
     ),
 )
 

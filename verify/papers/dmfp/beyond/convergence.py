@@ -31,6 +31,10 @@ TITLE = "Past the paper: the approach to the limit"
 
 _CHUNKS = 64
 _MEAN_ERROR, _VARIANCE_ERROR = 0.005, 0.1
+HOW_SAMPLED = (
+    "A sample is an MDP that is drawn. Those with a strong self-loop are all solved, and the others at "
+    "random, with weights that make up for it."
+)
 
 
 class Ensemble(NamedTuple):
@@ -61,16 +65,17 @@ _FIGURE = [
     for n, mdps in ((25, 8192), (50, 36864), (100, 16384), (200, 10240), (400, 1024), (800, 512))
 ]
 _HORIZONS = [
-    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 65536), (400, 4096), (800, 2048))
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 114688), (400, 4096), (800, 2048))
 ]
 PAPERS_ENSEMBLE = _FIGURE[1]
-_QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 20480)]
+_QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 32768)]
 _STANDARD = [
     *_QUICK,
     _FIGURE[3],
     _HORIZONS[1],
-    Ensemble(50, 30, 0.8, 1.0, 1536),
-    Ensemble(50, 8, 0.9, 3.0, 6144),
+    Ensemble(50, 30, 0.8, 1.0, 2048),
+    Ensemble(50, 8, 0.9, 3.0, 8192),
+    Ensemble(50, 4, 0.8, 0.5, 12288),
 ]
 _DEEP = [
     *(
@@ -243,9 +248,8 @@ CLAIMS = (
         rf"within {_VARIANCE_ERROR:.0%} of the variance across MDPs where $N(1-\beta)^2 \ge 0.5$.",
         steps=derivation.RARE_STATES,
         note="The first order in 1/N alone does not reach this accuracy. It describes the typical MDP, and "
-        "misses the rare one in which a loop lifts every value. The points have concentrations from "
-        "0.5 to 3. Below that the error can pass 10%, and the function warns. Of the MDPs drawn, those with "
-        "a strong loop are all solved, and the others at random, with weights that make up for it.",
+        "misses the rare one in which a loop lifts every value. The standard profile has concentrations "
+        "from 0.5 to 3. Below that the error can pass 10%, and the function warns. " + HOW_SAMPLED,
     ),
     Claim(
         "dmfp.finite-size.mean",

@@ -14,14 +14,14 @@ from derivata.verify.papers.common.sampling import Sample
 
 MILD, RANDOM, RIVER = learning.SETTINGS
 
-_CHUNKS = 32
+_CHUNKS = 64
 # It takes more MDPs to place an error inside its limits where it is near them, or has a long tail.
-_EFFORT = {(RANDOM, 0): 3, (RANDOM, 1): 2, (learning.LAKE, 30): 3}
+_EFFORT = {(RANDOM, 0): 2, (RANDOM, 1): 2, (learning.LAKE, 30): 3, (learning.LAKE, 300): 2}
 
 
 def solved(context: Context, setting: str, visits: int) -> Sample:
     """The raw moments of every optimal Q-value: each row has the shape (2, N A)."""
-    mdps = context.size(40, 120, 2000) * _EFFORT.get((setting, visits), 4 if setting == RIVER else 1)
+    mdps = context.size(24, 80, 1000) * _EFFORT.get((setting, visits), 4 if setting == RIVER else 1)
     rows = context.simulate(learning.solved_moments, _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     return Sample(rows, _CHUNKS * mdps)
 
