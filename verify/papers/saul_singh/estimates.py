@@ -51,7 +51,7 @@ def trials(context: Context, chain: Chain, scale: float = 1, statistic: Statisti
 def _solved(statistic: Statistic, context: Context, gamma: float) -> Estimate:
     sizes, estimates = (256, 1024), []
     for states in sizes:
-        count = -(-_per_chunk(context) // 512)
+        count = -(-_per_chunk(context) // 640)
         rows = context.simulate(simulations.solved_mdps, CHUNKS, states=states, gamma=gamma, count=count)
         estimates.append(Estimate.from_chunks(rows, CHUNKS * count * states, statistic))
     return extrapolate(sizes, estimates)
@@ -61,9 +61,9 @@ optimal_return = partial(_solved, mean)
 optimal_fraction = partial(_solved, _second)
 
 
-def soft_threshold(context: Context, rho: float, phi: float, k: int = 0) -> Estimate:
+def soft_threshold(context: Context, rho: float, phi: float, k: int = 0, effort: float = 1) -> Estimate:
     """The Sommerfeld term of order k, for rewards uniform at density rho and centred on the threshold."""
-    reach, count, power = 1 / (2 * rho), _per_chunk(context), 2 * k + 1
+    reach, count, power = 1 / (2 * rho), int(effort * _per_chunk(context)), 2 * k + 1
     rows = context.simulate(
         simulations.soft_threshold, CHUNKS, reach=reach, phi=phi, power=power, count=count
     )

@@ -156,7 +156,11 @@ CLAIMS = (
         "saul-singh",
         (),
         "printed",
-        (Reference("(25) across the shells of Figure 2", _single_peaks, given=derived.SHELL_BRACKET),),
+        (
+            Reference(
+                "(25) across the shells of the paper's Figure 2", _single_peaks, given=derived.SHELL_BRACKET
+            ),
+        ),
         prose="For the box, the entropy of a shell rises to a single peak and then falls.",
         section="appendix",
     ),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import mpmath as mp
 import sympy as sp
 
+from derivata.derivations.domain import interval
 from derivata.derivations.saul_singh import sommerfeld as derived
 from derivata.numerics.evidence.saul_singh.fermi import gaussian_derivative, gaussian_excess, smoothing_excess
 from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
@@ -42,8 +43,13 @@ def _correction(rho: mp.mpf, phi: mp.mpf) -> mp.mpf:
     return rho * _coefficient(0, phi)
 
 
+def _exact_correction() -> sp.Expr:
+    return derived.rho * derived.folded_integral(sp.S.Zero)
+
+
+# The paper expands at large phi and has box rewards, so that is where its formula is put to the test.
+_PAPERS_RANGE = {derived.rho: interval(0, sp.S.Half, "(]"), derived.phi: interval(10, sp.oo, "[)")}
 _CORRECTION_CHECKS = (
-    Equals(lambda: derived.rho * derived.folded_integral(sp.S.Zero)),
     Reference(
         "quadrature of (43) less its step, for a flat density",
         _correction,
@@ -89,7 +95,9 @@ def _draw(figure: "Figure", context: Context) -> None:
         (derived.SOMMERFELD_CORRECTION, CORRECTED, "corrected"),
     ):
         left.plot(curve, [evaluator(formula.expr)(rho=0.5, phi=x) for x in curve], color=colour, label=label)
-    sampled = {phi: estimates.soft_threshold(context, 0.5, phi) for phi in (7.0, 10.0, 13.0, 16.0, 20.0)}
+    sampled = {
+        phi: estimates.soft_threshold(context, 0.5, phi, effort=0.1) for phi in (7.0, 10.0, 13.0, 16.0, 20.0)
+    }
     error_bars(left, list(sampled), sampled.values(), label="simulated")
     left.set(xlabel=r"$\phi$", ylabel="last term of (44), box")
     left.legend()
@@ -113,7 +121,7 @@ CLAIMS = (
         "saul-singh",
         ("44",),
         "printed",
-        _CORRECTION_CHECKS,
+        (Equals(_exact_correction, domains=_PAPERS_RANGE), *_CORRECTION_CHECKS),
         derived.SOMMERFELD_CORRECTION_PRINTED,
     ),
     Claim(
@@ -122,7 +130,7 @@ CLAIMS = (
         "saul-singh",
         ("44",),
         "corrected",
-        _CORRECTION_CHECKS,
+        (Equals(_exact_correction), *_CORRECTION_CHECKS),
         derived.SOMMERFELD_CORRECTION,
     ),
     Claim(
