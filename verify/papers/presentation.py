@@ -48,14 +48,21 @@ def present(claim: Claim, evidence: Sequence[Evidence]) -> ClaimResult:
 def _statement(formula: Formula) -> tuple[Shown, ...]:
     """The formula; if it is wide, with its large repeated parts named and defined below it."""
     expr, definitions = name_repeated_parts(formula.expr)
-    head = Shown(f"{math_as_text(formula.name)} = {_text(expr)}", f"{formula.name} = {latex(expr)}")
+    head = Shown(f"{math_as_text(formula.name)} = {_text(expr)}", f"{formula.name} = {_latex(expr)}")
     return (head, *map(_shown, definitions))
 
 
 def _shown(result: sp.Basic | str) -> Shown:
     if isinstance(result, str):
         return Shown(math_as_text(result), result)
-    return Shown(_text(result), latex(result))
+    return Shown(_text(result), _latex(result))
+
+
+def _latex(expr: sp.Basic) -> str:
+    """A row gets commas, or its entries would read as a product."""
+    if isinstance(expr, sp.MatrixBase) and expr.rows == 1:
+        return latex(sp.Tuple(*expr))
+    return latex(expr)
 
 
 def _text(expr: sp.Basic) -> str:
