@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from derivata.numerics import streams
 from derivata.numerics.compiled import kernel
-from derivata.numerics.lane_math import power, random_words, units
-from derivata.numerics.lanes import WIDTH, count_from, load, store
+from derivata.numerics.lane_math import log2, power, random_words, units
+from derivata.numerics.lanes import WIDTH, count_from, load, store, store_some
 from derivata.numerics.posterior.variates import draw_gammas, draw_normals
 
 Floats = NDArray[np.float64]
@@ -64,18 +64,14 @@ def normal_draws(seed: int, index: int, rows: int, draws: int) -> Floats:
     return values.reshape(rows, draws)
 
 
-def gumbel_draws(seed: int, index: int, rows: int, draws: int) -> Floats:
-    """Standard Gumbel variables: the highest point of a Poisson process of intensity exp(-x)."""
-    values = _exponential_draws(seed, index, rows * draws)
-    return np.negative(np.log(values, out=values), out=values).reshape(rows, draws)
-
-
 @kernel
-def _exponential_draws(seed: int, index: int, draws: int) -> Floats:
-    stream, values = streams.open_stream(seed, index), np.empty(draws)
-    for i in range(draws):
-        values[i] = streams.exponential(stream)
-    return values
+def gumbel_draws(seed: int, index: int, rows: int, draws: int) -> Floats:
+    """Standard Gumbel variables, by inverting their distribution function exp(-exp(-x))."""
+    key, values = streams.bits(streams.open_stream(seed, index)), np.empty(rows * draws)
+    for at in range(0, len(values), WIDTH):
+        uniform = units(random_words(key + count_from(at) * streams.GOLDEN))
+        store_some(values, at, -math.log(2) * log2(-math.log(2) * log2(uniform)))
+    return values.reshape(rows, draws)
 
 
 def maximum_draws(seed: int, index: int, draws: int, means: Floats, deviations: Floats) -> Floats:
