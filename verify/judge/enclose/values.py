@@ -15,6 +15,7 @@ Node = Callable[[Scope], Number]
 
 UNKNOWN = acb(arb.nan(), arb.nan())  # Nothing can be said at this precision.
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+_LARGEST_LOG = 10**300  # It still fits a float.
 EXACT_BITS = 60_000  # A rational that would be longer becomes a ball.
 
 
@@ -137,7 +138,7 @@ def log2(value: Value | arb) -> float:
     if size.is_zero():
         return -math.inf
     mantissa, exponent = size.man_exp()
-    return float(max(min(exponent + mantissa.bit_length(), 10**300), -(10**300)))
+    return float(max(min(int(exponent) + mantissa.bit_length(), _LARGEST_LOG), -_LARGEST_LOG))
 
 
 def error_log2(value: Value) -> float:

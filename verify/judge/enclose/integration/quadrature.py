@@ -107,7 +107,8 @@ class Done:
 def legendre_rule(order: int, bits: int) -> list[tuple[acb, arb]]:
     """Nodes on [-1, 1], with their weights."""
     with ctx.workprec(bits + 10):
-        pairs = [arb.legendre_p_root(order, place, weight=True) for place in range(order)]
+        pairs = [arb.legendre_p_root(order, place, weight=True) for place in range((order + 1) // 2)]
+        pairs += [(x.neg(exact=True), weight) for x, weight in reversed(pairs[: order // 2])]
     return [(acb(x), weight) for x, weight in pairs]
 
 

@@ -146,9 +146,9 @@ def rounded(value: sp.Rational, digits: int) -> sp.Rational:
     """The value to so many significant decimal digits."""
     if not value:
         return value
-    unit = _R(10) ** (math.floor(math.log10(abs(value.p)) - math.log10(value.q)) + 1 - digits)
-    scaled = value / unit
-    return unit * ((2 * scaled.p + scaled.q) // (2 * scaled.q))
+    places = digits - 1 - math.floor(math.log10(abs(value.p)) - math.log10(value.q))
+    up, down = 10 ** max(places, 0), 10 ** max(-places, 0)  # SymPy's own arithmetic is many times slower.
+    return _R((2 * value.p * up + value.q * down) // (2 * value.q * down) * down, up)
 
 
 def _inside(domain: Domain, values: Iterable[sp.Expr | int]) -> tuple[sp.Expr, ...]:
