@@ -74,7 +74,7 @@ def soft_threshold(context: Context, rho: float, phi: float, k: int = 0, effort:
 
 def on_shells(context: Context, f: float, gamma: float, statistic: Statistic) -> dict[int, Estimate]:
     """A statistic of the return on a shell, by size. The sizes must make whole numbers of f N and mu* N."""
-    count, estimates = _per_chunk(context) // 4, {}
+    count, estimates = _per_chunk(context) // 5, {}
     for states in (24, 48, 96, 192):
         shell = {"states": states, "gamma": gamma, "distance": round(f * states)}
         rows = context.simulate(simulations.shell_returns, CHUNKS, count=count, **shell)

@@ -16,7 +16,7 @@ from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
 from derivata.verify.papers.common.drawing import error_bars
 from derivata.verify.papers.common.sampling import Sample, variance
-from derivata.verify.papers.dmfp.beyond.learned import MILD, RANDOM, RIVER, at_chosen_pair, solved
+from derivata.verify.papers.dmfp.beyond.learned import MILD, RANDOM, RIVER, at_chosen_pairs, solved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,7 +64,7 @@ def _second_horizon(context: Context) -> Iterator[Trial]:
 def _missing_share(context: Context, setting: str, visits: int) -> tuple[float, Estimate]:
     """The diagnostic, and the simulated share that it estimates."""
     solution = solve_dmfp(learning.setting_posterior(setting, visits), warn=False)
-    simulated = at_chosen_pair(
+    simulated = at_chosen_pairs(
         solved(context, setting, visits), lambda row: 1 - solution.var.ravel() / variance(row), np.argmax
     )
     return solution.missing_variance, simulated

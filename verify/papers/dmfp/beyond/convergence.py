@@ -65,7 +65,7 @@ _FIGURE = [
     for n, mdps in ((25, 8192), (50, 36864), (100, 16384), (200, 10240), (400, 1024), (800, 512))
 ]
 _HORIZONS = [
-    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 114688), (400, 4096), (800, 2048))
+    Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 102400), (400, 4096), (800, 2048))
 ]
 PAPERS_ENSEMBLE = _FIGURE[1]
 _QUICK = [PAPERS_ENSEMBLE, Ensemble(50, 2, 0.9, 1.0, 32768)]

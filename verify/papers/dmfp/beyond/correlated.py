@@ -23,7 +23,7 @@ from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.language.statement import Statement
 from derivata.verify.papers.common.sampling import variance
-from derivata.verify.papers.dmfp.beyond.learned import RANDOM, RIVER, at_chosen_pair, solved
+from derivata.verify.papers.dmfp.beyond.learned import RANDOM, RIVER, at_chosen_pairs, solved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,12 +73,13 @@ def _error_of_closure(context: Context, setting: str, visits: int, part: str) ->
         return (mean - moments[0]) / truth if part == "median mean" else sd / truth - 1
 
     def choose(found: Floats) -> Any:
-        middle = len(found) // 2
-        if part == "median sd":  # Noise blurs the ranks, so the middle tenth stands for the median.
-            return found.argsort()[middle - len(found) // 20 : middle + len(found) // 20 + 1]
-        return np.abs(found).argsort()[-1 if part == "worst sd" else middle]
+        ranked = (found if part == "median sd" else np.abs(found)).argsort()
+        # Noise blurs the ranks, so the middle tenth stands for the median.
+        middle, reach = len(found) // 2, len(found) // 20
+        return ranked[-1] if part == "worst sd" else ranked[middle - reach : middle + reach + 1]
 
-    estimate = at_chosen_pair(sample._replace(rows=sample.rows[:, :, live]), errors, choose)
+    of_live_pairs = sample._replace(rows=sample.rows[:, :, live])
+    estimate = at_chosen_pairs(of_live_pairs, errors, choose, size=part == "median mean")
     return Between({"MDP": setting, "visits": visits}, estimate, -_LIMITS[part], _LIMITS[part])
 
 

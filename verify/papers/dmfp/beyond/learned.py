@@ -16,27 +16,31 @@ MILD, RANDOM, RIVER = learning.SETTINGS
 
 _CHUNKS = 64
 # It takes more MDPs to place an error inside its limits where it is near them, or has a long tail.
-_EFFORT = {(RANDOM, 0): 2, (RANDOM, 1): 2, (learning.LAKE, 30): 3, (learning.LAKE, 300): 2}
+_EFFORT = {MILD: 1, RANDOM: 2, RIVER: 8, learning.LAKE: 4}
+_EFFORT_AT = {(RANDOM, 0): 4, (RANDOM, 1): 4, (learning.LAKE, 30): 7}
 
 
 def solved(context: Context, setting: str, visits: int) -> Sample:
     """The raw moments of every optimal Q-value: each row has the shape (2, N A)."""
-    mdps = context.size(24, 80, 1000) * _EFFORT.get((setting, visits), 4 if setting == RIVER else 1)
+    mdps = context.size(12, 32, 500) * _EFFORT_AT.get((setting, visits), _EFFORT[setting])
     rows = context.simulate(learning.solved_moments, _CHUNKS, mdps=mdps, setting=setting, visits=visits)
     return Sample(rows, _CHUNKS * mdps)
 
 
-def at_chosen_pair(
-    sample: Sample, errors: Callable[[Floats], Floats], choose: Callable[[Floats], Any]
+def at_chosen_pairs(
+    sample: Sample, errors: Callable[[Floats], Floats], choose: Callable[[Floats], Any], size: bool = False
 ) -> Estimate:
-    """The error at the pair that `choose` picks from the errors of all, or its mean if it picks several.
+    """The mean error at the pairs that `choose` picks from the errors of all, or with `size` its mean size.
 
-    The worst of noisy values is biased, so each half of the sample measures the pair that the other picks.
+    The worst of noisy values is biased, and so is the size of one. So each half of the sample measures the
+    pairs that the other picks, with the signs that it found.
     """
 
     def measure(picking: Floats, measuring: Floats) -> Estimate:
-        pair = choose(errors(picking.mean(axis=0)))
-        return Sample(measuring, sample.size // 2).estimate(lambda moments: errors(moments)[pair].mean())
+        found = errors(picking.mean(axis=0))
+        pairs = choose(found)
+        signs = np.sign(found[pairs]) if size else 1
+        return Sample(measuring, sample.size // 2).estimate(lambda row: np.mean(signs * errors(row)[pairs]))
 
     first, second = np.split(sample.rows, 2)
     one, other = measure(first, second), measure(second, first)
