@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import loky
 import typer
 
-from derivata.verify.cli.suffixes import DOCUMENT_SUFFIXES
+from derivata.verify.document.suffixes import DOCUMENT_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.report.streams import say
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from derivata.verify.cli.outputs import prepared
 from derivata.verify.document.checking import check_document
 from derivata.verify.document.results import CheckedDocument
+from derivata.verify.document.suffixes import LATEX_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.reading.sources import read_text, within
 from derivata.verify.report.document.annotations import github_annotations, sarif
@@ -67,7 +68,7 @@ def check(
 def _is_fragment(file: Path) -> bool:
     """Whether it is LaTeX that needs another file's preamble."""
     with within(str(file)):
-        text = read_text(file) if file.suffix.lower() in (".tex", ".ltx") else None
+        text = read_text(file) if file.suffix.lower() in LATEX_SUFFIXES else None
     return text is not None and (r"\documentclass" not in text or "]{subfiles}" in text)
 
 

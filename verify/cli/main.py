@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from derivata.verify.cli.suffixes import DOCUMENT_SUFFIXES
+from derivata.verify.document.suffixes import DOCUMENT_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.report.streams import warn
 from derivata.verify.run.worker import start_early

@@ -7,10 +7,11 @@ from pathlib import Path
 from derivata.verify.document.results import Notice
 from derivata.verify.document.source.files import Source
 from derivata.verify.document.source.macros import DEFINERS, Macro, Template, filled, is_readable, snippet
-from derivata.verify.document.source.markdown import MARKDOWN_SUFFIXES, markdown_tokens
+from derivata.verify.document.source.markdown import markdown_tokens
 from derivata.verify.document.source.packages import PACKAGES, STANDARD
 from derivata.verify.document.source.stream import Stream
 from derivata.verify.document.source.tokens import AT, Token, spelt, tokenize
+from derivata.verify.document.suffixes import MARKDOWN_SUFFIXES
 from derivata.verify.errors import InputError
 
 MAX_EXPANSION = 200_000  # Tokens that macros may produce while no more of the source is read.

@@ -6,12 +6,13 @@ from pathlib import Path
 from derivata.verify.document.results import Notice
 from derivata.verify.document.source.expansion import Expander
 from derivata.verify.document.source.files import Source
-from derivata.verify.document.source.markdown import MARKDOWN_SUFFIXES, markdown_tokens, notebook_source
+from derivata.verify.document.source.markdown import markdown_tokens, notebook_source
 from derivata.verify.document.source.passages import Passage
 from derivata.verify.document.source.scanning import scan
 from derivata.verify.document.source.tokens import tokenize
+from derivata.verify.document.suffixes import MARKDOWN_SUFFIXES, NOTEBOOK_SUFFIX
 
-_MARKDOWN = (*MARKDOWN_SUFFIXES, ".ipynb")
+_MARKDOWN = (*MARKDOWN_SUFFIXES, NOTEBOOK_SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Document:
 def load(path: Path) -> Document:
     """An InputError means that the main file cannot be read. Any other fault is a notice."""
     source, suffix = Source.open(path, path.parent), path.suffix.lower()
-    if suffix == ".ipynb":
+    if suffix == NOTEBOOK_SUFFIX:
         source = notebook_source(source)
     expander = Expander(source, markdown_tokens(source) if suffix in _MARKDOWN else tokenize(source))
     passages = tuple(scan(expander))

@@ -9,7 +9,6 @@ from derivata.verify.document.source.files import Source
 from derivata.verify.document.source.tokens import Token, tokenize
 from derivata.verify.errors import InputError
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
 # Pandoc's rule tells mathematics from prices: no space inside either dollar, and no digit after the last.
 _INLINE = re.compile(
     r"""<!--\s*(?P<directive>derivata\s*:.*?)\s*--> | <!--.*?-->

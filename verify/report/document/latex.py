@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from derivata.verify.document.results import CheckedDocument
+from derivata.verify.document.suffixes import LATEX_SUFFIXES
 from derivata.verify.errors import InputError
 from derivata.verify.report import pdflatex
 from derivata.verify.report.document import wording
@@ -33,7 +34,7 @@ def write_document_report(document: CheckedDocument, folder: Path) -> bool:
 
 def _mark_paper(document: CheckedDocument, folder: Path) -> tuple[dict[int, int], str]:
     """The page of each slip, by its index, or else why there is no marked copy."""
-    if document.path.suffix.lower() not in (".tex", ".ltx"):
+    if document.path.suffix.lower() not in LATEX_SUFFIXES:
         return {}, "only LaTeX sources are marked."
     if not pdflatex.is_installed():
         return {}, "pdflatex is missing."
