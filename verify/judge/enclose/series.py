@@ -42,7 +42,18 @@ _FAR_BITS = 2000
 _FEW_TERMS = 500  # These cost about as much as a longer expansion.
 _FEW_BITS = 28  # Just enough for agreement to count.
 _LONGEST_PERIOD = 120
-_STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Rel)
+_JUMPS_AND_KINKS = (
+    sp.floor,
+    sp.ceiling,
+    sp.frac,
+    sp.Mod,
+    sp.Abs,
+    sp.sign,
+    sp.Heaviside,
+    sp.Max,
+    sp.Min,
+    sp.Rel,
+)
 
 
 def finite_sum(curve: Curve, first: int, last: int) -> Number:
@@ -241,7 +252,7 @@ def _period(expr: sp.Expr, n: sp.Symbol) -> int:
     """A guess at the period of the floors, remainders and kinks. No bound rests on it."""
     period = 1
     for part in sp.preorder_traversal(expr):
-        if (isinstance(part, _STEPS) or type(part).__name__ == "gcd") and part.has(n):
+        if (isinstance(part, _JUMPS_AND_KINKS) or type(part).__name__ == "gcd") and part.has(n):
             divisors = [number.q for number in part.atoms(sp.Rational)]
             divisors += [
                 power.base.p for power in part.atoms(sp.Pow) if power.base.is_Integer and power.exp == -1

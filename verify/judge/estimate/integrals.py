@@ -39,7 +39,18 @@ from derivata.verify.judge.substitution import replaced
 _MOST_HALVINGS = 9
 _LONG = 64
 _NO_CONVERGENCE = "the quadrature does not converge"
-_STEPS = (sp.Abs, sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Piecewise)
+_JUMPS_AND_KINKS = (
+    sp.Abs,
+    sp.floor,
+    sp.ceiling,
+    sp.frac,
+    sp.Mod,
+    sp.sign,
+    sp.Heaviside,
+    sp.Max,
+    sp.Min,
+    sp.Piecewise,
+)
 
 
 @auxiliary()
@@ -105,7 +116,7 @@ class _Rule:
     def piece(self, low: Value, high: Value, depth: int = 0) -> Bound:
         """A finite range. A bound comes first, since it cannot miss a narrow peak."""
         curve, value = self.curve, None
-        if not depth and self.is_single and not curve.expr.has(*_STEPS):
+        if not depth and self.is_single and not curve.expr.has(*_JUMPS_AND_KINKS):
             with suppress(Unsupported):
                 certified = Curve.of(curve.expr, curve.variable, curve.scope, CERTIFIED)
                 found = integral(certified, Limit(low), Limit(high), allowance() / 4)

@@ -35,7 +35,7 @@ from derivata.verify.judge.work import spend
 
 HALF = fmpq(1, 2)
 _EXACT_BITS = 4000  # A longer rational becomes a ball.
-_STEPS = (sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.KroneckerDelta)
+_PIECEWISE_CONSTANT = (sp.sign, sp.Heaviside, sp.floor, sp.ceiling, sp.KroneckerDelta)
 
 
 @lru_cache
@@ -62,7 +62,11 @@ def template(call: sp.Basic) -> tuple[sp.Expr, tuple[sp.Expr, ...]]:
 @lru_cache(maxsize=1000)
 def _partial_derivative(call: sp.Expr, place: int) -> sp.Expr | None:
     slope = call.diff(placeholder(place))
-    return None if slope.has(sp.Derivative, sp.Subs, sp.DiracDelta, sp.Piecewise, *_STEPS) else slope
+    return (
+        None
+        if slope.has(sp.Derivative, sp.Subs, sp.DiracDelta, sp.Piecewise, *_PIECEWISE_CONSTANT)
+        else slope
+    )
 
 
 def _call_of(function: type, count: int) -> sp.Expr:
@@ -170,7 +174,7 @@ class Arithmetic:
         if (variation := outermost(arguments)) is not None:
             if variation.linear:
                 raise NotLinear
-            if isinstance(call, _STEPS):
+            if isinstance(call, _PIECEWISE_CONSTANT):
                 return self._step(call, arguments)
             values, slopes = zip(*(split(argument, variation) for argument in arguments), strict=True)
             total = self.call(call, values)

@@ -21,7 +21,7 @@ from derivata.verify.language.statement import Statement
 
 _UNITS = SECOND // 2
 _MOST_CONSULTATIONS = 12
-_JUMPS = (sp.floor, sp.ceiling, sp.frac, sp.sign, sp.Heaviside, sp.Mod, sp.arg, sp.log, sp.Rel)
+_JUMPS_AND_CUTS = (sp.floor, sp.ceiling, sp.frac, sp.sign, sp.Heaviside, sp.Mod, sp.arg, sp.log, sp.Rel)
 
 # Functions that approach a constant, written as that constant and what is left over.
 _SATURATING: dict[type, Callable[..., sp.Expr]] = {
@@ -143,7 +143,8 @@ class TieBreaker:
             return None
         return tuple(
             rebuild(side, point).replace(
-                lambda part: isinstance(part, _JUMPS), lambda part: part.func(*map(sp.simplify, part.args))
+                lambda part: isinstance(part, _JUMPS_AND_CUTS),
+                lambda part: part.func(*map(sp.simplify, part.args)),
             )
             for side in sides
         )

@@ -30,7 +30,7 @@ def _jacobi_step(n: Term, a: Term, b: Term, x: Term, last: Term, before: Term) -
 
 
 # The polynomial of degree n from the two before it.
-_STEPS: dict[str, Callable[..., Term]] = {
+_RECURRENCES: dict[str, Callable[..., Term]] = {
     "legendre": lambda n, x, last, before: ((2 * n - 1) * x * last - (n - 1) * before) / n,
     "chebyshevt": lambda n, x, last, before: (1 if n == 1 else 2) * x * last - before,
     "chebyshevu": lambda n, x, last, before: 2 * x * last - before,
@@ -43,7 +43,7 @@ _STEPS: dict[str, Callable[..., Term]] = {
 def _written_out(name: str, degree: int, *rest: Term) -> Term:
     last, before = ONE, ZERO
     for n in range(1, degree + 1):
-        last, before = cancelled(_STEPS[name](sp.Integer(n), *rest, last, before)), last
+        last, before = cancelled(_RECURRENCES[name](sp.Integer(n), *rest, last, before)), last
     return last
 
 
@@ -133,7 +133,9 @@ def _jacobi(at: Facts, n: Term, a: Term, b: Term, x: Term) -> Term | None:
 
 
 def _in_degree(name: str) -> Recurrence:
-    return Recurrence(name, 0, 2, lambda at, n, *rest: _STEPS[name](n, *rest) if at.natural(n - 2) else None)
+    return Recurrence(
+        name, 0, 2, lambda at, n, *rest: _RECURRENCES[name](n, *rest) if at.natural(n - 2) else None
+    )
 
 
 def _jacobi_in_degree(at: Facts, n: Term, a: Term, b: Term, *rest: Term) -> Term | None:

@@ -14,7 +14,7 @@ from derivata.verify.judge.work import SECOND, spend
 
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _RELATIONS |= {"==": operator.eq, "!=": operator.ne}
-_STEPS = 300_000
+_RESOURCE_LIMIT = 300_000
 _HIGHEST_POWER = 8
 
 
@@ -29,7 +29,7 @@ def solver_point(conditions: Sequence[sp.Basic], domains: Domains) -> Point:
     spend(SECOND // 20)
     context = z3.Context()
     solver = z3.Solver(ctx=context)
-    solver.set(rlimit=_STEPS)
+    solver.set(rlimit=_RESOURCE_LIMIT)
     names = {
         x: (z3.Int if domain.kind == "integer" else z3.Real)(f"x{number}", context)
         for number, (x, domain) in enumerate(domains.items())

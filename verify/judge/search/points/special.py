@@ -21,7 +21,17 @@ from derivata.verify.judge.work import spend
 
 _BITS = 160
 _MOST_SWITCHES = 24
-_JUMPS = (sp.Rel, sp.Heaviside, sp.sign, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.KroneckerDelta)
+_JUMPS_AND_KINKS = (
+    sp.Rel,
+    sp.Heaviside,
+    sp.sign,
+    sp.Abs,
+    sp.Max,
+    sp.Min,
+    sp.floor,
+    sp.ceiling,
+    sp.KroneckerDelta,
+)
 _ON_CUTS = [sp.Integer(-2), sp.Integer(2), 2 * sp.I, -2 * sp.I, -sp.S.Half / 2, sp.S.Half, sp.I / 2]
 _ANGLES = [
     sp.pi * sp.Rational(turn)
@@ -40,7 +50,7 @@ def special_points(exprs: Sequence[sp.Expr], domains: Domains, seed: int = 0) ->
 
 def jump_points(whole: sp.Basic, domains: Domains, seed: int = 0) -> Iterator[Point]:
     """The special points of the jumps and kinks alone, for statements that can afford few points."""
-    calls = sorted(whole.atoms(*_JUMPS), key=sp.default_sort_key)
+    calls = sorted(whole.atoms(*_JUMPS_AND_KINKS), key=sp.default_sort_key)
     outside = [call for call in calls if call.free_symbols and call.free_symbols <= domains.keys()]
     bases = sample_points(domains, 1, seed)
     marks = sp.Tuple(*outside)
