@@ -71,7 +71,7 @@ class BigO(sp.Function):
     nargs = 1
 
     def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
-        return rf"O\left({printer._print(self.args[0])}\right)"
+        return _operator_latex("O", self, printer, exp, "()")
 
 
 class LittleO(sp.Function):
@@ -80,11 +80,13 @@ class LittleO(sp.Function):
     nargs = 1
 
     def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
-        return rf"o\left({printer._print(self.args[0])}\right)"
+        return _operator_latex("o", self, printer, exp, "()")
 
 
-def _operator_latex(name: str, call: sp.Function, printer: LatexPrinter, exp: str | None) -> str:
-    text = rf"{name}\left[{printer._print(call.args[0])}\right]"
+def _operator_latex(
+    name: str, call: sp.Function, printer: LatexPrinter, exp: str | None, brackets: str = "[]"
+) -> str:
+    text = rf"{name}\left{brackets[0]}{printer._print(call.args[0])}\right{brackets[1]}"
     return text if exp is None else f"{text}^{{{exp}}}"
 
 

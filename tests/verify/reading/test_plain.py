@@ -198,3 +198,7 @@ def test_size_and_depth_are_limited(read, text):
 def test_real_use_is_well_within_the_limits(read):
     fraction = "1/(1 + " * 40 + "x" + ")" * 40
     assert len(read(f"{fraction} = " + "x + " * 2000 + "1", SETTING).statements[0].right.args) == 2001
+
+
+def test_a_power_of_an_order_keeps_its_exponent_in_latex():
+    assert sp.latex(BigO(x) ** 2) == r"O\left(x\right)^{2}"
