@@ -127,3 +127,16 @@ def test_it_is_not_refuted_for_what_was_not_meant(row, words):
 def test_what_fails_under_each_convention_is_refuted(row):
     decision = decided(row)
     assert (decision.verdict, decision.grade) == ("refuted", "certified")
+
+
+@pytest.mark.parametrize(
+    ("left", "true", "without_jump"),
+    [
+        ("atan2(t - x, -1)", "2*atan(1/2) - 2*pi", "2*atan(1/2)"),
+        ("log(-1 + I*(t - x))", "2*I*(atan(1/2) - pi)", "2*I*atan(1/2)"),
+    ],
+)
+def test_a_cut_that_moves_through_an_integral_adds_its_jump(left, true, without_jump):
+    slope = f"Subs(Derivative(Integral({left}, (t, 0, 1)), x), x, 1/2)"
+    assert decided(f"{slope} == {true}").verdict in ("proved", "supported")
+    assert decided(f"{slope} == {without_jump}").verdict == "refuted"

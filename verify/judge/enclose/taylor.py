@@ -163,14 +163,20 @@ def centre_of(x: Number) -> Number:
 
 
 def _runs_along_cut(function: Function, arguments: Sequence[Number]) -> bool:
-    """Whether the arguments lie on a branch cut. It raises unless they stay on one axis, and so on it."""
+    """Whether the arguments are points on a branch cut.
+
+    It raises if they may cross one, here or anywhere in the range of an integral around them: a jump that
+    moves adds a term which no derivative of the integrand holds. Those that stay on one axis do not cross.
+    """
     centres = [centre_of(x) for x in arguments]
-    if function.cut is None or not all(map(is_plain, centres)) or not function.cut(*centres):
+    are_points = all(map(is_plain, centres))
+    if function.cut is None or not function.cut(*(x if is_plain(x) else x.bounds() for x in centres)):
         return False
-    moving = [bounds_of(x) for x in arguments[: 1 if function.name == "Pow" else None] if type(x) is Jet]
-    if not all(z.imag.is_zero() or (z.real.is_zero() and not z.contains(0)) for z in moving):
+    moving = [x for x in arguments[: 1 if function.name == "Pow" else None] if type(x) is Jet]
+    off_the_reals = [bounds_of(x) for x in moving if not stays_real(x)]
+    if not all(z.real.is_zero() and not z.contains(0) for z in off_the_reals):
         raise Indeterminate(f"the derivative may cross a branch cut of {function.name}")
-    return True
+    return are_points
 
 
 def coefficients(
