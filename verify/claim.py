@@ -40,7 +40,8 @@ class Erratum:
     printed: str = ""
     should_read: str = ""
     witness: str = ""  # A sentence in which a run fills in <point>, <left>, <right> and <part>.
-    symbols: Mapping[str, str] = field(default_factory=dict)  # The paper's LaTeX for the witness's names.
+    # The paper's LaTeX for the witness's names; "" for one on which neither side depends.
+    symbols: Mapping[str, str] = field(default_factory=dict)
     changes: str = ""  # What the error does to the paper's results.
     follows: str = ""  # The id of the claim whose error this repeats or follows from.
 

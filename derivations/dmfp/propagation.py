@@ -104,7 +104,7 @@ DROPPED_SHARE = Formula(
 
 
 def dropped_share_by_expansion() -> sp.Expr:
-    """The same sum, with the posterior mean as a mixture of the flat prior and a point mass."""
+    """The same sum, with the posterior mean as a mixture of the 1/N prior and a point mass."""
     prior, data = 1 / (n + 1), n / (n + 1)
     return prior**2 / N + 2 * prior * data / N + data**2
 

@@ -30,7 +30,7 @@ SOURCES = {
         dmfp.EQUATIONS,
         "The paper derives the law of the Q-values under a Bayesian posterior over MDPs with many states. "
         "Its update of the mean and its stability result hold, and so does the independence of Q-values "
-        "under the flat prior. Its central claim does not: Q-values stay slightly skewed however many states "
+        "before any data. Its central claim does not: Q-values stay slightly skewed however many states "
         "there are, and become dependent once transitions have been observed. The update of the variance "
         "drops a term, its closed form lacks a square, and the field-theoretic derivation loses two factors "
         "of 2. Mended, the two derivations agree, but at the paper's own setting they still miss sampled "
@@ -40,8 +40,9 @@ SOURCES = {
             "we say otherwise, so the numbers that we get from its recursion are not numbers that it prints.",
             "Figure 6.1 has 20 actions and Gaussian rewards in its caption, but 30 actions and uniform "
             "priors in the text. We follow the caption.",
-            "By the flat prior we mean a Dirichlet weight of exactly $1/N$ on each of the $N$ states. The "
-            "paper's constants need that, though it often asks only for weights of order $1/N$.",
+            "By the $1/N$ prior we mean a Dirichlet weight of exactly $1/N$ on each of the $N$ states. The "
+            "paper's constants need that, though it often asks only for weights of order $1/N$. Its "
+            "\u201cflat Dirichlet\u201d assumption is wider: independent rows, with any weights.",
             "Where a claim about infinitely many states is tested on sampled MDPs, we extrapolate in $1/N$.",
         ),
     ),

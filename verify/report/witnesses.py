@@ -34,7 +34,7 @@ def counterexample(erratum: Erratum, decision: Decision) -> str:
     coordinates = [
         _coordinate(name, value, erratum.symbols)
         for name, value in witness.point.items()
-        if value != decision.part
+        if value != decision.part and erratum.symbols.get(name) != ""
     ]
     left, right = _rounded_apart(witness.left, witness.right)
     blanks = {"point": _listed(coordinates), "left": left, "right": right, "part": decision.part}

@@ -38,7 +38,7 @@ def gaussian_series() -> sp.Expr:
 
 
 def _share_moment(order: int) -> sp.Expr:
-    """A moment of the probability of half of the states, under a flat prior of total weight c."""
+    """A moment of the probability of half of the states, under equal weights of total weight c."""
     return dirichlet.product_moment((alpha_i, order)).subs({alpha_i: c / 2, alpha_0: c})
 
 
@@ -103,7 +103,7 @@ COUPLING_MOMENTS = Formula(
     ),
 )
 
-# Any number of states under the flat prior, in the sums U_1 of u and U_2 of its squares.
+# Any number of states under the 1/N prior, in the sums U_1 of u and U_2 of its squares.
 U_1, U_2 = sp.symbols("U_1 U_2")
 _FLAT = {N: integers(2), U_1: REAL, U_2: NONNEGATIVE}
 _, _flat_variance, _flat_covariance = dirichlet.SYMMETRIC_MOMENTS.expr.subs(alpha, 1 / N)

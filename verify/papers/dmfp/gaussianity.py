@@ -156,7 +156,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.policy-evaluation.printed",
-        "A fixed policy's Q-value is Gaussian too, at infinite N under the flat prior",
+        "A fixed policy's Q-value is Gaussian too, at infinite N under the 1/N prior",
         "dmfp",
         (),
         "printed",
@@ -168,7 +168,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.policy-evaluation.corrected",
-        "Variance and kurtosis of a fixed policy's Q-value, at infinite N under the flat prior",
+        "Variance and kurtosis of a fixed policy's Q-value, at infinite N under the 1/N prior",
         "dmfp",
         (),
         "corrected",

@@ -161,7 +161,7 @@ CLAIMS = (
                 f"covariances between two actions of one state, {_EXTRAPOLATED}", _other_pairs_unrelated
             ),
         ),
-        prose="Under the flat prior at infinite N, a Q-value is uncorrelated with the reward and with the "
+        prose="Under the 1/N prior at infinite N, a Q-value is uncorrelated with the reward and with the "
         "Q-value of another action, even in the same state.",
         note="A.3, A.5 and A.6 are read as being about distinct pairs, since a Q-value contains its own "
         "reward. They assume independence, of which covariances test a part.",
@@ -181,13 +181,13 @@ CLAIMS = (
             ),
         ),
         prose=r"For normal rewards of variance 1, a Q-value's covariances with all N A rewards add up to "
-        r"$1/(1 - \beta)$ at every N. Under the flat prior its own reward's share tends to 1.",
+        r"$1/(1 - \beta)$ at every N. Under the 1/N prior its own reward's share tends to 1.",
         note="No reward lowers a Q-value, so none of these covariances is negative. The other states are "
         "exchangeable, so the covariance with a reward of one of them is of order 1/N.",
     ),
     Claim(
         "dmfp.independence.flat-prior",
-        "Under the flat prior, different Q-values decouple as the number of states grows",
+        "Under the 1/N prior, different Q-values decouple as the number of states grows",
         "dmfp",
         ("A.6",),
         "printed",
@@ -249,7 +249,7 @@ CLAIMS = (
             Simulation("the covariance of those iterates between two actions", _others_uncorrelated),
             Simulation(f"the two-time recursion over four iterates {_EXTRAPOLATED}", _two_time_recursion),
         ),
-        prose="Under the flat prior at infinite N, "
+        prose="Under the 1/N prior at infinite N, "
         r"$\operatorname{Cov}[Q^n, Q^m] = \sigma_\rho^2 + \beta^2 \operatorname{Cov}[V^{n-1}, V^{m-1}]/2$ "
         "for one pair, where V is a state's value. With 5 actions and a discount of 0.9 the second and "
         "fourth iterates correlate above 0.9. Different pairs are uncorrelated.",
@@ -267,7 +267,7 @@ CLAIMS = (
             ),
             Simulation(f"the recursion at horizons 2 to 4 {_EXTRAPOLATED}", _variance_at_each_horizon),
         ),
-        prose="Under the flat prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 "
+        prose="Under the 1/N prior at infinite N, a Q-value's variance with n steps to go follows by 4.2 "
         "from that of the values with n - 1 to go.",
         section="1.1",
         note="The Gaussian law, which the paper also claims at finite horizons, is refuted with the rest of "

@@ -122,6 +122,16 @@ _VARIANCE_IN_GENERAL = Stated(
         "EVV(i, j) = m[i]*m[j] + KroneckerDelta(i, j)*v[i]",
     ),
 )
+# The paper is about many states, so the witness has many, and a transition that has been seen.
+_VARIANCE_AFTER_VISITS = Stated(
+    "beta**2*((n + 1/N)*(n + 1/N + 1) + (N - 1)*(1/N + 1)/N)/((n + 1)*(n + 2)) == {0}",
+    {"N": "integer [1000, oo)", "n": "integer [1, oo)"},
+    "after visits",
+    define=(
+        *("beta = 9/10", "nu_rho = 0", "alpha_0 = n + 1", "M_1 = 0", "M_2 = 0", "W_1 = 1"),
+        "W_2 = ((n + 1/N)**2 + (N - 1)/N**2)/(n + 1)**2",
+    ),
+)
 _VARIANCE_CHECKS = (
     _VARIANCE_IN_GENERAL,
     Exact(_URN, _exact_variance, _POINTS),
@@ -162,7 +172,7 @@ CLAIMS = (
         "dmfp",
         ("4.2", "A.10"),
         "printed",
-        _VARIANCE_CHECKS,
+        (_VARIANCE_AFTER_VISITS, *_VARIANCE_CHECKS),
         propagation.NEXT_VARIANCE_PRINTED,
     ),
     Claim(
@@ -171,7 +181,7 @@ CLAIMS = (
         "dmfp",
         ("4.2", "A.10"),
         "corrected",
-        _VARIANCE_CHECKS,
+        (_VARIANCE_AFTER_VISITS, *_VARIANCE_CHECKS),
         propagation.NEXT_VARIANCE,
     ),
     Claim(

@@ -17,7 +17,7 @@ ERRATA = {
         "result",
         title="Q-values do not become Gaussian",
         background=r"A Q-value is a reward plus the discounted transition term $\sum_{s'} P_{s'|sa} "
-        r"\max_{a'} Q_{s'a'}$. Under the flat prior the row $P_{\cdot|sa}$ is Dirichlet, with a weight of "
+        r"\max_{a'} Q_{s'a'}$. Under the $1/N$ prior the row $P_{\cdot|sa}$ is Dirichlet, with a weight of "
         "$1/N$ on each of the $N$ states.",
         printed="As $N$ grows, a central limit theorem makes the transition term Gaussian, and with it each "
         "Q-value.",
@@ -37,7 +37,7 @@ ERRATA = {
         follows="dmfp.gaussianity.printed",
         title="Nor are a fixed policy's Q-values Gaussian",
         printed="The results hold for the evaluation of a fixed policy too.",
-        should_read="The recursions for the mean and variance do, at infinite $N$ under the flat prior. The "
+        should_read="The recursions for the mean and variance do, at infinite $N$ under the $1/N$ prior. The "
         "Gaussian law does not.",
         text="The sum of a row's squared probabilities stays random, so the excess kurtosis is positive at "
         "every positive discount.",
@@ -49,7 +49,7 @@ ERRATA = {
     "dmfp.independence.printed": Erratum(
         "result",
         title="Q-values are not independent once transitions have been observed",
-        background="The paper derives independence under the flat prior, where it holds in the limit. "
+        background="The paper derives independence under the $1/N$ prior, where it holds in the limit. "
         "Section A.2 takes it over for pairs with unlike posteriors; Section B.2 only anticipates that case.",
         printed="As the number of states $N$ grows, the Q-values of different state-action pairs become "
         "independent, for unlike Dirichlet posteriors too.",
@@ -94,12 +94,13 @@ ERRATA = {
         r"\mathrm{Var}\big[\max_{a'} Q^n(s', a')\big]}$",
         text="The step from A.9 to A.10 counts the uncertainty in the transitions, and leaves out what the "
         "uncertainty in the next states' values adds by itself.",
-        witness=r"Let the $N$ next states have the weights $\alpha$, and values of mean $m$ and variance $v$."
-        " At <point>, the variance is <left>, and the printed form gives <right>.",
+        witness=r"Let $\beta = 0.9$, with known rewards and $N$ states whose values are independent, of mean "
+        "0 and variance 1. After the $1/N$ prior, a pair has been seen $n$ times to reach one of them. At "
+        "<point>, the variance is <left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
-        changes="Under the flat prior the term is of order $1/N$, so the closed recursion 4.4 loses nothing. "
-        "Once a transition has been observed it is of order 1, and with known transitions it is all that the "
-        "next states contribute.",
+        changes="Under the $1/N$ prior the term is of order $1/N$, so the closed recursion 4.4 loses "
+        "nothing. Once a transition has been observed it is of order 1, and with known transitions it "
+        "is all that the next states contribute.",
         corrected_by="dmfp.variance-update.corrected",
         stops_at=("4.4", "A.12"),
     ),

@@ -86,7 +86,9 @@ ERRATA = {
         printed=rf"$\exp\Big[{_ITERATIONS} {_RESPONSE_TERM} + \cdots \Big]$",
         should_read=rf"$\exp\Big[\boxed{{\tfrac12}} {_ITERATIONS} {_RESPONSE_TERM} + \cdots \Big]$",
         text="The term must be half of that variance.",
-        witness="For one pair, at <point>, the exponent is <left>, and the printed form gives <right>.",
+        witness=r"Take one pair, and restore the discount: this term gains a factor $\beta^2$, and the "
+        r"others are $\frac12 \sigma_\rho^2 (\sum_n \tilde Q(n))^2 - \sum_n (\mu_\rho + \beta \Theta_3(n)) "
+        r"\tilde Q(n)$. At <point>, the exponent is <left>, and with the printed term it is <right>.",
         symbols=_SYMBOLS,
         corrected_by="dmfp.single-site.corrected",
         stops_at=("B.17",),
@@ -99,9 +101,10 @@ ERRATA = {
         should_read=rf"${_VARY}-\boxed{{2N}} {_ACTION}$",
         text="The action B.17 has $2N$ in this term. We take the other terms of B.17 that B.19 leaves out to "
         "be understood, since B.21 and B.22 use them.",
-        witness=r"At <point>, the action per state without $\ln Z$ is <left>, and the printed form gives "
-        "<right>.",
-        symbols=_SYMBOLS,
+        witness=r"Without $\ln Z$, the action per state is $-2 \Theta_1 \tilde\Theta_2 - \tilde\Theta_2 "
+        r"\Theta_3 \Theta_5 - \Theta_3 \tilde\Theta_4 - \Theta_5 \tilde\Theta_6$. At <point>, that is "
+        "<left>, and with the printed factor it is <right>.",
+        symbols=_SYMBOLS | dict.fromkeys(("phi_n", "phi_m", "phi_nm"), ""),
         changes=r"It doubles $\Theta_1$. With the half that B.7 loses, the variance that the transitions add "
         "comes out four times too large. With both mended, the saddle point gives back the corrected 4.4.",
         corrected_by="dmfp.action",
@@ -130,7 +133,9 @@ ERRATA = {
         r"\boxed{\Big(\sum_{n=1}^{M-1} \tilde Q_{sa}^n\Big)^2}$",
         text="A reward is drawn once and acts at every iteration, so its variance multiplies the square of "
         "a sum. In B.12 and B.18 the field has no index of iteration, and we read it there as that sum.",
-        witness="For one pair, at <point>, the exponent is <left>, and the printed form gives <right>.",
+        witness=r"Take one pair, whose other terms are $\frac12 \sigma_S^2 - \bar S - \mu_\rho \sum_n "
+        r"\tilde Q^n$ once 5.6 is mended. At <point>, the exponent is <left>, and with the printed term it "
+        "is <right>.",
         symbols=_SYMBOLS,
         changes="It loses the correlation between iterates that a reward causes. No formula that the paper "
         "arrives at uses that correlation.",

@@ -186,7 +186,7 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.flat-coupling-mean",
-        title="Its mean under the flat prior",
+        title="Its mean under the 1/N prior",
         equations=("5.8", "B.10"),
         form="printed",
         formula=disorder.FLAT_MEAN,
@@ -194,7 +194,7 @@ CLAIMS = (
     ),
     _claim(
         id="dmfp.flat-coupling-variance.printed",
-        title="Its variance under the flat prior, to leading order in N",
+        title="Its variance under the 1/N prior, to leading order in N",
         equations=("5.9", "B.11"),
         form="printed",
         formula=disorder.FLAT_VARIANCE_PRINTED,
