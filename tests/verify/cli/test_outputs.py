@@ -31,7 +31,7 @@ PAPER = r"\documentclass{article}\begin{document}My own report\end{document}"
 def write_all(folder):
     with prepared(folder / "results.json", folder, ["plot"]) as outputs:
         save_plot(
-            Plot("plot", "", "", lambda figure, context: None, (4, 3)),
+            Plot("plot", "", "", lambda figure, context: figure.subplots(), (4, 3)),
             Context(),
             outputs.figures / "plot.pdf",
         )

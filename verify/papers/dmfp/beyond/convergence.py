@@ -62,7 +62,7 @@ class Ensemble(NamedTuple):
 
 _FIGURE = [
     Ensemble(n, 20, 0.9, 1.0, mdps)
-    for n, mdps in ((25, 8192), (50, 36864), (100, 16384), (200, 10240), (400, 1024), (800, 512))
+    for n, mdps in ((25, 8192), (50, 36864), (100, 16384), (200, 10240), (400, 3072), (800, 1024))
 ]
 _HORIZONS = [
     Ensemble(n, 4, 0.95, 1.0, mdps) for n, mdps in ((100, 8192), (200, 102400), (400, 4096), (800, 2048))
@@ -268,7 +268,7 @@ PLOTS = (
         "dmfp-finite-size",
         "dmfp.finite-size.variance",
         "The variance of a Q-value with 4 actions and a discount of 0.95, term by term. Bars are two "
-        "standard errors.",
+        "standard errors. From 400 states on they rest on few MDPs with loops, and may be too short.",
         _draw_terms,
     ),
     Plot(
