@@ -95,9 +95,9 @@ ERRATA = {
         text="The step from A.9 to A.10 counts the uncertainty in the transitions, and leaves out what the "
         "uncertainty in the next states' values adds by itself.",
         witness=r"Let $\beta = 0.9$, with known rewards and $N$ states whose values are independent, of mean "
-        "0 and variance 1. After the $1/N$ prior, a pair has been seen $n$ times to reach one of them. At "
+        "0 and variance 1. After the $1/N$ prior, a pair has been seen $k$ times to reach one of them. At "
         "<point>, the variance is <left>, and the printed form gives <right>.",
-        symbols=_SYMBOLS,
+        symbols={"n": "k"},  # The paper's n is the iteration.
         changes="Under the $1/N$ prior the term is of order $1/N$, so the closed recursion 4.4 loses "
         "nothing. Once a transition has been observed it is of order 1, and with known transitions it "
         "is all that the next states contribute.",
