@@ -18,10 +18,12 @@ def bounds(domain: Domain) -> tuple[float, float, bool, bool, bool]:
 
 
 def numpy_function(expr: sp.Expr, arguments: Mapping[str, sp.Symbol], domains: Domains) -> Callable[..., Any]:
-    """A closed form as a function that broadcasts, and that refuses arguments outside their domains.
+    """`expr` as a function that broadcasts, and that refuses arguments outside their domains.
 
     It computes in double precision, and in real numbers unless the expression or a domain is complex.
     """
+    if expr.has(sp.Integral, sp.Sum, sp.Product, sp.Limit):
+        raise ValueError(f"only a closed form can be exported, and {expr} is not one")
     from scipy import special  # Slow to import, and most results are never exported.
 
     expr = expr.doit()
