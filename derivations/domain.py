@@ -24,10 +24,6 @@ class Domain:
         return span if self.kind == "real" else span.intersect(sp.S.Integers)
 
     def __contains__(self, value: sp.Expr) -> bool:
-        if self.kind != "complex" and isinstance(value, sp.Rational):  # SymPy's sets are slow.
-            above = value > self.low if self.low_open else value >= self.low
-            below = value < self.high if self.high_open else value <= self.high
-            return above is sp.true and below is sp.true and (self.kind == "real" or value.q == 1)
         return self.as_set().contains(value) is sp.true
 
     def assumptions(self) -> dict[str, bool]:

@@ -8,6 +8,7 @@ import mpmath as mp
 import sympy as sp
 
 from derivata.derivations.formula import Formula
+from derivata.verify.judge.search.points import contains
 
 # Symbol names to exact values: ints, Fractions, SymPy numbers, or strings such as "0.9" and "1/3".
 # A name that the formula lacks is still passed to the reference, and shown in a witness.
@@ -21,7 +22,7 @@ def formula_at(formula: Formula, point: Point) -> sp.Expr:
     """The exact value of a formula at a point of its domain."""
     values = {symbol: sp.Rational(point[symbol.name]) for symbol in formula.domains}
     for symbol, value in values.items():
-        if value not in formula.domains[symbol]:
+        if not contains(formula.domains[symbol], value):
             raise ValueError(f"{symbol} = {value} is outside {formula.domains[symbol]}")
     return formula.expr.xreplace(values).doit()
 
