@@ -1,5 +1,7 @@
 """Odds of mining under which policies with a given return are typical, and policies drawn at those odds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import optimize, special
 
@@ -10,7 +12,21 @@ from derivata.numerics.lanes import WIDTH, broadcast, count_from, load_some, sto
 from derivata.numerics.streams import GOLDEN, bits, open_stream
 
 
-def proposal(landscape: Landscape, v: float, distance: int | None) -> tuple[np.ndarray, ...]:
+class Proposal(NamedTuple):
+    """A policy whose first sum is off by a gap has the chance exp(phi gap - scale), if the second is met."""
+
+    features: np.ndarray  # What each mined state adds to each sum.
+    targets: np.ndarray
+    chances: np.ndarray
+    phi: float
+    scale: float
+
+    def gaps(self, seed: int, sweeps: int, low: float, high: float) -> np.ndarray:
+        """Those between `low` and `high` that a walk of so many sweeps meets."""
+        return _visited_gaps(seed, self.chances, self.features, self.targets, sweeps, low, high)
+
+
+def proposal(landscape: Landscape, v: float, distance: int | None) -> Proposal:
     """Sums over the mined states, their values at a wanted policy, and the tilt that centres them there.
 
     The first sum fixes the return and the second, given a `distance`, the shell. A state's log odds are
@@ -28,11 +44,12 @@ def proposal(landscape: Landscape, v: float, distance: int | None) -> tuple[np.n
         value = np.logaddexp(0, log_odds).sum() - tilt @ targets
         return value, features @ special.expit(log_odds) - targets
 
-    return features, targets, optimize.minimize(spread, 0 * targets, jac=True).x
+    tilt = optimize.minimize(spread, 0 * targets, jac=True).x
+    return Proposal(features, targets, special.expit(tilt @ features), tilt[0], spread(tilt)[0])
 
 
 @kernel
-def visited_gaps(
+def _visited_gaps(
     seed: int,
     chances: np.ndarray,
     features: np.ndarray,

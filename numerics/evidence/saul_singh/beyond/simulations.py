@@ -3,10 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
 
 from derivata.numerics.evidence.saul_singh.beyond.examples import named_law, stratified_rewards
-from derivata.numerics.evidence.saul_singh.proposal import proposal, visited_gaps
+from derivata.numerics.evidence.saul_singh.proposal import Proposal, proposal
 from derivata.numerics.landscape import Landscape, metropolis, sample_shell
 from derivata.numerics.landscape.chains import LANES
 
@@ -49,13 +48,11 @@ def tail_count(
     Actions are independent, with odds that make such policies common, and are redrawn one at a time.
     Each hit counts as the inverse of its probability. Given a `distance`, only that shell counts.
     """
-    features, targets, tilt = _proposal(law, states, gamma, v, distance)
-    log_odds = tilt @ features
-    gaps = visited_gaps(seed, special.expit(log_odds), features, targets, sweeps, -_TIE, np.inf)
-    weight = np.exp(-tilt[0] * gaps).sum()
-    return np.array([weight / (sweeps * states), np.logaddexp(0, log_odds).sum() - tilt @ targets])
+    odds = _proposal(law, states, gamma, v, distance)
+    weight = np.exp(-odds.phi * odds.gaps(seed, sweeps, -_TIE, np.inf)).sum()
+    return np.array([weight / (sweeps * states), odds.scale])
 
 
 @lru_cache(maxsize=64)
-def _proposal(law: str, states: int, gamma: float, v: float, distance: int | None) -> tuple[np.ndarray, ...]:
+def _proposal(law: str, states: int, gamma: float, v: float, distance: int | None) -> Proposal:
     return proposal(finite_landscape(law, states, gamma), v, distance)
