@@ -72,8 +72,8 @@ def _is_eligible(attempt: Attempt) -> bool:
 def _tries_an_old_solution(attempt: Attempt) -> bool:
     """An equation with an unknown on both sides is not to be tested on another example's solution."""
     left, right = (set(free_atoms(side)) for side in attempt.written)
-    far = [rule for rule in attempt.rules if not attempt.task.premises[rule.premise].near]
-    return not attempt.task.continues and any(left & right & set(free_atoms(rule.pattern)) for rule in far)
+    solved = (set(free_atoms(rule.pattern)) for rule in attempt.far_rules)
+    return not attempt.task.continues and any(left & right & atoms for atoms in solved)
 
 
 def _is_elaborate(attempt: Attempt) -> bool:

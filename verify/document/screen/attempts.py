@@ -92,9 +92,14 @@ class Attempt:
         return dict.fromkeys(usage.matrices, MATRIX) if self.options.local_shapes else usage.shapes
 
     @property
+    def far_rules(self) -> list[Rule]:
+        """Those that come from another topic."""
+        return [rule for rule in self.rules if not self.task.premises[rule.premise].near]
+
+    @property
     def confuses_letters(self) -> bool:
         """Whether an equation from another topic puts a number in place of a vector or a matrix."""
-        far = [rule for rule in self.rules if not self.task.premises[rule.premise].near]
+        far = self.far_rules
         shapes = inferred_shapes(self.written, self._known_shapes) if far else {}
         return any(
             shape_of(rule.pattern, shapes) != NUMBER

@@ -12,7 +12,7 @@ from derivata.verify.judge.algebra.goal import Goal
 from derivata.verify.judge.algebra.matrix_rules import InverseIfAny
 from derivata.verify.judge.algebra.reduction import holds
 from derivata.verify.judge.algebra.scalars import Stuck
-from derivata.verify.judge.trees import make, shape, with_arguments
+from derivata.verify.judge.trees import flat_factors, make, shape, with_arguments
 from derivata.verify.language import operators as op
 
 Grid: TypeAlias = list[list[sp.Expr]]
@@ -89,7 +89,7 @@ class _Blocks:
         rows, columns = self._sizes(model)
         if self._sizes(grid) == (rows, columns):
             return grid
-        *numbers, last = sorted(_factors(grid[0][0]), key=lambda x: isinstance(x, op.Identity | op.Zeros))
+        *numbers, last = sorted(flat_factors(grid[0][0]), key=lambda x: isinstance(x, op.Identity | op.Zeros))
         if len(grid) * len(grid[0]) > 1 or not (
             isinstance(last, op.Zeros) or (isinstance(last, op.Identity) and rows == columns)
         ):
@@ -126,7 +126,3 @@ class _Blocks:
             [minus(product(rest, c, pivot)), rest],
         ]
         return [row[::way] for row in found[::way]]
-
-
-def _factors(tree: sp.Expr) -> list[sp.Expr]:
-    return [factor for part in tree.args for factor in _factors(part)] if tree.is_Mul else [tree]

@@ -41,6 +41,12 @@ def _at_integers(name: str) -> Rule:
     return rule
 
 
+def _ask_for_residues(at: Facts, term: Term, modulus: Term | int) -> None:
+    """Offer the residues of the term's integers as cases, if there are few."""
+    if modulus < _LARGEST_MODULUS:
+        at.undecided += [F.residues(k, modulus) for k in at.kinds if at.integer(k) and term.has(k)]
+
+
 def _gcd(at: Facts, a: Term, b: Term) -> Term | None:
     if not (at.integer(a) and at.integer(b)):
         return None
@@ -56,8 +62,8 @@ def _gcd(at: Facts, a: Term, b: Term) -> Term | None:
             multiple = int(count) * rest
             if multiple != 0 and at.integer(multiple) and _height(x - multiple * y) < _height(x):
                 return F.gcd(x - multiple * y, y)
-        if y.is_Integer and y < _LARGEST_MODULUS:
-            at.undecided += [F.residues(k, y) for k in at.kinds if at.integer(k) and x.has(k)]
+        if y.is_Integer:
+            _ask_for_residues(at, x, y)
     return None
 
 
@@ -94,9 +100,7 @@ def _totient(at: Facts, n: Term) -> Term | None:
     residue, rest = m.as_coeff_Add()
     if at.integer(cancelled(rest / p)):
         return (p - 1 if residue % p else p) * F.totient(m)
-    at.undecided += [
-        F.residues(k, p) for k in at.kinds if at.integer(k) and n.has(k) and p < _LARGEST_MODULUS
-    ]
+    _ask_for_residues(at, n, p)
     return None
 
 
