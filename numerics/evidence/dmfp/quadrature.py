@@ -1,6 +1,6 @@
 """Integrals over the real line at mpmath's precision, by a rule that reports when it fails.
 
-Integrands work on FLINT's numbers, whose functions take a tenth of the time of mpmath's.
+Integrands work on FLINT's numbers, whose functions are several times faster than mpmath's.
 """
 
 from collections.abc import Callable, Sequence

@@ -46,9 +46,8 @@ class Sums(NamedTuple):
         return self._centred(self.product)
 
     def _centred(self, moment: float) -> float:
-        return (moment - self.control_square) / self.weight - (
-            self.first**2 - self.control**2
-        ) / self.weight**2
+        squared_mean = (self.first**2 - self.control**2) / self.weight**2
+        return (moment - self.control_square) / self.weight - squared_mean
 
 
 def sampled_sums(
