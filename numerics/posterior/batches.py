@@ -70,9 +70,9 @@ def draw(
     draw_rewards(law, stream, workspace.rewards)
     bellman.state_values(workspace.rewards, policy, best)
     low, high = limits(best)
-    cut = max(FINEST_CUT, min(0.25 * tol * (1.0 - discount) ** 2 / max(high - low, 1e-300), 2.0**-10))
+    cut = max(law.finest_cut, min(0.25 * tol * (1.0 - discount) ** 2 / max(high - low, 1e-300), 2.0**-10))
     draw_rows(law, stream, workspace.weights, workspace.lengths, stop)
-    sticks = Sticks(workspace.lengths, law.exponent, law.targets, states, bits(stream), cut)
+    sticks = Sticks(workspace.lengths, law.exponent, law.targets, states, bits(stream), cut, law.finest_cut)
     return MDP(
         Rows(law.heavy.start, law.heavy.columns, workspace.weights), sticks, workspace.rewards, discount
     )
@@ -117,6 +117,7 @@ class Ensemble:
         horizon: int | None = None,
         policy: ArrayLike | None = None,
         every_iterate: bool = False,
+        finest_cut: float = FINEST_CUT,
     ):
         self.posterior = check_posterior(posterior)
         self.horizon = None if horizon is None else check_count("horizon", horizon, 0, 2**62)
@@ -125,12 +126,12 @@ class Ensemble:
         self.tol = check_tolerance(tol, self.tables.reward_size, posterior.discount)
         self.policy = bellman.OPTIMAL if policy is None else policy_table(posterior, policy).ravel()
         check_memory(_SIZE_ARGUMENTS, 40 * self.tables.states * int((self.tables.floor >= HEAVY).sum()))
-        self.seed = check_seed(seed)
+        self.seed, self._finest_cut = check_seed(seed), finest_cut
 
     @cached_property
     def law(self) -> Law:
         """Built on first use, when every argument has been checked."""
-        return lay_out(self.tables)
+        return lay_out(self.tables, self._finest_cut)
 
     @cached_property
     def plan(self) -> bellman.Plan:
@@ -162,7 +163,7 @@ class Ensemble:
         workspace = self.workspace(plan)
         mdp = draw(self.law, states, self.seed, np.uint64(index), 0.0, bellman.OPTIMAL, 0.0, workspace, stop)
         sticks = mdp.sticks._replace(key=np.uint64(mdp.sticks.key))  # It came back as a Python int.
-        pack(mdp.rows, sticks, plan.mixture, FINEST_CUT, workspace.chain, stop)
+        pack(mdp.rows, sticks, plan.mixture, self._finest_cut, workspace.chain, stop)
         if stop[0]:  # The rows are unfinished, and nobody is waiting for them.
             raise CancelledError
         return as_matrix(workspace.chain, (len(mdp.rewards), states)), mdp.rewards.reshape(states, -1)

@@ -24,6 +24,7 @@ from derivata.numerics.posterior.chains import Chain, Mixture, capacity, elimina
 from derivata.numerics.posterior.policy import MDP, MOST_SWEEPS, back_up, evaluate, improve
 from derivata.numerics.posterior.rows import Pairs, States
 from derivata.numerics.posterior.spans import centre, limits, limits_of_change
+from derivata.numerics.posterior.sticks import Sticks
 from derivata.numerics.validation import Floats
 from derivata.numerics.workers import Flag
 
@@ -84,9 +85,9 @@ def state_values(q: Floats, policy: Floats, values: Floats) -> float:
 
 
 @kernel
-def _row_error(cut: float, longest: int) -> float:
+def _row_error(sticks: Sticks, cut: float, longest: int) -> float:
     """The error in P V for |V| <= 1: from the cut, and from rounding in a row's sum and in the product."""
-    return 2.0 * cut + (3 * longest + 8) * ROUNDOFF
+    return (2.0 * cut if cut > sticks.finest_cut else 0.0) + (3 * longest + 8) * ROUNDOFF
 
 
 @kernel(_nrt=False)
@@ -151,7 +152,7 @@ def solve(mdp: MDP, plan: Plan, chain: Chain, tol: float, q: Floats, stop: Flag)
         if work > min(20_000.0, 300.0 + (2e7 + states**3.0 / 30) / chain.start[-1]):
             break
     longest = back_up(mdp, plan.pairs, values, finest, flat)
-    noise = state_values(flat, policy, best) + discount * _row_error(finest, longest) * radius
+    noise = state_values(flat, policy, best) + discount * _row_error(mdp.sticks, finest, longest) * radius
     low, high = limits_of_change(best, values)
     noise += ROUNDOFF * discount * max(abs(low), abs(high))
     return (
@@ -167,9 +168,8 @@ def iterate(mdp: MDP, plan: Plan, chain: Chain, steps: int, out: Floats, stop: F
     """
     kept, discount = out.reshape(len(out), -1), mdp.discount
     q, values, best = np.zeros(len(mdp.rewards)), np.zeros(out.shape[1]), np.empty(out.shape[1])
-    row_error = _row_error(
-        mdp.sticks.cut, pack(mdp.rows, mdp.sticks, plan.mixture, mdp.sticks.cut, chain, stop)
-    )
+    longest = pack(mdp.rows, mdp.sticks, plan.mixture, mdp.sticks.cut, chain, stop)
+    row_error = _row_error(mdp.sticks, mdp.sticks.cut, longest)
     level = error = bound = 0.0  # Q_n is q + level.
     for step in range(steps + 1):
         if stop[0]:

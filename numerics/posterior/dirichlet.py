@@ -13,7 +13,7 @@ from scipy import sparse
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.posterior.rows import Pairs, Rows, States, as_rows
-from derivata.numerics.posterior.sticks import ANYWHERE, NO_TARGETS, Targets
+from derivata.numerics.posterior.sticks import ANYWHERE, FINEST_CUT, NO_TARGETS, Targets
 from derivata.numerics.posterior.tables import Tables
 from derivata.numerics.posterior.variates import draw_gammas, draw_normals
 from derivata.numerics.streams import Stream, log_gamma
@@ -33,9 +33,10 @@ class Law(NamedTuple):
     reward_mean: Floats
     reward_sd: Floats
     beta: Floats  # Shape (2, pairs) for Beta rewards, and otherwise (2, 0).
+    finest_cut: float
 
 
-def lay_out(tables: Tables) -> Law:
+def lay_out(tables: Tables, finest_cut: float = FINEST_CUT) -> Law:
     """The arrays from which `draw_rewards` and `draw_rows` sample."""
     floor, heavy, states = tables.floor.ravel(), tables.excess, tables.states
     full = floor >= HEAVY
@@ -57,6 +58,7 @@ def lay_out(tables: Tables) -> Law:
         reward_mean=np.where(tables.available, tables.reward_mean, -np.inf).ravel(),
         reward_sd=np.sqrt(tables.reward_var).ravel(),
         beta=np.empty((2, 0)) if tables.beta is None else tables.beta.reshape(2, -1).copy(),
+        finest_cut=finest_cut,
     )
 
 

@@ -16,7 +16,7 @@ from derivata.numerics.posterior.rows import Pairs, States
 from derivata.numerics.streams import GOLDEN
 from derivata.numerics.validation import Floats
 
-FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. This cut defines the MDP of a sample.
+FINEST_CUT = 2.0**-60  # Far below the rounding of a row's sum. By default it defines the MDP of a sample.
 ANYWHERE = 2**32 - 1  # In a table: a state drawn evenly from all.
 
 _LOW_HALF = np.uint64(0xFFFFFFFF)
@@ -43,10 +43,11 @@ class Sticks(NamedTuple):
     states: int
     key: np.uint64
     cut: float
+    finest_cut: float  # The one that defines the MDP, and so adds no error.
 
 
 NO_TARGETS = Targets(np.empty(0, np.int64), np.empty(0), np.empty(0, np.uint32), np.empty(0, np.uint32))
-NO_STICKS = Sticks(np.empty(0), np.empty(0), NO_TARGETS, 0, np.uint64(0), 0.0)
+NO_STICKS = Sticks(np.empty(0), np.empty(0), NO_TARGETS, 0, np.uint64(0), 0.0, 0.0)
 
 
 @inlined

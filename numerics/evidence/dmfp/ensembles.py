@@ -11,7 +11,7 @@ import numpy as np
 
 from derivata.numerics.compiled import kernel
 from derivata.numerics.evidence.dmfp.draws import Floats
-from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
+from derivata.numerics.evidence.dmfp.truncation import iterated, solved
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.variates import draw_normals
 from derivata.numerics.streams import open_stream
@@ -135,7 +135,7 @@ def pair_statistics(
     """The fields of `PairStatistics`. Every pair has been seen `visits` times to move on round a ring."""
     posterior = _posterior(states, actions, discount, concentration, visits)
     policy = np.zeros(states) if first_action_policy else None
-    q = sample_q(posterior, mdps, seed, _TOLERANCE, 1, horizon=horizon, policy=policy)
+    q = solved(posterior, mdps, seed, _TOLERANCE, horizon, policy)
     return _statistics_by_mdp(q, sampled_rewards(seed, q.shape)).mean(axis=0)
 
 
@@ -143,7 +143,7 @@ def iterate_covariances(
     seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int
 ) -> Floats:
     """Covariances [kind, n, m] of iterates n and m: of one Q-value, one state's value, and two siblings."""
-    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = iterated(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE)
     q -= q.mean(axis=(2, 3), keepdims=True)
     by_action = np.moveaxis(q, 3, 0).copy()
     values, flat = by_action.max(axis=0), q.reshape(mdps, horizon + 1, -1)
@@ -154,13 +154,13 @@ def iterate_covariances(
 
 def iterate_moments(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
     """The mean and the mean square of a Q-value at each iterate, shape (2, horizon + 1)."""
-    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _FIGURE_TOLERANCE, 1)
+    q = iterated(_posterior(states, actions, discount), mdps, horizon, seed, _FIGURE_TOLERANCE)
     return np.array([q.mean(axis=(0, 2, 3)), np.einsum("knsa,knsa->n", q, q) / q[:, 0].size])
 
 
 def first_q_values(seed: int, mdps: int, states: int, actions: int, discount: float) -> Floats:
     """One optimal Q-value from each of `mdps` MDPs."""
-    return sample_q(_posterior(states, actions, discount), mdps, seed, _FIGURE_TOLERANCE, 1)[:, 0, 0]
+    return solved(_posterior(states, actions, discount), mdps, seed, _FIGURE_TOLERANCE)[:, 0, 0]
 
 
 def settling_rate(seed: int, mdps: int, states: int, actions: int, discount: float, horizon: int) -> Floats:
@@ -169,7 +169,7 @@ def settling_rate(seed: int, mdps: int, states: int, actions: int, discount: flo
     The bound is the log of the largest increment over the smallest: the update is monotone, so every later
     factor lies within that of the limit.
     """
-    q = sample_iterates(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE, 1)
+    q = iterated(_posterior(states, actions, discount), mdps, horizon, seed, _TOLERANCE)
     before, last = np.diff(q[:, -3:].reshape(mdps, 3, -1), axis=1).swapaxes(0, 1)
     rate = np.log(last.mean(axis=1) / before.mean(axis=1))
     return np.array([rate.mean(), np.log(before.max(axis=1) / before.min(axis=1)).mean()])

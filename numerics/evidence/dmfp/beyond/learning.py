@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from derivata.numerics.evidence.dmfp.draws import dirichlet_draws, normal_draws, raw_moments
-from derivata.numerics.posterior.ensemble import sample_iterates, sample_q
+from derivata.numerics.evidence.dmfp.truncation import iterated, solved
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.validation import Floats
 
@@ -89,14 +89,14 @@ def solved_moments(seed: int, mdps: int, setting: str, visits: int) -> Floats:
 
     Before any visit the pairs are exchangeable, so each gets the average over all.
     """
-    q = sample_q(setting_posterior(setting, visits), mdps, seed, 1e-5, 1, warn=False).reshape(mdps, -1)
+    q = solved(setting_posterior(setting, visits), mdps, seed, 1e-5).reshape(mdps, -1)
     moments = np.array([q.mean(axis=0), (q * q).mean(axis=0)])
     return moments if visits else moments.mean(axis=1, keepdims=True).repeat(q.shape[1], axis=1)
 
 
 def iterate_moments(seed: int, mdps: int, setting: str, visits: int, horizon: int) -> Floats:
     """The same for the first state's Q-values at each iterate, shape (2, horizon + 1, A)."""
-    q = sample_iterates(setting_posterior(setting, visits), mdps, horizon, seed, 1e-5, 1)[:, :, 0]
+    q = iterated(setting_posterior(setting, visits), mdps, horizon, seed, 1e-5)[:, :, 0]
     return np.array([q.mean(axis=0), (q * q).mean(axis=0)])
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derivata.numerics.evidence.dmfp.maxima import moments_from_cdf
-from derivata.numerics.posterior.batches import Ensemble
+from derivata.numerics.evidence.dmfp.truncation import truncated
 from derivata.numerics.posterior.model import Posterior
 from derivata.numerics.posterior.screening import screen
 from derivata.numerics.validation import Floats
@@ -54,7 +54,7 @@ def sampled_sums(
     seed: int, mdps: int, states: int, actions: int, discount: float, concentration: float
 ) -> Floats:
     """`Sums` over `mdps` independent MDPs, of which a share of about 2 (1 - discount) is solved."""
-    ensemble = Ensemble(_posterior(states, actions, discount, concentration), seed, _TOLERANCE)
+    ensemble = truncated(_posterior(states, actions, discount, concentration), seed, _TOLERANCE)
     pay, gain = screen(ensemble, mdps)
     chance = np.minimum(2 * (1 - discount) + (gain / _ALWAYS_SOLVED) ** 2, 1)
     solved = np.flatnonzero(np.random.default_rng(seed).random(mdps) < chance)
