@@ -21,7 +21,6 @@ from derivata.verify.judge.work import SECOND, Budget, Deadline, guarded
 from derivata.verify.language.statement import Statement
 
 _CLOCK_SHARE = 0.8
-_SHARE_AFTER_PROOF = 0.4  # A proof says nothing of points where a side has no value, so the search goes on.
 _MOST_CASES_SEARCHED = 3
 _MEROMORPHIC = (sp.exp, sp.sin, sp.cos, sp.tan, sp.sinh, sp.cosh, sp.tanh)
 
@@ -79,7 +78,7 @@ class _Inquiry:
         if self._proof and _is_plain(sp.Tuple(statement.left, statement.right)):
             self._searched = True
             return
-        search.widen(_SHARE_AFTER_PROOF if self._proof else 1.0)
+        search.widen()  # After a proof too, which says nothing of points where a side has no value.
         if not self._proof:
             search.hunt()
         self._searched = True
@@ -104,12 +103,12 @@ class _Inquiry:
                     return
         with Budget(context.size(4, 6, 30) * SECOND):
             self._proof = cases.proof(context)
-        search.widen(_SHARE_AFTER_PROOF if self._proof else 1.0)
+        search.widen()
         for case in closed[:_MOST_CASES_SEARCHED] if self._statement.domains and not self._proof else ():
             if case.statement is not None and not survey.failure and not search.depth:
                 inner = Search(case.statement, replace(context, profile="quick"))
                 inner.begin()
-                inner.widen(1.0)
+                inner.widen()
                 inner.hunt()
                 if inner.survey.failure:
                     survey.sweep([{**case.point, **inner.survey.failure.point}], survey.units)

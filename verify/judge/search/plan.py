@@ -81,11 +81,11 @@ class Search:
         if not survey.held and survey.statement.hypotheses:
             survey.sweep(self._samples(self._effort.more_points), 2 * units)
 
-    def widen(self, share: float) -> None:
-        """Corners, faces and the statement's own landmarks, with `share` of the full effort."""
+    def widen(self) -> None:
+        """Corners, faces and the statement's own landmarks."""
         survey, domains, seed = self.survey, self._domains, self._seed
-        count = int(self._effort.more_points * self._scale * share)
-        units = self._effort.sweep_units * self._scale * share
+        count = int(self._effort.more_points * self._scale)
+        units = self._effort.sweep_units * self._scale
         if self.depth:
             jumps = self._affordable(jump_points(self._sides, domains, seed))
             survey.sweep(islice(jumps, 12), max(units, self._effort.sweep_units))

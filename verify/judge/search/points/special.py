@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from derivata.derivations.domain import Domain, Domains
 from derivata.verify.judge.enclose.enclosure import scope_of
 from derivata.verify.judge.enclose.landmarks import algebraic_landmarks, crossings, minus, switches
-from derivata.verify.judge.enclose.values import Scope, Value, ball, log2, midpoint
+from derivata.verify.judge.enclose.values import Value, ball, log2, midpoint
 from derivata.verify.judge.search.points.axis import Point, contains, rational_ends, rounded
 from derivata.verify.judge.search.points.divisors import common_roots
 from derivata.verify.judge.search.points.recognition import recognise
@@ -17,7 +17,7 @@ from derivata.verify.judge.search.points.resonance import CIRCULAR, resonances
 from derivata.verify.judge.search.points.sampling import corner_points, distinct, in_turn, sample_points
 from derivata.verify.judge.search.sides import price
 from derivata.verify.judge.substitution import replaced
-from derivata.verify.judge.work import spend
+from derivata.verify.judge.work import remembered, spend
 
 _BITS = 160
 _MOST_SWITCHES = 24
@@ -76,10 +76,13 @@ def lengths_past_landmarks(whole: sp.Basic, domains: Domains, seed: int = 0) -> 
 
 def _along(whole: sp.Tuple, symbol: sp.Symbol, domains: Domains, base: Point) -> Iterator[Point]:
     domain = domains[symbol]
-    with ctx.workprec(_BITS):
-        found = [(value, _exact(value)) for value in _landmarks(whole, symbol, domain, scope_of(base))]
-        centres = sorted({_exact_part(ball(value).real) for value, _ in found})
-    values = [exact for _, exact in found]
+    found = [
+        landmark
+        for switch, breaks, others in _switches_along(whole, symbol)
+        if others <= base.keys()
+        for landmark in _landmarks(switch, breaks, symbol, domain, frozenset((x, base[x]) for x in others))
+    ]
+    values, centres = [exact for exact, _ in found], sorted({centre for _, centre in found})
     ends = {end for end in rational_ends(domain) if end is not None and centres}
     values += [(one + other) / 2 for one, other in pairwise(sorted({*centres, *ends}))]
     values += _on_cuts(whole, symbol, base) if domain.kind == "complex" else []
@@ -97,16 +100,27 @@ def _beside(centres: list[sp.Rational], power: int) -> list[sp.Expr]:
     return [rounded(centre, power + 6) + sp.Rational(way, 10**power) for centre in centres for way in (1, -1)]
 
 
-def _landmarks(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain, scope: Scope) -> Iterator[Value]:
-    for switch, breaks in islice(switches(whole, symbol).items(), _MOST_SWITCHES):
-        if not switch.free_symbols <= scope.keys():
-            continue
-        spend(100 + 5 * price(switch, _BITS))
+@remembered
+def _switches_along(whole: sp.Tuple, symbol: sp.Symbol) -> list[tuple[sp.Expr, bool, set[sp.Symbol]]]:
+    """Each switch, whether the statement breaks where it is zero, and its other symbols."""
+    found = islice(switches(whole, symbol).items(), _MOST_SWITCHES)
+    return [(switch, breaks, switch.free_symbols - {symbol}) for switch, breaks in found]
+
+
+@remembered
+def _landmarks(
+    switch: sp.Expr, breaks: bool, symbol: sp.Symbol, domain: Domain, others: frozenset
+) -> list[tuple[sp.Expr, sp.Rational]]:
+    """Each as a closed form, and its real part as a fraction. Points that share the `others` share these."""
+    spend(100 + 5 * price(switch, _BITS))
+    with ctx.workprec(_BITS):
+        scope = scope_of(dict(others))
         found = algebraic_landmarks(switch, symbol, scope, turning=True)
         if found is None:
             found = crossings(switch, symbol, scope, _scan(domain), 6 if breaks else 2)
             spend((40 + 100 * len(found)) * price(switch, _BITS))
-        yield from (value for value in found if -2000 < log2(value) < 2000 or value == 0)
+        usable = (value for value in found if -2000 < log2(value) < 2000 or value == 0)
+        return [(_exact(value), _exact_part(ball(value).real)) for value in usable]
 
 
 def _on_cuts(whole: sp.Tuple, symbol: sp.Symbol, base: Point) -> list[sp.Expr]:
@@ -148,6 +162,7 @@ def _exact_part(part: arb) -> sp.Rational:
     return rounded(sp.Rational(int(centre.p), int(centre.q)), 30)
 
 
+@remembered
 def _constants(whole: sp.Tuple, symbol: sp.Symbol, domain: Domain) -> list[sp.Expr]:
     numbers = sorted(whole.atoms(sp.Rational), key=lambda number: (-max(abs(number.p), number.q), number))
     values = [value for number in numbers[:6] if number for value in (number, -number, 1 / number)]
