@@ -41,7 +41,7 @@ def parse_step(text: str) -> tuple[str, Node]:
     return relation, _Parser(tokens).whole()
 
 
-def _parsed_at(text: str, at: int) -> Node:
+def parsed_at(text: str, at: int) -> Node:
     """The tree of a text that stands for what was written at an offset."""
 
     def moved(node: Node) -> Node:
@@ -203,7 +203,7 @@ class _Parser:
     def suffixes(self, node: Node, first: int) -> Node:
         while sign := self.take("!", "!!", "raised", ".", "["):
             if sign.kind == "raised":
-                node = operation("pow", node, _parsed_at(unicodedata.normalize("NFKC", sign.text), sign.at))
+                node = operation("pow", node, parsed_at(unicodedata.normalize("NFKC", sign.text), sign.at))
             elif sign.kind == "[":
                 node = call("Entry", node, *self.listed("Entry"), at=sign.at)
             elif sign.kind == ".":
@@ -220,7 +220,7 @@ class _Parser:
             return call(_ATTRIBUTES[word.text], node, at=word.at)
         if word and node == Node("name", "S") and self.next.kind != "(":
             spelling = _SINGLETONS.get(word.text)
-            return _parsed_at(spelling, node.at) if spelling else Node("name", word.text, at=word.at)
+            return parsed_at(spelling, node.at) if spelling else Node("name", word.text, at=word.at)
         if word and word.text in (*_METHODS, "doit") and self.take("("):
             args = self.listed()
             if word.text != "doit":
@@ -236,7 +236,7 @@ class _Parser:
         if token.kind == "number":
             return number(token.text.replace("_", "").lower(), token.at)
         if token.kind == "string" and re.search("[0-9]", token.text):  # As in Rational("1/3").
-            return _parsed_at(token.text[1:-1], token.at + 1)
+            return parsed_at(token.text[1:-1], token.at + 1)
         if token.kind == "dots":
             return Node("dots", at=token.at)
         if token.kind == "string":

@@ -14,8 +14,9 @@ from derivata.derivations.domain import REAL, interval
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.enclose import Enclosure
 from derivata.verify.judge.enclose.values import midpoint
-from derivata.verify.judge.evidence import Evidence, Grade
+from derivata.verify.judge.evidence import Evidence, Grade, Witness
 from derivata.verify.judge.forms.optimum import Optimum
+from derivata.verify.judge.forms.real_domain import conditions_to_be_real
 from derivata.verify.judge.forms.reduction import (
     Findings,
     all_of,
@@ -89,6 +90,17 @@ class _Problem:
             found, domains={**found.domains, variable: domain}, hypotheses=(*found.hypotheses, *within)
         )
 
+    def judge_bound(self, value: sp.Expr, context: Context) -> Findings:
+        """The evidence on `bound`. A point at which the body is not real does not count against it."""
+        bound = self.bound(value)
+        found = list(self.judge(bound, context))
+        if verdict_of(found) == "refuted" and (real := conditions_to_be_real(bound.left, self.variable)):
+            found = list(self.judge(replace(bound, hypotheses=(*bound.hypotheses, *real)), context))
+        witness = decide(found).witness
+        if witness and not is_structured(bound) and not bound.random and _is_complex(bound.left, witness):
+            return unclear(f"the body of an extremum is not real everywhere, as {witness}")
+        return found
+
     def ordered(self, point: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
         """The pairs that must be in order for a point to lie in the interval."""
         _, low, high = self.extremum.args[1]
@@ -133,6 +145,11 @@ def judge_extrema(statement: Statement, context: Context, judge: Judge) -> Findi
     return evidence if evidence and verdict_of(evidence) != "undecided" else _numerically(problem, found)
 
 
+def _is_complex(body: sp.Expr, witness: Witness) -> bool:
+    value = side_at(body, getattr(witness, "values", {}), 80)
+    return isinstance(value, Enclosure) and not value.ball.imag.contains(0)
+
+
 def _mirrored(item: Evidence) -> Evidence:
     if item.witness is None:
         return item
@@ -152,7 +169,7 @@ def _is_bound(extremum: Extremum, statement: Statement) -> bool:
 
 def _directly(problem: _Problem) -> Findings:
     """The left side is the extremum. No evidence, if bounds on its body do not settle the claim."""
-    statement, context, judge = problem.statement, problem.context, problem.judge
+    statement = problem.statement
     relation, claimed = statement.relation, statement.right
     x = problem.extremum.args[1][0]
     word = "smaller" if problem.sign == ">=" else "larger"
@@ -160,7 +177,7 @@ def _directly(problem: _Problem) -> Findings:
         return list(all_of(_is_extreme_point(problem, word)))
     if problem.is_point or relation[0] not in ("=", problem.sign[0]):
         return []
-    bound = list(judge(problem.bound(claimed), context))
+    bound = problem.judge_bound(claimed, problem.context)
     diagnosis = f"the left value is that at this {x}, so the extremum is at least as far out"
     if relation == problem.sign or verdict_of(bound) == "refuted":
         return retold(bound, f"for every {x} of the interval, ", diagnosis)
@@ -178,7 +195,7 @@ def _is_extreme_point(problem: _Problem, word: str) -> Iterator[tuple[str, Findi
         found = list(problem.judge(inside, context))
         if verdict_of(found) != "proved":
             yield f"end {place + 1}", retold(found, diagnosis="the point lies outside the interval")
-    found = list(problem.judge(problem.bound(problem.at(point)), context))
+    found = problem.judge_bound(problem.at(point), context)
     diagnosis = f"these are the values at this point and at the claimed one, and the first is {word}"
     yield "", retold(found, f"no value is {word} than that at the claimed point: ", diagnosis)
 

@@ -1,6 +1,8 @@
 """Minima and maxima over an interval or an index, and the points at which they are reached."""
 
+from derivata.derivations.domain import Domain
 from derivata.verify.language.tree import Node, ReadingError, call, number, operation
+from derivata.verify.reading import plain
 from derivata.verify.reading.latex.cursor import Cursor
 from derivata.verify.reading.latex.functions import read_list
 from derivata.verify.reading.latex.items import Item, Items, split
@@ -11,6 +13,7 @@ _NAMES = {"min": "Minimum", "inf": "Minimum", "max": "Maximum", "sup": "Maximum"
 _NAMES |= {"argmin": "ArgMin", "argmax": "ArgMax"}
 _OVER_AN_INDEX = {"Minimum": "Min", "Maximum": "Max"}
 _INDEX_LETTERS = frozenset("ijkmnN")
+_WHOLE_LINE = [operation("neg", INFINITY), INFINITY]
 
 
 def read_extremum(cursor: Cursor) -> Node | None:
@@ -43,12 +46,22 @@ def read_ranged_extremum(cursor: Cursor, name: str, head: Item, below: Items, ab
         return call(_OVER_AN_INDEX[name], body, _index_range(variable, ends, relations), at=head.at)
     if cursor.shape(variable) != NUMBER:
         raise ReadingError("an extremum is over an interval or an index, not over vectors", head.at)
-    span = operation("tuple", variable, *(ends or [operation("neg", INFINITY), INFINITY]))
-    over_reals = call(name, body, span, at=head.at)
-    if domain or variable.value not in _INDEX_LETTERS or name not in _OVER_AN_INDEX or not ends:
+    ends = ends or _WHOLE_LINE
+    if domain and r"\in" not in relations:
+        ends = _within(domain, ends, head.at)
+    over_reals = call(name, body, operation("tuple", variable, *ends), at=head.at)
+    if domain or variable.value not in _INDEX_LETTERS or name not in _OVER_AN_INDEX:
         return over_reals
     over_integers = call(_OVER_AN_INDEX[name], body, _index_range(variable, ends, relations), at=head.at)
     return call("Either", over_reals, over_integers, at=head.at)
+
+
+def _within(domain: Domain, ends: list[Node], at: int) -> list[Node]:
+    """An end that is not written is that of the variable's declared domain."""
+    return [
+        plain.parsed_at(str(declared), at) if end in _WHOLE_LINE and declared.is_finite else end
+        for end, declared in zip(ends, (domain.low, domain.high), strict=True)
+    ]
 
 
 def _is_set(items: Items) -> bool:
@@ -58,7 +71,7 @@ def _is_set(items: Items) -> bool:
 
 def _index_range(variable: Node, ends: list[Node], relations: list[str]) -> Node:
     """A strict bound leaves its end out. With no ends, the range is that of the entries that are picked."""
-    if len(ends) == 2:
+    if ends and relations:
         is_open = [relations[0] in "<>" and ends[0] != operation("neg", INFINITY), relations[-1] == "<"]
         steps = (number(1), operation("neg", number(1)))
         ends = [

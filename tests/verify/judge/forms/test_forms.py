@@ -54,6 +54,9 @@ def decided(text, **keys):
         ("1 + 2*Maximum(a*x - x**2, (x, 0, oo)) == 1 + a**2/2", HOLDS),
         ("Approx(Minimum(gamma(x), (x, 1, 2)), 0.8856)", HOLDS),
         ("Approx(ArgMin(gamma(x), (x, 1, 2)), 1.4616)", HOLDS),
+        ("Maximum(log(x) - x, (x, -oo, oo)) == -1", HOLDS),
+        ("Maximum(sqrt(x) - x, (x, -oo, oo)) == 1/4", ("proved",)),
+        ("ArgMax(log(x) + log(1 - x), (x, -oo, oo)) == 1/2", HOLDS),
         ("Max(v[i], (i, 1, n)) <= norm(v)", HOLDS),
     ],
 )
@@ -81,6 +84,8 @@ def test_is_not_refuted(text, verdicts):
         "Minimum(x**2 - 2*x, (x, -oo, oo)) == 0",
         "Minimum(x**2 - 2*x, (x, -oo, oo)) == -2",
         "Maximum(a*x - exp(x), (x, -oo, oo)) == a*log(a) + a",
+        "Maximum(sqrt(x) - x, (x, -oo, oo)) == 1/5",
+        "ArgMax(log(x) + log(1 - x), (x, -oo, oo)) == 1/3",
         "ArgMin((x - 2)**2, (x, 0, 1)) == 2",
         "ArgMin((x - y)**2 + x**2, (x, -oo, oo)) == y",
     ],
