@@ -34,6 +34,7 @@ from derivata.verify.judge.instances.numbers import (
 from derivata.verify.judge.work import spend
 
 _LARGEST_EXPANSION = 8  # The size up to which a determinant is expanded by minors.
+_NOT_SYMMETRIC = "a matrix is not symmetric, as its roots, extreme eigenvalues and order need"
 _NUMERIC = Arithmetic(symbolic=False)
 
 
@@ -67,7 +68,7 @@ def is_rational(matrix: Array) -> bool:
     return all(type(entry) is fmpq for entry in matrix.flat)
 
 
-def _is_numeric(matrix: Array) -> bool:
+def is_numeric(matrix: Array) -> bool:
     """Whether it is made of constants, some of them balls."""
     kinds = {type(entry) for entry in matrix.flat}
     return acb in kinds and not kinds & {Term, Dual}
@@ -100,7 +101,7 @@ def determinant(matrix: Array) -> Number:
     spend(5 + size**3)
     if is_rational(matrix):
         return fmpq_mat(matrix.tolist()).det()
-    if _is_numeric(matrix):
+    if is_numeric(matrix):
         return as_balls(matrix).det()
     if size > _LARGEST_EXPANSION:
         raise Unsupported("a determinant of variables is too large to expand")
@@ -123,7 +124,7 @@ def inverse(matrix: Array) -> Array:
     spend(10 + 2 * size**3)
     if (variation := outermost(matrix.flat)) is not None:
         return varied(matrix, variation, inverse, lambda _, v, change: -product(product(v, change), v))
-    if is_rational(matrix) or _is_numeric(matrix):
+    if is_rational(matrix) or is_numeric(matrix):
         try:
             return array(
                 (fmpq_mat(matrix.tolist()) if is_rational(matrix) else as_balls(matrix)).inv().tolist()
@@ -167,7 +168,7 @@ def eigenvalues(matrix: Array) -> list[Number]:
     """The distinct eigenvalues of an exact Hermitian matrix in rising order, exact where rational."""
     spend(150 + 30 * matrix.size)
     if not (matrix == adjoint(matrix)).all():
-        raise Undefined("a matrix that is not symmetric has no extreme eigenvalues")
+        raise Undefined(_NOT_SYMMETRIC)
     found = [x if type(x) is fmpq else acb(x.real) for x in roots(fmpq_poly(characteristic(matrix)))]
     return sorted(found, key=lambda root: root if type(root) is fmpq else midpoint(root.real))
 
@@ -194,16 +195,21 @@ def extreme_eigenvalue(matrix: Array, way: int) -> Number:
             value, slope = value * root + coefficient, slope * root + value
         scale = -reciprocal(split(slope, variation)[0])
         return Dual(ZERO, split(value, variation)[1], variation).chained(root, scale)
+    centre, distance = nearest_exact(matrix)
+    # By Weyl's inequality, no eigenvalue moves further than the norm of the difference.
+    return as_ball(extreme_eigenvalue(centre, way)) + arb(0, distance)
+
+
+def nearest_exact(matrix: Array) -> tuple[Array, arb]:
+    """An exact Hermitian matrix beside one of balls, and a bound on the Frobenius norm of the difference."""
     balls = each_entry(as_ball, matrix)
     if not all(entry.is_finite() for entry in balls.flat):
         raise Unsupported("the entries of a matrix are not known well enough")
     if not all(entry.contains(0) for entry in (balls - adjoint(balls)).flat):
-        raise Undefined("a matrix that is not symmetric has no extreme eigenvalues")
+        raise Undefined(_NOT_SYMMETRIC)
     centre = each_entry(lambda entry: gaussian(midpoint(entry.real), midpoint(entry.imag)), balls)
     centre = (centre + adjoint(centre)) * HALF
-    # By Weyl's inequality, no eigenvalue moves further than the norm of the difference.
-    distance = sum((entry.abs_upper() for entry in (balls - centre).flat), arb(0))
-    return as_ball(extreme_eigenvalue(centre, way)) + arb(0, distance.abs_upper())
+    return centre, sum((entry.abs_upper() for entry in (balls - centre).flat), arb(0)).abs_upper()
 
 
 def norm(matrix: Array, order: Number | None, arithmetic: Arithmetic) -> Number:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import sympy as sp
-from flint import fmpq, fmpq_mat
+from flint import acb, arb, fmpq, fmpq_mat
 
 from derivata.verify.judge.enclose import Undefined, Unsupported
 from derivata.verify.judge.instances.arithmetic import Arithmetic
@@ -14,7 +14,9 @@ from derivata.verify.judge.instances.linear_algebra import (
     filled,
     identity,
     inverse,
+    is_numeric,
     is_rational,
+    nearest_exact,
     product,
     roots,
     varied,
@@ -24,6 +26,7 @@ from derivata.verify.judge.instances.numbers import (
     NeedsSymbols,
     Number,
     array,
+    as_ball,
     each_entry,
     from_sympy,
     is_exact,
@@ -111,6 +114,8 @@ def power(matrix: Array, exponent: Number, arithmetic: Arithmetic) -> Array:
     counted = is_open(exponent) and to_sympy(primal(exponent)).is_integer
     if len(matrix) == 1 and (counted or sign(matrix[0, 0]) >= 0):
         return each_entry(lambda entry: arithmetic.power(entry, exponent), matrix)
+    if is_numeric(matrix) and type(exponent) is fmpq:
+        return _power_of_balls(matrix, exponent, arithmetic)
     if not (is_rational(matrix) if counted else all(map(is_exact, matrix.flat))):
         raise Unsupported("such a power needs a matrix of rationals")
     if counted:
@@ -120,3 +125,17 @@ def power(matrix: Array, exponent: Number, arithmetic: Arithmetic) -> Array:
     elif sign((spectrum := eigenvalues(matrix))[0]) < 0:
         raise Undefined("a matrix that is not semidefinite has a power that is not an integer")
     return _spectral(matrix, spectrum, lambda root: arithmetic.power(root, exponent))
+
+
+def _power_of_balls(matrix: Array, exponent: fmpq, arithmetic: Arithmetic) -> Array:
+    """Between Hermitian matrices, a function keeps its Lipschitz constant in the Frobenius norm."""
+    centre, distance = nearest_exact(matrix)
+    spectrum = eigenvalues(centre)
+    low, high = as_ball(spectrum[0]).real - distance, as_ball(spectrum[-1]).real + distance
+    if not low > 0:
+        raise Unsupported("a matrix with irrational entries is not known to be positive definite")
+    slope = abs(exponent) * (low if exponent < 1 else high) ** arb(exponent - 1)
+    error = arb(0, (slope * distance).abs_upper())
+    is_real = all(as_ball(entry).imag.is_zero() for entry in matrix.flat)
+    found = _spectral(centre, spectrum, lambda root: arithmetic.power(root, exponent))
+    return each_entry(lambda entry: as_ball(entry) + acb(error, 0 if is_real else error), found)

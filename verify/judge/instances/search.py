@@ -1,7 +1,7 @@
 """The search over instances: small ones first, then special, wild and large ones, then a climb."""
 
 from collections.abc import Iterable, Iterator
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 
 import numpy as np
 from flint import ctx
@@ -196,6 +196,8 @@ class Search:
             return "the sides of a strict inequality cannot be told apart at an instance"
         if any(trial.status == "disputed" for trial in unknown):
             return "it seems to fail at an instance, but that could not be confirmed"
+        if typical := self._unresolved_typical():
+            return f"the sides could be compared only at special instances; at others, {typical.note}"
         telling = [trial for trial in self.held if not _is_degenerate(trial.instance)]
         if len(telling) >= _FEWEST or (telling and not self.others):
             above = [self._sizes_of(trial.instance) != self.sizes[0] for trial in telling]
@@ -212,6 +214,16 @@ class Search:
             if self.problem.hypotheses
             else "no instance could be evaluated within the work allowed"
         )
+
+    def _unresolved_typical(self) -> Trial | None:
+        """An instance without a value that is more typical than any that held, as of a larger size."""
+        held, unresolved = (
+            [trial for trial in trials if _is_typical(trial.instance)] for trials in (self.held, self.others)
+        )
+        if not held:
+            return unresolved[0] if unresolved and self.held else None
+        shared = set.intersection(*(_coincidences(trial.instance) for trial in held))
+        return next((trial for trial in unresolved if not shared <= _coincidences(trial.instance)), None)
 
     def summary(self) -> Evidence:
         """The evidence of a search that found no failure."""
@@ -231,6 +243,8 @@ class Search:
             detail += ", with errors estimated and not bounded"
         if undefined := sum(trial.status == "undefined" for trial in self.others):
             detail += f"; a side is undefined at {undefined} more, which are left out"
+        if unknown := len(self.others) - undefined:
+            detail += f"; {unknown} more could not be resolved"
         return Evidence("precision", "agrees", detail, strength={"points": count})
 
 
@@ -244,6 +258,19 @@ def reach(problem: Problem, instances: list[Instance]) -> str:
 def _merits(failure: Trial) -> tuple[bool, bool]:
     """Whether it is certified, and whether both sides are finite."""
     return failure.is_bounded, failure.finding is not None and failure.finding.gap is not None
+
+
+def _is_typical(instance: Instance) -> bool:
+    """Whether its values were drawn to have no structure beyond that of their sorts."""
+    return instance.choice.sampler.spread == "generic" and not any(instance.choice.styles.values())
+
+
+def _coincidences(instance: Instance) -> set[tuple]:
+    """Which of the sizes of matrices are 1, whether any is, and which are equal."""
+    sizes = {x: instance.choice.values[x, ()] for x in sorted(instance.problem.dimensions, key=str)}
+    ones = [(x,) for x, size in sizes.items() if size == 1]
+    equal = [(x, y) for x, y in combinations(sizes, 2) if sizes[x] == sizes[y]]
+    return {*ones, *[()] * bool(ones), *equal}
 
 
 def _is_degenerate(instance: Instance) -> bool:

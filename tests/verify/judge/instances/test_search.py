@@ -27,6 +27,7 @@ FALSE = [
     "norm(x, 1) <= 2*norm(x)",
     "norm(A*B, 'fro') <= norm(A, 2)*norm(B, 2)",
     "x.T*S*x <= lambda_min(S)*norm(x)**2",
+    "trace((P**(1/2)*R*P**(1/2))**(1/2)) == trace(P**(1/2)*R**(1/2))",
     "R*R ⪯ P*P | R ⪯ P",
     "A.T*v == a*v | A*v == a*v",
     "A.T == A | A*A == A",
@@ -58,6 +59,8 @@ TRUE = [
     "norm(M*x, oo) <= norm(x, oo)",
     "Sum(p[j], (j, 1, n)) == 1",
     "P**(1/2)*P**(1/2) == P",
+    "(P**(1/2)*R*P**(1/2))**(-1/2)*(P**(1/2)*R*P**(1/2))**(3/2) == P**(1/2)*R*P**(1/2)",
+    "inv(X.T*X)*X.T*X == eye(n)",
     "Derivative(lambda_max(S + t*eye(n)), t) == 1",
     "trace(A) == rank(A) | A*A == A",
     "det(A - a*eye(n)) == 0 | A*v == a*v | norm(v) == 1",
@@ -131,6 +134,23 @@ def test_a_witness_can_be_pasted_back(text, decision):
 )
 def test_hypotheses_that_cannot_be_met_as_meant_leave_it_undecided(row, decision):
     assert decision(row).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "x.T*A*x <= lambda_max(A)*norm(x)**2",
+        "J**(1/2)*(J**(1/2)).T == J",
+        "(P*R)**(1/2) == P**(1/2)*R**(1/2)",
+        "P*R ⪰ 0",
+        "inv(X.T*X)*X.T == X.T*inv(X*X.T)",
+        "inv(u*v.T) == v*u.T/(norm(u)*norm(v))**2",
+    ],
+)
+def test_sides_that_have_values_only_at_special_instances_leave_it_undecided(row, decision):
+    found = decision(row)
+    assert found.verdict == "undecided"
+    assert "special instances" in found.reason
 
 
 def test_a_symmetry_of_a_function_is_assumed_everywhere(decision):
