@@ -119,10 +119,24 @@ def _steady_factors(expr: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, sp.Exp
 def _sifted(expr: sp.Integral, evaluator: Evaluator, scope: Scope) -> Value:
     """An impulse is invisible to quadrature, so SymPy sifts it."""
     point = {symbol: to_sympy(x) for symbol, x in scope.items() if type(x) is fmpq}
+    if guarded(SECOND, _has_impulse_at_an_end, expr, point) is not False:
+        raise Unsupported("an impulse at an end of an integral counts 0, 1/2 or 1, by convention")
     sifted = guarded(2 * SECOND, lambda: expr.subs(point).doit())
     if sifted is None or sifted.has(*_IMPULSES):
         raise Unsupported("an impulse cannot be integrated numerically")
     return evaluator.compile(sifted)(scope)
+
+
+def _has_impulse_at_an_end(expr: sp.Integral, point: dict[sp.Symbol, sp.Expr]) -> bool:
+    places = [delta.args[0] for delta in expr.atoms(sp.DiracDelta)]
+    return any(
+        place.subs(x, end).subs(point).doit().is_zero
+        for integral in expr.atoms(sp.Integral)
+        for x, *ends in integral.limits
+        for end in ends
+        for place in places
+        if place.has(x)
+    )
 
 
 def _derivative(certified: Evaluator, expr: sp.Derivative, evaluator: Evaluator) -> Node:
