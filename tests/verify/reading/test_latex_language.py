@@ -91,9 +91,9 @@ def test_definitions_and_hypotheses(latex, plain, statement):
 
 
 def test_a_power_of_a_logarithm_is_read_both_ways():
-    checked = derivata.check(latex=r"\ln(x)^2 = 2 \ln x", symbols={"x": "positive"})
+    checked = derivata.check(latex=r"\ln(1 + x)^2 = 2 \ln(1 + x)", symbols={"x": "positive"})
     assert checked
-    assert checked.reason.count("log(x**2)") == 1
+    assert checked.reason.count("log((1 + x)**2)") == 1
 
 
 def test_a_bold_letter_read_as_a_number_is_warned_of():
@@ -137,6 +137,11 @@ def test_a_declared_letter_keeps_its_usual_role(latex, plain):
         (r"(t)_n = 1", ["RisingFactorial(t, n) == 1", "FallingFactorial(t, n) == 1"]),
         (r"\nabla_x (Ax) = B", ["Derivative(A*x, x) == B", "Derivative(A*x, x).T == B"]),
         (r"\mathbb{E}[X - a]^2 = 1", ["E(X - a)**2 == 1", "E((X - a)**2) == 1"]),
+        (r"\max_k -k^2 = 0", ["Maximum(-k**2, (k, -oo, oo)) == 0", "Max(-k**2, (k, -oo, oo)) == 0"]),
+        (r"\nabla^2 f(x) = 0", ["hessian(f, x) == 0", "trace(hessian(f, x)) == 0"]),
+        (r"\nabla^2 f(x) = A", ["hessian(f, x) == A"]),
+        (r"\ln(a)^2 = b", ["log(a)**2 == b"]),
+        (r"\prod_{k=1}^n a b = 1", ["Product(a*b, (k, 1, n)) == 1", "Product(a, (k, 1, n))*b == 1"]),
         (r"\max_{0 \le k \le n} k = n", ["Maximum(k, (k, 0, n)) == n", "Max(k, (k, 0, n)) == n"]),
     ],
 )
@@ -145,6 +150,21 @@ def test_both_readings_are_kept(latex, readings):
     (statement,) = read_latex(latex, setting).statements
     expected = [read_plain(text, setting).statements[0].left for text in readings]
     assert [each.left for each in (statement, *statement.alternatives)] == expected
+
+
+@pytest.mark.parametrize(
+    ("latex", "domain", "verdict"),
+    [
+        (r"\min_p (p^2 + 2p) = -1", "positive", "refuted"),
+        (r"\min_p (p^2 + 2p) = 0", "positive", "proved"),
+        (r"\max_p p (1 - p)^2 = 4/27", "(0, 1)", "proved"),
+        (r"\max_p p = 1/e", "[0, 1/E]", "proved"),
+        (r"\sup_{p < 1} (-p) = 0", "positive", "proved"),
+        (r"\max_{p \in \mathbb{R}} (4p - p^2) = 4", "(0, 1)", "proved"),
+    ],
+)
+def test_an_extremum_takes_its_unwritten_ends_from_the_declared_domain(latex, domain, verdict):
+    assert derivata.check(latex=latex, symbols={"p": domain}).verdict == verdict
 
 
 def test_a_vector_of_ones_takes_its_length_from_its_neighbours():

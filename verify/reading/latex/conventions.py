@@ -37,6 +37,8 @@ def _second_reading(cursor: Cursor, node: Node) -> Node | None:
     at, count = node.at, len(node.args)
     if node.kind == "pow":
         return _real_power(cursor, *node.args)
+    if node.kind == "chain" and node.value == "==":
+        return _as_laplacian(cursor, node)
     if node.is_call("sinc") and count == 1:
         return node.with_args(operation("mul", _PI, *node.args))
     if node.is_call("acot") and count == 1 and _may_be_negative(cursor, node.args[0]):
@@ -49,6 +51,26 @@ def _second_reading(cursor: Cursor, node: Node) -> Node | None:
         if cursor.shape(body) == cursor.shape(variable) == COLUMN and order.integer() == 1:
             return call("transpose", node, at=at)  # The denominator layout.
     return None
+
+
+def _as_laplacian(cursor: Cursor, equation: Node) -> Node | None:
+    """\\nabla^2 f = 0. Against anything but 0, the shapes tell a Hessian from a Laplacian."""
+    sides = [call("trace", x, at=x.at) if _is_hessian(cursor, x) else x for x in equation.args]
+    is_zero = [side.integer() == 0 for side in sides]
+    return equation.with_args(*sides) if any(is_zero) and sides != [*equation.args] else None
+
+
+def _is_hessian(cursor: Cursor, node: Node) -> bool:
+    """Or a combination of Hessians."""
+    if node.kind == "add":
+        return all(_is_hessian(cursor, term) for term in node.args)
+    if node.kind in ("neg", "mul", "div"):
+        shaped = [arg for arg in node.args if _is_hessian(cursor, arg) or cursor.shape(arg) != NUMBER]
+        return len(shaped) == 1 and _is_hessian(cursor, shaped[0])
+    if node.is_call("Derivative") and len(node.args) == 2:
+        variable, order = node.args[1].args
+        return order.integer() == 2 and cursor.shape(variable) == COLUMN
+    return node.is_call("hessian") and cursor.shape(node.args[-1]) == COLUMN
 
 
 def _real_power(cursor: Cursor, base: Node, exponent: Node) -> Node | None:

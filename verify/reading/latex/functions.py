@@ -20,6 +20,7 @@ _INVERSES = {name: "a" + name for name in _TRIGONOMETRIC} | {
 }
 # Letters that are functions before a bracket, unless they are declared.
 _LETTERS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta", "W": "LambertW", "Phi": "ndtr"}
+_ATOMS = ("name", "symbol", "number")
 _LETTERS |= {"E": "E", "P": "P", "O": "O", "o": "o", "delta": "DiracDelta"}
 _WITH_SUBSCRIPT = {"J": "besselj", "Y": "bessely", "I": "besseli", "K": "besselk", "E": "expint"}
 _WITH_SUBSCRIPT |= {"P": "legendre", "T": "chebyshevt", "U": "chebyshevu", "psi": "polygamma"}
@@ -111,9 +112,9 @@ def read_function(cursor: Cursor, name: str) -> Node:
         raise ReadingError(r"write this derivative with \frac{d}{dx}", head.at)
     if power and cursor.peek().kind == "superscript":
         raise ReadingError("ambiguous: the function has two powers; add brackets", cursor.peek().at)
-    # Statistics writes E[X - a]^2 for the mean of the square.
+    # Statistics writes E[X - a]^2 for the mean of the square. A lone letter needs no bracket for a power.
     is_compound = len(args) == 1 and (args[0].kind in ("add", "mul") or args[0].is_call("Sum"))
-    may_enter = name == "log" or (name == "E" and is_compound)
+    may_enter = (name == "log" and args[0].kind not in _ATOMS) or (name == "E" and is_compound)
     if may_enter and bracketed and not power and cursor.peek().kind == "superscript":
         exponent = cursor.read(cursor.advance())
         inside = _applied(name, [operation("pow", args[0], exponent), *args[1:]], labels, head.at)
