@@ -1,5 +1,6 @@
 """The rule that turns evidence into a verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -10,6 +11,7 @@ from derivata.verify.judge.evidence import Evidence, Grade, Witness
 Verdict = Literal["proved", "supported", "refuted", "undecided"]
 
 _WORST_FIRST: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved")
+_CLAUSE = re.compile(".*?[,:] ")
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,6 @@ def _decide_part(evidence: Sequence[Evidence], part: str) -> Decision:
 
 def _joined(first: str, second: str) -> str:
     """The clauses that open both, such as the reading that was taken, are said once."""
-    pairs = zip(first.split(", ")[:-1], second.split(", ")[:-1], strict=False)
-    shared = "".join(f"{one}, " for one, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    pairs = zip(_CLAUSE.findall(first), _CLAUSE.findall(second), strict=False)
+    shared = "".join(one for one, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
     return f"{first}; {second.removeprefix(shared)}"
