@@ -88,6 +88,13 @@ class Problem:
         return self.constants.union(*map(names, sizes)) & set(self.integers)
 
     @cached_property
+    def has_matrices(self) -> bool:
+        """Whether something grows in its rows and in its columns with the sizes."""
+        shapes = [(x.rows, x.columns) for x in map(self.sort_of, self.sorts) if isinstance(x, MatrixSort)]
+        is_square = any(isinstance(part, op.Identity) and names(part) for part in self._parts)
+        return is_square or any(all(map(names, shape)) for shape in shapes)
+
+    @cached_property
     def differential_equations(self) -> list[tuple[sp.Eq, sp.Symbol]]:
         """The hypotheses that read like laws of motion, each with its variable."""
         found = []

@@ -23,7 +23,7 @@ Draw = tuple  # The arguments of `Generator.draw`.
 
 _FEWEST = 3  # Instances that must hold, none with a matrix or a sequence that is all zeros.
 _LARGE = (8, 17, 40)
-_LONG = (100, 400)  # Where no size is that of a matrix. A bound by a constant may hold for many terms.
+_LONG = (100, 400)  # For sequences and vectors. A bound by a constant may hold for many terms.
 _EVEN = ("constant", "multiple of the identity")  # The styles at which a bound by a size is tight.
 _LARGE_KINDS = (("small", False), ("small", True), ("wild", False), *[("small", True)] * 3)
 _CLIMB_STEPS = 120
@@ -71,7 +71,7 @@ class Search:
 
     def _even_draws(self) -> Iterator[Draw]:
         """Large instances whose entries or terms are all alike."""
-        ladder, styles = (_LARGE[1:], _EVEN) if self.problem.dimensions else (_LONG, _EVEN[:1] * 2)
+        ladder, styles = (_LARGE[1:], _EVEN) if self.problem.has_matrices else (_LONG, _EVEN[:1] * 2)
         for size in ladder if self.problem.integers else ():
             yield from ((sizes, "small", x) for sizes in self.generator.large_sizes(size) for x in styles)
 

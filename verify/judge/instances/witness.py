@@ -27,6 +27,8 @@ class _Printer(StrPrinter):
 
 def _text(value: Any) -> str:
     if isinstance(value, np.ndarray):
+        if value.size > _MOST_LISTED and len(texts := set(map(_text, value.flat))) == 1:
+            return f"({texts.pop()})*ones{value.shape}"
         rows = ", ".join(f"[{', '.join(map(_text, row))}]" for row in value)
         return f"Matrix([{rows}])"
     if isinstance(value, acb):

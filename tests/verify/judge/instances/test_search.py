@@ -25,6 +25,7 @@ FALSE = [
     "z.T*z == norm(z)**2",
     "K*K - trace(K)*K + det(K)*eye(3) == zeros(3, 3)",
     "norm(x, 1) <= 2*norm(x)",
+    "norm(x) <= 10*norm(x, oo)",
     "norm(A*B, 'fro') <= norm(A, 2)*norm(B, 2)",
     "x.T*S*x <= lambda_min(S)*norm(x)**2",
     "trace((P**(1/2)*R*P**(1/2))**(1/2)) == trace(P**(1/2)*R**(1/2))",
@@ -109,13 +110,19 @@ def test_the_witness_is_the_smallest(row, point, decision):
     assert decision(row).witness.point.items() >= point.items()
 
 
+def test_a_long_vector_of_equal_entries_is_not_written_out(decision):
+    assert decision("norm(x) <= 9*norm(x, oo)").witness.point["x"].endswith("*ones(100, 1)")
+
+
 def test_a_parameter_of_a_witness_is_not_named_like_a_function():
     (statement,) = read_statements("u(t) == v(t)", {"u, v": "function(real)", "t": "real"})
     found = decide(list(judge(statement, Context("quick", seconds=600)))).witness
     assert set(found.point) == {"t", "u(w)", "v(w)"}
 
 
-@pytest.mark.parametrize("text", ["trace(A*B*B.T) == trace(B*A*B.T)", "f(h(t)) == h(f(t))"])
+@pytest.mark.parametrize(
+    "text", ["trace(A*B*B.T) == trace(B*A*B.T)", "f(h(t)) == h(f(t))", "norm(x, 1) <= 4*norm(x)"]
+)
 def test_a_witness_can_be_pasted_back(text, decision):
     found = decision(text).witness
     define = [f"{name} = {value}" for name, value in found.point.items()]
