@@ -66,7 +66,11 @@ SOMMERFELD_CORRECTION_PRINTED = Formula(
 )
 
 
-def folded_integral(order: sp.Expr) -> sp.Expr:
-    """The coefficient as (43) less its step gives it, with the integral left to be done."""
-    moment = sp.Integral(x ** (2 * order + 1) / (1 + sp.exp(phi * x)), (x, 0, sp.oo))
-    return -2 * moment / sp.factorial(2 * order)
+def excess_over_step(order: sp.Expr) -> sp.Expr:
+    """(43) less its step, for one even term of the density's series. It is not folded, so has no sign yet."""
+    halves = ((0, -sp.oo, 0), (1, 0, sp.oo))
+    moment = sum(
+        sp.Integral(x ** (2 * order + 1) * (logistic(phi * x) - step), (x, low, high))
+        for step, low, high in halves
+    )
+    return moment / sp.factorial(2 * order)

@@ -44,7 +44,7 @@ def _correction(rho: mp.mpf, phi: mp.mpf) -> mp.mpf:
 
 
 def _exact_correction() -> sp.Expr:
-    return derived.rho * derived.folded_integral(sp.S.Zero)
+    return derived.rho * derived.excess_over_step(sp.S.Zero)
 
 
 # The paper expands at large phi and has box rewards, so that is where its formula is put to the test.
@@ -126,7 +126,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.sommerfeld.corrected",
-        "The Sommerfeld correction",
+        "The Sommerfeld correction, given a density that is flat about the threshold",
         "saul-singh",
         ("44",),
         "corrected",
@@ -135,12 +135,12 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.sommerfeld.coefficients",
-        "The Sommerfeld expansion to any order",
+        "The coefficients of the Sommerfeld expansion, to any order",
         "saul-singh",
         ("44",),
         "extension",
         (
-            Equals(lambda: derived.folded_integral(derived.k)),
+            Equals(lambda: derived.excess_over_step(derived.k)),
             Reference(
                 "quadrature of (43) less its step, for a power of x",
                 _coefficient,
