@@ -48,12 +48,12 @@ BRACKET = Formula(
 
 def _at_saddle(term: sp.Expr) -> sp.Expr:
     """A term of the appendix with phi in place of both multipliers."""
-    in_phi = term.subs(muhat, eliminated_multiplier()).subs(vhat, -phi * DENOMINATOR)
-    return in_phi.replace(sp.exp, lambda x: sp.exp(sp.factor(x)))
+    return term.subs(muhat, eliminated_multiplier()).subs(vhat, -phi * DENOMINATOR)
 
 
 def exponent_at_saddle() -> sp.Expr:
-    (logarithm,), rest = sp.sift(_at_saddle(EXPONENT.expr).args, lambda term: term.has(sp.log), binary=True)
+    exponent = _at_saddle(EXPONENT.expr).replace(sp.exp, lambda x: sp.exp(sp.factor(x)))
+    (logarithm,), rest = sp.sift(exponent.args, lambda term: term.has(sp.log), binary=True)
     return logarithm + sp.cancel(sp.Add(*rest))
 
 
@@ -112,16 +112,18 @@ def slope_of_bracket() -> sp.Expr:
     return sp.cancel(sp.diff(BRACKET.expr, v).subs(_ODDS, mu / (1 - mu)))
 
 
-BOX_FRACTION = Formula(
-    r"\mu",
-    _across_box(lambda odds: sp.log(1 + odds) / phi),
-    _BOX,
+BOX_FRACTION = Formula(r"\mu", _across_box(lambda odds: sp.log(1 + odds) / phi), _BOX)
+
+MINED_SHARE = Formula(
+    r"\mu_r",
+    1 / (1 + sp.exp(-phi * (r - gamma * v))),
+    _STATE,
     (
         Step(
             "With the multipliers eliminated, the corrected (40) becomes (46).",
-            sp.Eq(mu, sp.Integral(BOX_DENSITY * OCCUPATION, (r, -1, 1)), evaluate=False),
+            r"\mu = \int \rho(r) \, \mu_r \, dr",
         ),
-        Step("The primitive is the logarithm of (17).", SOFTPLUS / phi),
+        Step("The primitive is the logarithm of (17), so for the box that average is", BOX_FRACTION.expr),
     ),
 )
 

@@ -68,8 +68,8 @@ THRESHOLD = Formula(
 )
 
 THRESHOLD_IN_ROOT = in_root(gamma * OPTIMUM_IN_ROOT)
-ABOVE_THRESHOLD = box_integral(sp.S.One, THRESHOLD.expr, 1)
-MINED_IN_ROOT = in_root(ABOVE_THRESHOLD.subs(v_star, OPTIMUM_IN_ROOT))
+_ABOVE_THRESHOLD = box_integral(sp.S.One, gamma * v_star, 1)  # (47), whose step sets the lower limit.
+MINED_IN_ROOT = in_root(_ABOVE_THRESHOLD.subs(v_star, OPTIMUM_IN_ROOT))
 
 OPTIMAL_FRACTION = Formula(
     r"\mu^*",

@@ -4,10 +4,11 @@ import sympy as sp
 
 from derivata.derivations.domain import REAL, integers, interval
 from derivata.derivations.formula import Formula, Step
-from derivata.derivations.saul_singh.entropy import ADVANTAGE
 from derivata.derivations.saul_singh.optimum import MINED_IN_ROOT, OPTIMAL_RETURN, THRESHOLD_IN_ROOT
+from derivata.derivations.saul_singh.saddle import FOURIER_EXPONENT, muhat, vhat
 from derivata.derivations.saul_singh.symbols import (
     ACTION,
+    DENOMINATOR,
     DISCOUNT,
     FRACTION,
     ROOT,
@@ -17,6 +18,7 @@ from derivata.derivations.saul_singh.symbols import (
     f,
     gamma,
     in_root,
+    mu,
     mu_star,
     phi,
     r,
@@ -24,6 +26,7 @@ from derivata.derivations.saul_singh.symbols import (
     u,
     v,
     v_star,
+    w,
 )
 
 omega, sigma, w_mined, w_jumped = sp.symbols("omega sigma w_1 w_0")
@@ -61,22 +64,30 @@ SHELL_BRACKET = Formula(
     },
     (
         Step(
-            r"By (11) and (48) both constraints are linear in the actions; $\sigma$ is the sign of "
-            r"$r - \gamma v^*$.",
-            r"\tfrac{1}{N} \sum_i (r_i - \gamma v) a_i = (1 - \gamma) v, \qquad "
+            r"Add this constraint to (37), with the multiplier $\omega$. It is (48), and $\sigma$ is the "
+            r"sign of $r - \gamma v^*$.",
             r"\tfrac{1}{N} \sum_i \sigma_i a_i = \mu^* - f",
         ),
         Step(
-            r"Give them the multipliers $\phi$ and $\omega$, and sum over each state's two actions.",
+            r"At the saddle point in $\hat v$ and $\mu$ the other two multipliers are as they are for (17), "
+            r"with $D = 1 - \gamma + \gamma\mu$.",
+            r"\hat\mu = \gamma \phi v, \qquad \hat v = -\phi D",
+        ),
+        Step(
+            "Put both in, and sum over each state's two actions.",
             r"s_f(v) = \min_{\phi, \omega} \int \rho(r) \, F_r \, dr",
         ),
     ),
 )
 
 
-def traced_constraints() -> sp.Expr:
-    """The logarithm of the sum, over one state's actions, of the two weighted constraints."""
-    return trace(phi * (ADVANTAGE * a - (1 - gamma) * v) + omega * (f - mu_star + sigma * a))
+def exponent_at_saddle() -> sp.Expr:
+    """(37) with a multiplier for (48), where it is stationary in v-hat and mu, summed over both actions."""
+    exponent = FOURIER_EXPONENT + omega * (f - mu_star + sigma * a)
+    # It is linear in the action, so both derivatives hold only the mean reward that is mined.
+    stationary = [exponent.diff(variable).subs(a, w / r) for variable in (vhat, mu)]
+    multiplier = sp.solve(stationary, [w, muhat], dict=True, simplify=False)[0][muhat]
+    return trace(sp.cancel(exponent.subs(muhat, multiplier).subs(vhat, -phi * DENOMINATOR)))
 
 
 def _over_states(term: sp.Expr) -> sp.Expr:

@@ -1,7 +1,7 @@
 """Claims on the entropy of returns: equations 17, 43, 45 and 46, and Figure 1."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import mpmath as mp
@@ -56,15 +56,13 @@ def _solved_saddle(expr: sp.Expr) -> Iterator[Case]:
         yield Case(point, at_saddle(EXPONENT.expr, *saddle), "==", _least(expr, **point)[1], 1e-25)
 
 
-def _is_average(term: Callable[[], sp.Expr], rest: sp.Expr, closed: sp.Expr) -> list[Statement]:
+def _is_average(term: sp.Expr, rest: sp.Expr, closed: sp.Expr) -> list[Statement]:
     """As the box's upper end moves, the closed form has the integrand for its slope, and starts at `rest`."""
     moving, domains = derived.up_to_reward(closed), derived.BOX_BRACKET.domains
     with sp.evaluate(False):
         at_start = moving.xreplace({r: sp.S.NegativeOne})
     return [
-        Statement(
-            sp.Derivative(moving, r), "==", BOX_DENSITY * term(), {**domains, r: interval(-1, 1, "[]")}
-        ),
+        Statement(sp.Derivative(moving, r), "==", BOX_DENSITY * term, {**domains, r: interval(-1, 1, "[]")}),
         Statement(at_start, "==", rest, domains),
     ]
 
@@ -151,12 +149,12 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.entropy.dilogarithms",
-        "The entropy of the box in dilogarithms",
+        "The entropy of the box in dilogarithms, given (17)",
         "saul-singh",
         ("17",),
         "extension",
         (
-            Holds(partial(_is_average, lambda: derived.SOFTPLUS, derived.BRACKET.expr - derived.SOFTPLUS)),
+            Holds(partial(_is_average, derived.SOFTPLUS, derived.BRACKET.expr - derived.SOFTPLUS)),
             Reference("quadrature of (17)", _integrated_bracket, _TILTS),
             Reference(
                 "its minimum against the entropy of the most random policy with that return",
@@ -220,15 +218,18 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.mined-fraction",
-        "The mined fraction at the saddle point, for the box",
+        "The mined fraction at the saddle point, and its closed form for the box",
         "saul-singh",
         ("46",),
         "printed",
         (
-            Holds(partial(_is_average, derived.fraction_at_saddle, sp.S.Zero)),
-            Reference("quadrature of (46)", _integrated_fraction, _TILTS),
+            Equals(derived.fraction_at_saddle),
+            Holds(lambda share: _is_average(share, sp.S.Zero, derived.BOX_FRACTION.expr), "box"),
+            Reference(
+                "quadrature of (46)", _integrated_fraction, _TILTS, part="box", given=derived.BOX_FRACTION
+            ),
         ),
-        derived.BOX_FRACTION,
+        derived.MINED_SHARE,
     ),
 )
 

@@ -8,7 +8,7 @@ import sympy as sp
 
 from derivata.derivations.saul_singh import optimum as derived
 from derivata.derivations.saul_singh.entropy import BOX_FRACTION
-from derivata.derivations.saul_singh.symbols import v_star
+from derivata.derivations.saul_singh.symbols import phi, v
 from derivata.numerics.evidence.saul_singh import box
 from derivata.numerics.evidence.saul_singh.small_mdps import REWARDS, best_policy
 from derivata.verify.checks import Case, Equals, Reference, Simulation, evaluator
@@ -51,7 +51,7 @@ def _approach_to_step(expr: sp.Expr) -> Iterator[Case]:
 CLAIMS = (
     Claim(
         "saul-singh.optimal-return",
-        "The optimal return for the box",
+        r"The optimal return for the box, given that it solves (43) at infinite $\phi$",
         "saul-singh",
         ("20",),
         "printed",
@@ -61,7 +61,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.optimal-return.stable",
-        "The optimal return, free of cancellation",
+        "That root, free of cancellation, given the same equation",
         "saul-singh",
         ("20",),
         "extension",
@@ -71,12 +71,12 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.optimal-fraction",
-        "The fraction of states that the optimal policy mines",
+        "The mined fraction (46) tends to (47), for the box and given the optimal return (20)",
         "saul-singh",
         ("47",),
         "printed",
         (
-            Equals(lambda: derived.ABOVE_THRESHOLD.subs(v_star, derived.rationalised_return())),
+            Equals(lambda: sp.Limit(BOX_FRACTION.expr.subs(v, derived.OPTIMAL_RETURN.expr), phi, sp.oo)),
             Reference("quadrature above the numerical threshold", box.optimal_fraction, _DISCOUNTS[:3]),
             Reference("(46) approaches it exponentially in phi", _approach_to_step),
             Simulation(_SOLVED, estimates.optimal_fraction, _PAPERS_DISCOUNTS),

@@ -123,7 +123,7 @@ CLAIMS = (
         ("25",),
         "printed",
         (
-            Equals(derived.traced_constraints),
+            Equals(derived.exponent_at_saddle),
             Reference("the tilted sum over all policies of 4 states", _tilted, _TILTS, implied=_averaged),
         ),
         derived.SHELL_BRACKET,
