@@ -39,7 +39,7 @@ LOCATION = Formula(
 
 TAIL = 1 / ACTIONS_AT_LOCATION.subs(b, x)
 _decay_rate = sp.cancel(-TAIL.diff(x) / TAIL)
-SCALE_AT_LOCATION = 1 / _decay_rate.subs(x, b)
+SCALE_AT_LOCATION = b / (b**2 + 1)  # A.14.
 
 SCALE = Formula(
     "a",

@@ -19,7 +19,7 @@ EIGENVALUES = Formula(
 
 LYAPUNOV_EXPONENT = Formula(
     r"\Lambda",
-    sp.log(_diagonal[0]),
+    sp.log(beta),
     {beta: interval(0, 1), A: ACTIONS},
     (
         Step("The second eigenvalue over the first is", _diagonal[1] / _diagonal[0]),

@@ -64,7 +64,8 @@ ACTION = Formula(
     ),
 )
 # B.19 abbreviates the action. The terms that it leaves out are put back, so only its first is in question.
-ACTION_VARIED_PRINTED = Formula(_ACTION, ACTION.expr + Theta_1 * Theta_2, ACTION.domains)
+_left_out = -Theta_2 * Theta_3 * Theta_5 - Theta_5 * Theta_6
+ACTION_VARIED_PRINTED = Formula(_ACTION, -Theta_1 * Theta_2 - Theta_3 * Theta_4 + _left_out, ACTION.domains)
 
 
 CONSTRAINT_DOMAINS = {**ACTION.domains, **_MOMENTS}

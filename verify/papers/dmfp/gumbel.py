@@ -97,10 +97,10 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.gumbel-moments.printed",
-        "Mean and variance of the Gumbel law",
+        "Mean and variance of the Gumbel law, given its generating function",
         "dmfp",
         (),
-        "printed",
+        "extension",
         (
             Equals(gumbel.moments_from_gamma),
             Reference("quadrature of the Gumbel density", evidence.moments, _LAWS),
@@ -108,7 +108,7 @@ CLAIMS = (
         ),
         gumbel.MOMENTS,
         section="A.1",
-        note="The paper uses these two moments without displaying them.",
+        note="The paper displays neither moment, though 4.3 and 4.4 rest on them.",
     ),
     Claim(
         "dmfp.constants-increase.printed",

@@ -155,10 +155,12 @@ CLAIMS = (
                 ),
                 "larger weights leave less",
             ),
+            Holds(lambda share: Statement(sp.Limit(share, N, sp.oo), "==", sp.S.Zero), "it vanishes"),
         ),
         scaling.SHARE_AT_ROOT_SCALING,
         section="7",
-        note="The condition is sufficient, as the paper says, but it is not the threshold.",
+        note="The formula is ours; the paper says only that it vanishes. Its condition is sufficient, but it "
+        "is not the threshold.",
     ),
     Claim(
         "dmfp.vanishing-variance.printed",
@@ -199,7 +201,7 @@ CLAIMS = (
         ),
         scaling.PERTURBATION,
         section="B.2.1",
-        note="Both changes are of order 1/N, so such perturbations can be ignored, as "
+        note="The formula is ours. Both changes are of order 1/N, so such perturbations can be ignored, as "
         "the paper says. An observed transition is not one: it adds a whole unit to a weight.",
     ),
 )
