@@ -41,7 +41,7 @@ CLAIMS = (
     ),
     Claim(
         "dmfp.reward-convolution",
-        "A reward that is not normal is convolved with the transition term",
+        "A Bernoulli reward is convolved with the transition term, given that the term is normal",
         "dmfp",
         (),
         "extension",

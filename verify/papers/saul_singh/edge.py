@@ -162,7 +162,7 @@ def _law(
 CLAIMS = (
     _law(
         "multiplier-law",
-        "The multiplier diverges like the inverse square root of the loss",
+        "The multiplier diverges like the inverse square root of the loss, given (17)",
         (),
         derived.MULTIPLIER_LAW,
         _multiplier_is_forced,
@@ -172,7 +172,7 @@ CLAIMS = (
     ),
     _law(
         "entropy-law",
-        "The square-root law of the entropy",
+        "The square-root law of the entropy, given (17)",
         ("19",),
         derived.ENTROPY_LAW,
         _entropy_is_squeezed,
@@ -189,7 +189,7 @@ CLAIMS = (
     ),
     _law(
         "learning-law",
-        "The inverse-square law of learning",
+        "The inverse-square law of learning, given (17) and (33)",
         ("35",),
         derived.LEARNING_LAW,
         _loss_is_forced,

@@ -230,7 +230,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.truncation-bound",
-        "The error of a trial cut after K steps",
+        "The error of a trial cut after K steps, given that at worst each later step pays the largest reward",
         "saul-singh",
         (),
         "printed",

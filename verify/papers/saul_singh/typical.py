@@ -112,7 +112,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.shell-peak.corrected",
-        "Where the entropy of a shell peaks",
+        "Where the entropy of a shell peaks, given (25)",
         "saul-singh",
         ("24",),
         "corrected",
@@ -127,7 +127,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.shell-peak.height",
-        "The height of that peak",
+        "The height of that peak, given (25)",
         "saul-singh",
         ("24",),
         "extension",
@@ -162,7 +162,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.typical-return",
-        "The typical return for the box",
+        "The typical return for the box, given (20) and (25)",
         "saul-singh",
         ("26",),
         "printed",
@@ -171,7 +171,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.typical-return.stable",
-        "The typical return, free of cancellation",
+        "The typical return, free of cancellation, given (20) and (25)",
         "saul-singh",
         ("26",),
         "extension",
@@ -181,7 +181,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.typical-return.falls",
-        "The typical return falls with the radius",
+        "The typical return falls with the radius, given (26)",
         "saul-singh",
         (),
         "printed",

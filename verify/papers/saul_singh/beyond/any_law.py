@@ -91,7 +91,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.any-law.exponential",
-        "The optimal return for exponential rewards",
+        "The optimal return for exponential rewards, given the equation for any law",
         "saul-singh",
         (),
         "extension",
@@ -106,7 +106,7 @@ CLAIMS = (
     ),
     Claim(
         "saul-singh.any-law.pareto",
-        "The optimal return for rewards of infinite variance",
+        "The optimal return for Pareto rewards of infinite variance, given the equation for any law",
         "saul-singh",
         (),
         "extension",
