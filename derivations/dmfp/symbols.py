@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from derivata.derivations.domain import interval
+from derivata.derivations.domain import Domains, interval
+from derivata.derivations.formula import Formula
 
 # States, actions, one Dirichlet weight, and the discount.
 N, A, alpha, beta = sp.symbols("N A alpha beta")
@@ -11,3 +12,8 @@ N, A, alpha, beta = sp.symbols("N A alpha beta")
 mu_rho, nu_rho = sp.symbols("mu_rho nu_rho")
 
 DISCOUNT = interval(0, 1, "[)")
+
+
+def discounted(formula: Formula) -> Domains:
+    """Its domains without the discount 0, at which there is no future and a witness would convince no one."""
+    return {**formula.domains, beta: interval(0, 1)}

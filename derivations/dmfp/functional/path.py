@@ -87,6 +87,17 @@ WEIGHT = Formula(
         ),
     ),
 )
+_appendix_exponent = response * (q - rho - beta * V) + j * q + j_response * response
+WEIGHT_APPENDIX = Formula(
+    _WEIGHT,
+    over_response(_appendix_exponent + _noise_cumulant, response),
+    _SOURCED,
+    (
+        _NEXT_VALUE,
+        Step("For one pair and one iteration, B.3 has the exponent", _appendix_exponent),
+        Step(r"The noise's factor $Z_W$ adds this. Then integrate over the response field.", _noise_cumulant),
+    ),
+)
 WEIGHT_MAIN_TEXT = Formula(
     _WEIGHT,
     over_response(response * (Q_old - _drift) + _noise_cumulant + _sources, response),

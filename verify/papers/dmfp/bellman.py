@@ -6,6 +6,8 @@ from itertools import product
 import sympy as sp
 
 from derivata.derivations.dmfp import bellman
+from derivata.derivations.dmfp.symbols import discounted
+from derivata.derivations.domain import Domains
 from derivata.numerics.evidence.dmfp import bellman as evidence
 from derivata.verify.checks import Case, Equals, Holds, Reference, Simulation, Stated
 from derivata.verify.claim import Claim
@@ -26,14 +28,14 @@ def _episodes(context: Context, **chain: float) -> Estimate:
     return sample_scalars(context, evidence.episode_return, **chain).estimate()
 
 
-def _solves_bellman(start: int) -> tuple[Holds, Holds]:
+def _solves_bellman(start: int, domains: Domains | None = None) -> tuple[Holds, Holds]:
     """On the two states that are shown, and on any chain."""
     in_general = Stated(
         f"inv(eye(N) - beta*T)*r == Sum(beta**t*T**t*r, (t, {start}, oo))",
         {"N": "integer [1, oo)", "T": "stochastic matrix(N, N)", "r": "vector(N)", "beta": "[0, 1)"},
         "at every size",
     )
-    return Equals(bellman.solved_value), in_general
+    return Equals(bellman.solved_value, domains=domains), in_general
 
 
 _CHECKS = (
@@ -59,7 +61,7 @@ CLAIMS = (
         "dmfp",
         ("2.1",),
         "printed",
-        (*_solves_bellman(1), *_CHECKS),
+        (*_solves_bellman(1, discounted(bellman.Q_VALUE_PRINTED)), *_CHECKS),
         bellman.Q_VALUE_PRINTED,
     ),
     Claim(

@@ -2,7 +2,10 @@
 
 from functools import partial
 
+import mpmath as mp
+
 from derivata.derivations.dmfp.functional import path
+from derivata.derivations.dmfp.symbols import discounted
 from derivata.numerics.evidence.dmfp.functional import references
 from derivata.numerics.evidence.dmfp.functional.simulation import noisy_iteration
 from derivata.verify.checks import Equals, Exact, Point, Reference, Simulation
@@ -32,7 +35,12 @@ _STEPS = (
 _UPDATE_CHECKS = (
     Exact("the expected return of one step to either of two states", references.update, _STEPS),
 )
-_WEIGHT_CHECKS = (Equals(path.weight_by_definition), Reference(_TILTED, references.weight, _SOURCED))
+
+
+def _contour_weight(q: mp.mpf, j: mp.mpf, jtilde: mp.mpf, rho: mp.mpf, **rest: mp.mpf) -> mp.mpf:
+    """The response field multiplies its source as it does minus the reward."""
+    return mp.exp(j * q) * references.contour_density(q, rho=rho - jtilde, **rest)
+
 
 _claim = partial(Claim, paper="dmfp")
 
@@ -61,7 +69,7 @@ CLAIMS = (
         form="printed",
         formula=path.DENSITY_PRINTED,
         checks=(
-            Equals(path.density),
+            Equals(path.density, domains=discounted(path.DENSITY_PRINTED)),
             Reference(_SLOPE, references.density, [{**point, "V_own": 1} for point in _NOISY]),
         ),
         note=_RESTORED,
@@ -73,7 +81,7 @@ CLAIMS = (
         form="printed",
         formula=path.FOURIER_PRINTED,
         checks=(
-            Equals(path.density),
+            Equals(path.density, domains=discounted(path.FOURIER_PRINTED)),
             Reference(_SLOPE, references.density, [{**point, "W": 1} for point in _NOISY]),
         ),
         note=_RESTORED,
@@ -97,7 +105,7 @@ CLAIMS = (
         form="printed",
         formula=path.WEIGHT_MAIN_TEXT,
         checks=(
-            Equals(path.weight_by_definition),
+            Equals(path.weight_by_definition, domains=discounted(path.WEIGHT_MAIN_TEXT)),
             Reference(_TILTED, references.weight, [{**point, "Q_n": 1} for point in _SOURCED]),
         ),
         note=_RESTORED,
@@ -107,18 +115,20 @@ CLAIMS = (
         title="The path integral of the appendix has the integrand of the generating function",
         equations=("B.3",),
         form="printed",
-        formula=path.WEIGHT,
-        checks=_WEIGHT_CHECKS,
+        formula=path.WEIGHT_APPENDIX,
+        checks=(Equals(path.weight_by_definition), Reference(_TILTED, references.weight, _SOURCED)),
         note="In the extracted text a bracket closes after the sources. It is read as closing before them, "
         f"as in 5.5 and B.12. {_RESTORED}",
     ),
     _claim(
         id="dmfp.path-integral.corrected",
-        title="The path integral has the integrand of the generating function",
+        title="Mended, the path integral of the main text has the same integrand",
         equations=("5.5", "B.3"),
         form="corrected",
         formula=path.WEIGHT,
-        checks=_WEIGHT_CHECKS,
+        checks=(Reference("quadrature along the imaginary axis", _contour_weight, _SOURCED),),
+        note="Mended, 5.5 is B.3, so the proof is that of the claim before, and is not counted again. This "
+        "claim does the integral over the response field numerically.",
     ),
     _claim(
         id="dmfp.path-integral.three-iterates",
