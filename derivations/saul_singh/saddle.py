@@ -73,7 +73,10 @@ SADDLE = {label: _saddle_equation(variable) for label, variable in VARIABLES.ite
 SADDLE_PRINTED = {
     "40": _printed(muhat, mu, -_occupation),
     "41": _printed(vhat, v, -r / DENOMINATOR * _occupation),
-    "42": _printed(mu, muhat, gamma * vhat * r / DENOMINATOR * _occupation),
+    # With the 1/N that all three lack restored, so that (42) is tested for its own error alone.
+    "42": Formula(
+        r"\partial h / \partial \mu", muhat + gamma * vhat * r / DENOMINATOR * _occupation, _DOMAINS
+    ),
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from derivata.derivations.domain import integers
+from derivata.derivations.domain import Domains, integers
 from derivata.derivations.formula import Formula, Step
 from derivata.derivations.saul_singh import saddle as derived
 from derivata.derivations.saul_singh.returns import RETURN
@@ -28,7 +28,7 @@ _POINTS = (
     {"muhat": "1/3", "vhat": "-2", "mu": "2/5", "v": "3/10", "gamma": "3/4"},
     {"muhat": "-3", "vhat": "1/7", "mu": "9/10", "v": "-1/2", "gamma": "19/20"},
 )
-_EQUAL_REWARDS = [{**_POINTS[0], "r": "1/2", "N": states} for states in (1, 3)]
+_EQUAL_REWARDS = [{**_POINTS[0], "r": "1/2", "N": states, "mu": f"1/{states}"} for states in (3, 2)]
 
 # The instance on which the integrals of (36) to (38) are done, each delta being a Gaussian of this width.
 _STATES, _GAMMA, _V, _WIDTH = 3, Fraction(1, 4), 0.2, 1 / 8
@@ -102,21 +102,27 @@ def _state_by_state(term: Callable[..., np.ndarray]) -> Any:
     return np.exp(sum(term(r=float(reward)) for reward in REWARDS[:_STATES]))
 
 
+def _few_states(formula: Formula) -> Domains:
+    return {**formula.domains, N: integers(1, 10)} if N in formula.domains else formula.domains
+
+
 def _saddle_claims(label: str, stem: str, title: str) -> tuple[Claim, Claim]:
     variable = derived.VARIABLES[label]
     what, reference = "numerical derivative of the sum over all policies", partial(_derivative, variable.name)
     derivative = partial(sp.diff, derived.TRACED_EXPONENT, variable)
-    # With one state the missing 1/N does no harm, so a witness there shows the wrong power of (42) alone.
-    domains = {**derived.SADDLE_PRINTED[label].domains, N: integers(1, 1 if label == "42" else 10)}
+    restored = ", and divided by N" if label == "42" else ""
     printed = Claim(
         f"saul-singh.{stem}.printed",
         title,
         "saul-singh",
         (label,),
         "printed",
-        (Equals(derivative, domains=domains), Reference(what, reference, _EQUAL_REWARDS)),
+        (
+            Equals(derivative, domains=_few_states(derived.SADDLE_PRINTED[label])),
+            Reference(what, reference, _EQUAL_REWARDS),
+        ),
         derived.SADDLE_PRINTED[label],
-        note="The printed sum is written out for N states that all have the reward r.",
+        note=f"The printed sum is written out for N states that all have the reward r{restored}.",
     )
     corrected = Claim(
         f"saul-singh.{stem}.corrected",
