@@ -117,6 +117,7 @@ FAULTS = [
 
 # How to spoil the formula that a claim rests on, where adding a little to it would leave the claim true.
 SPOILERS = {
+    "dmfp.limit-law.fixed-point": lambda expr: expr * sp.Rational(199, 200),
     "saul-singh.value-inverse": lambda expr: expr / 100,
     "saul-singh.threshold-policy": lambda expr: expr / 10,
     "saul-singh.sommerfeld.remainder": lambda expr: -expr,

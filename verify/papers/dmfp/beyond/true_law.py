@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import sympy as sp
 from scipy import special
 
+from derivata.derivations.dmfp.beyond import exact_maximum
 from derivata.derivations.dmfp.beyond import limit_law as derivation
+from derivata.numerics.evidence.dmfp import extremes
 from derivata.numerics.evidence.dmfp.beyond import references
 from derivata.numerics.evidence.dmfp.beyond.population import (
     LEVELS,
@@ -18,10 +21,11 @@ from derivata.numerics.evidence.dmfp.beyond.population import (
 from derivata.numerics.meanfield.fixed_point import TOLERANCE
 from derivata.numerics.meanfield.limit import LimitLaw, limit_law
 from derivata.verify import plot_style
-from derivata.verify.checks import Equals, Exact, Simulation
+from derivata.verify.checks import Case, Equals, Exact, Reference, Simulation, evaluator
 from derivata.verify.claim import Claim, Plot
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.statistics import Estimate, Trial
+from derivata.verify.papers.common.comparisons import within
 from derivata.verify.papers.common.sampling import sample_scalars
 
 if TYPE_CHECKING:
@@ -69,6 +73,15 @@ def _matches_population(context: Context) -> Iterator[Trial]:
         for name, value, scale, column in zip(names, predicted, scales, rows.T, strict=True):
             point = dict(zip(("A", "beta", "c", "rewards", "quantity"), (*setting[:4], name), strict=True))
             yield Trial(point, value, Estimate.from_chunks(column, samples, bias=TOLERANCE * scale))
+
+
+def _cost_of_gaussianity(fixed_point: sp.Expr) -> Iterator[Case]:
+    """The Gaussian theory's mean over the true one. With exact maxima, it assumes nothing else."""
+    setting = _STANDARD[0]
+    m_A, v_A = extremes.compare(setting.actions).exact
+    point = {"beta": setting.discount, "c": setting.concentration, "mu_rho": 0, "nu_rho": 1}
+    gaussian = evaluator(fixed_point[0])(N=10**12, m_A=m_A, v_A=v_A, **point)  # N is infinite to 12 digits.
+    yield from within({"A": setting.actions, **point}, gaussian / setting.law().mean, 0.99, 1)
 
 
 def _stick_moments(context: Context, c: float, **_: Any) -> list[Estimate]:
@@ -121,9 +134,19 @@ CLAIMS = (
         "dmfp",
         (),
         "extension",
-        (Simulation("population dynamics with broken sticks", _matches_population),),
+        (
+            Simulation("population dynamics with broken sticks", _matches_population),
+            Reference(
+                "the Gaussian fixed point's mean over that law's",
+                _cost_of_gaussianity,
+                part="the cost of Gaussianity",
+                given=exact_maximum.FIXED_POINT,
+            ),
+        ),
         prose="limit_law solves the distributional fixed point, for Gaussian and other rewards: its mean, "
-        "variance, third cumulant and distribution function are those of population dynamics.",
+        "variance, third cumulant and distribution function are those of population dynamics. With 20 "
+        "actions, a discount of 0.9 and standard normal rewards, Gaussian Q-values with exact maxima have a "
+        "mean that is lower by under 1%.",
         steps=derivation.FIXED_POINT,
         note="With Gaussian rewards the skew is slight, but the maximum reads the upper tail and the horizon "
         "magnifies what it finds there.",
