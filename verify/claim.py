@@ -15,7 +15,7 @@ Form = Literal["printed", "corrected", "extension"]
 Expected = Literal["holds", "refuted"]
 
 # slip: notation that a reader would mend unaided. contained: an error that reaches no result.
-# result: an error that changes a result, or a conclusion that is false.
+# result: an error that makes false a conclusion that the paper prints, in words or as a final formula.
 Severity = Literal["slip", "contained", "result"]
 
 # A check is handed the formula, and sees it no other way, so that a mutant can take its place.
@@ -40,7 +40,7 @@ class Erratum:
     printed: str = ""
     should_read: str = ""
     witness: str = ""  # A sentence in which a run fills in <point>, <left>, <right> and <part>.
-    # The paper's LaTeX for the witness's names; "" for one on which neither side depends.
+    # The paper's LaTeX for the witness's names; "" for one that <point> is to leave out.
     symbols: Mapping[str, str] = field(default_factory=dict)
     changes: str = ""  # What the error does to the paper's results.
     follows: str = ""  # The id of the claim whose error this repeats or follows from.

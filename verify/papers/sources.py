@@ -33,8 +33,9 @@ SOURCES = {
         "before any data. Its central claim does not: Q-values stay slightly skewed however many states "
         "there are, and become dependent once transitions have been observed. The update of the variance "
         "drops a term, its closed form lacks a square, and the field-theoretic derivation loses two factors "
-        "of 2. Mended, the two derivations agree, but at the paper's own setting they still miss sampled "
-        "MDPs: the Gumbel law is rough at 20 actions, and with 50 states the Q-values move together.",
+        "of 2 and the discount. With all that mended the two derivations agree, but at the paper's own "
+        "setting they still miss sampled MDPs: the Gumbel law is rough at 20 actions, and with 50 states the "
+        "Q-values move together. Its Section 6 acknowledges both approximations.",
         (
             "The paper gives no reward variance for its simulations. We take standard normal rewards unless "
             "we say otherwise, so the numbers that we get from its recursion are not numbers that it prints.",
@@ -44,6 +45,9 @@ SOURCES = {
             "paper's constants need that, though it often asks only for weights of order $1/N$. Its "
             "\u201cflat Dirichlet\u201d assumption is wider: independent rows, with any weights.",
             "Where a claim about infinitely many states is tested on sampled MDPs, we extrapolate in $1/N$.",
+            r"The paper integrates the fields $\tilde Q$ and $\tilde\Theta$ along the imaginary axis, and "
+            "our witnesses give them real values. Each identity is analytic in those fields, so if it held "
+            "on that axis it would hold at real values too.",
         ),
     ),
     "saul-singh": Source(
@@ -59,6 +63,11 @@ SOURCES = {
         ("Where the paper spaces rewards evenly between $-1$ and 1, we include both ends.",),
     ),
 }
+
+RESULT_RULE = (
+    "An error changes a result if it makes false a conclusion that the paper prints, in words or as a final "
+    "formula."
+)
 
 EXTRACTION_CAVEAT = (
     "Both texts were extracted from PDFs, and of their figures we had only the captions. A slip of notation "

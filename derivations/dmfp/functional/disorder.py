@@ -29,6 +29,7 @@ GAUSSIAN_INTEGRAL = Formula(
         ),
     ),
 )
+AVERAGED_COUPLING_PRINTED = Formula(rf"\ln {_AVERAGE}", -(S_mean + nu_S), GAUSSIAN_INTEGRAL.domains)
 
 
 def gaussian_series() -> sp.Expr:

@@ -65,6 +65,16 @@ def test_an_erratum_has_its_correction_and_a_fair_class(claim):
     assert claim.erratum.severity == "result" or not results.intersection(reach(claim))
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [each for each in ERRATA if each.equations and not each.erratum.follows],
+    ids=lambda each: each.id,
+)
+def test_a_wrong_equation_changes_a_result_exactly_if_it_is_one_or_reaches_one(claim):
+    results = {equation.label for equation in SOURCES[claim.paper].equations if equation.is_result}
+    assert (claim.erratum.severity == "result") == bool(results & {*claim.equations, *reach(claim)})
+
+
 def test_sections_are_written_alike():
     number = r"[A-C\d](\.\d)*"
     for claim in CLAIMS.values():

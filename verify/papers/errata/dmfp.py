@@ -3,6 +3,7 @@
 from derivata.verify.claim import Erratum
 
 _SYMBOLS = {"A": r"|\mathcal{A}|", "nu_rho": r"\sigma_\rho^2", "nu": r"\nu^n", "alpha_0": r"\sum_t \alpha_t"}
+_EXTRAPOLATED = _SYMBOLS | {"N": ""}
 _NEXT_VARIANCE = (
     r"\nu_{sa}^{n+1} = \sigma_{\rho_{sa}}^2 + \beta^2 \sum_{s', s''} C_{s', s''|sa}\, "
     r"\mathbb{E}\big[\max_{a'} Q^n(s', a') \max_{a''} Q^n(s'', a'')\big]"
@@ -10,6 +11,10 @@ _NEXT_VARIANCE = (
 _MEAN_I, _MEAN_J = (rf"\frac{{\alpha_{index}}}{{\sum_t \alpha_t}}" for index in "ij")
 _VARIANCE = rf"\mathrm{{Var}}[p_i] = {_MEAN_I} \Big(1 - {_MEAN_I}\Big)"
 _COVARIANCE = rf"\mathrm{{Cov}}[p_i, p_j] = -{_MEAN_I} {_MEAN_J}"
+_CONSTANTS = (
+    r"By A.13 and A.14, $b = b_{|\mathcal{A}|}$ solves $b \sqrt{2\pi}\, e^{b^2/2} = |\mathcal{A}|$, and "
+    r"$a_{|\mathcal{A}|} = b/(b^2 + 1)$."
+)
 _DIVISOR = r"\, \boxed{\frac{1}{1 + \sum_t \alpha_t}}"
 
 ERRATA = {
@@ -25,11 +30,12 @@ ERRATA = {
         "skewness of the values that it averages, however large $N$ is.",
         text="The weights of a row add up to 1, so a sampled row puts nearly all its probability on a few "
         "states. The sum has only a few terms that matter, and no central limit theorem applies.",
-        witness="Solve sampled MDPs with standard normal rewards, and extrapolate to <point>. The skewness "
-        "of <part> is then <left>, where a Gaussian has <right>.",
-        symbols=_SYMBOLS,
+        witness="Solve sampled MDPs with standard normal rewards at <point>. Extrapolated to infinite $N$, "
+        "the skewness of <part> is <left>, where a Gaussian has <right>.",
+        symbols=_EXTRAPOLATED,
         changes="The central claim becomes an approximation. It is a good one with Gaussian rewards, which "
-        "mask most of the skewness: at the setting of Figure 6.1 it costs under 1% of a Q-value's mean.",
+        "mask most of the skewness: at infinite $N$, with the 20 actions and the discount of Figure 6.1, it "
+        "costs under 1% of a Q-value's mean (claim dmfp.limit-law.fixed-point).",
         corrected_by="dmfp.gaussianity.corrected",
     ),
     "dmfp.policy-evaluation.printed": Erratum(
@@ -41,8 +47,8 @@ ERRATA = {
         "Gaussian law does not.",
         text="The sum of a row's squared probabilities stays random, so the excess kurtosis is positive at "
         "every positive discount.",
-        witness="In sampled MDPs with <point>, extrapolated to infinite $N$, the excess kurtosis is <left>. "
-        "A Gaussian has <right>.",
+        witness="Let the policy take one fixed action in each state, in sampled MDPs with normal rewards "
+        "and <point>. Extrapolated to infinite $N$, the excess kurtosis is <left>. A Gaussian has <right>.",
         symbols=_SYMBOLS,
         corrected_by="dmfp.policy-evaluation.corrected",
     ),
@@ -50,18 +56,21 @@ ERRATA = {
         "result",
         title="Q-values are not independent once transitions have been observed",
         background="The paper derives independence under the $1/N$ prior, where it holds in the limit. "
-        "Section A.2 takes it over for pairs with unlike posteriors; Section B.2 only anticipates that case.",
+        "Its derivation admits unlike posteriors only if they differ by terms of smaller order in $N$ "
+        "(Sections 5.2 and B.2), and Section 7 warns that well-known transitions may shrink the effective "
+        "number of states. Sections 1.1 and A.2 state independence without those limits.",
         printed="As the number of states $N$ grows, the Q-values of different state-action pairs become "
         "independent, for unlike Dirichlet posteriors too.",
         should_read="Two pairs that have each been seen $n$ times to reach a state of value $V$ keep the "
         r"covariance $\beta^2\, \mathrm{Var}[V]\, n^2/(n + 1)^2$ at infinite $N$, where $\beta$ is the "
         "discount.",
         text="Pairs that lead to the same state share the uncertainty in its value. Independence needs "
-        "transition probabilities that are spread over many states.",
-        witness="Put the states on a ring, and let both actions of each have been seen $n$ times to lead to "
-        "the next. Extrapolated to <point>, the covariance of a state's two Q-values is <left>. "
-        "Independence gives <right>.",
-        symbols=_SYMBOLS,
+        "transition probabilities that are spread over many states. An observed transition is outside the "
+        "paper's limits, so the witness refutes those two statements, and not the derivation.",
+        witness="Put the states on a ring, with standard normal rewards. After the $1/N$ prior, both actions "
+        "of each have been seen $n$ times to lead to the next. Take <point>. Extrapolated to infinite $N$, "
+        "the covariance of a state's two Q-values is <left>. Independence gives <right>.",
+        symbols=_EXTRAPOLATED,
         changes="The theory describes the prior, and not an agent that has learned. There it can understate "
         "the variance of a Q-value.",
         corrected_by="dmfp.independence.corrected",
@@ -70,15 +79,20 @@ ERRATA = {
         "result",
         title="The Gumbel scale must be squared",
         background=r"This is the closed recursion for the variance $\nu^n$ of a Q-value at iteration $n$, "
-        r"with discount $\beta$ and reward variance $\sigma_\rho^2$. The best of $|\mathcal{A}|$ actions is "
-        r"given a Gumbel law of scale $a_{|\mathcal{A}|} \sqrt{\nu^n}$.",
+        r"under the $1/N$ prior, with discount $\beta$ and reward variance $\sigma_\rho^2$. The best of "
+        r"$|\mathcal{A}|$ actions is given a Gumbel law of scale $a_{|\mathcal{A}|} \sqrt{\nu^n}$. "
+        + _CONSTANTS,
         printed=r"$\nu^{n+1} = \sigma_\rho^2 + \beta^2 \frac{\pi^2}{12} \nu^n \boxed{a_{|\mathcal{A}|}}$",
         should_read=r"$\nu^{n+1} = \sigma_\rho^2 + \beta^2 \frac{\pi^2}{12} \nu^n "
         r"\boxed{a_{|\mathcal{A}|}^2}$",
-        text=r"The variance of a Gumbel law is $\pi^2/6$ times the square of its scale.",
+        text=r"The variance of a Gumbel law is $\pi^2/6$ times the square of its scale. Averaging over a "
+        "row of the $1/N$ prior halves it, so the 12 is right.",
         witness=r"At <point>, the Gumbel law gives $\nu^{n+1}$ = <left>, and the printed form <right>.",
         symbols=_SYMBOLS,
-        changes="With 20 actions, a discount of 0.9 and standard normal rewards (our choice), the fixed "
+        changes=r"The mean follows 4.3, $\mu^{n+1} = \mu_\rho + \beta (\mu^n + \sqrt{\nu^n}\, (b + "
+        r"a_{|\mathcal{A}|} \gamma_{\mathrm{EM}}))$, with the mean reward $\mu_\rho$ and Euler's constant "
+        r"$\gamma_{\mathrm{EM}}$. "
+        "With 20 actions, a discount of 0.9 and standard normal rewards (our choice), the fixed "
         "point moves from mean 21.25 and variance 1.403 to 19.17 and 1.142. The stability result of Section "
         "4.3 holds in both forms.",
         corrected_by="dmfp.variance-recursion.corrected",
@@ -157,7 +171,7 @@ ERRATA = {
         "contained",
         title="The Gumbel scale does not rise with the number of actions",
         background=r"The largest of $|\mathcal{A}|$ standard normals is given a Gumbel law, of location "
-        r"$b_{|\mathcal{A}|}$ and scale $a_{|\mathcal{A}|} = b_{|\mathcal{A}|}/(b_{|\mathcal{A}|}^2 + 1)$.",
+        r"$b_{|\mathcal{A}|}$ and scale $a_{|\mathcal{A}|}$. " + _CONSTANTS,
         printed="Both constants rise with the number of actions.",
         should_read="The location rises. The scale peaks between 4 and 5 actions, and then falls to 0.",
         text="The ratio $b/(b^2 + 1)$ falls once $b$ has passed 1.",

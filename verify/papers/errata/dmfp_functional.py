@@ -22,7 +22,7 @@ _SYMBOLS = {
     "Theta_4": r"\tilde\Theta_4",
     "Theta_6": r"\tilde\Theta_6",
 }
-_NEXT_VALUE = "Let $V$ be the mean value of the next state, and restore the discount."
+_NEXT_VALUE = "Let $W$ be normal with mean 0, and $V$ the mean value of the next state. Restore the discount"
 _OWN_STATE, _NEXT_STATE = (
     rf"\rho_{{sa}} - \sum_{{s'}} P_{{s'|sa}}\, \phi(\boxed{{Q_{{{index}}}^n}})" for index in ("sa", "s':")
 )
@@ -61,7 +61,7 @@ ERRATA = {
         stops_at=("B.17",),
     ),
     "dmfp.gaussian-integral.printed": Erratum(
-        "result",
+        "contained",
         title="The Gaussian integral loses a sign and a half",
         background="The average over the transition probabilities is reduced to the mean of $e^{-S}$, for a "
         r"normal $S$ of mean $\bar S_{sa}$ and variance $\sigma_{S_{sa}}^2$.",
@@ -71,14 +71,28 @@ ERRATA = {
         text="It is the normal law's moment generating function at $-1$.",
         witness="At <point>, the integral is <left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
-        changes="The signs are right again by B.18, but the half never returns. That doubles the variance "
-        "that the transitions add at the saddle point. The recursions of Section 4 are derived apart from "
-        "it, and are not affected.",
+        changes="The signs are right again by B.18, but the half never returns. That would double the "
+        "variance that the transitions add at the saddle point, which the paper does not print. B.21 and "
+        "B.23 do not depend on it, and the recursions of Section 4 are derived apart from it.",
         corrected_by="dmfp.gaussian-integral.corrected",
         stops_at=("B.17",),
     ),
+    "dmfp.averaged-coupling.printed": Erratum(
+        "contained",
+        follows="dmfp.gaussian-integral.printed",
+        title="The averaged exponent takes that result with both signs reversed",
+        printed=r"$\exp\big[\cdots - (\bar S_{sa} \boxed{+} \sigma_{S_{sa}}^2) + \cdots \big]$",
+        should_read=r"$\exp\big[\cdots - (\bar S_{sa} \boxed{- \tfrac12} \sigma_{S_{sa}}^2) "
+        r"+ \cdots \big]$",
+        text="The term must be the logarithm of that integral, and is printed as minus the exponent of 5.6. "
+        "That puts the mean's sign right and the variance's wrong, so mending 5.6 alone does not mend it.",
+        witness="At <point>, the logarithm of the integral is <left>, and the printed term is <right>.",
+        symbols=_SYMBOLS,
+        corrected_by="dmfp.averaged-functional.corrected",
+        stops_at=("B.17",),
+    ),
     "dmfp.single-site.printed": Erratum(
-        "result",
+        "contained",
         follows="dmfp.gaussian-integral.printed",
         title="The half is still missing once the auxiliary fields are in place",
         background=r"There $\sigma_{S_{sa}}^2$ is written with the field $\Theta_1$ and the response fields "
@@ -105,8 +119,9 @@ ERRATA = {
         r"\Theta_3 \Theta_5 - \Theta_3 \tilde\Theta_4 - \Theta_5 \tilde\Theta_6$. At <point>, that is "
         "<left>, and with the printed factor it is <right>.",
         symbols=_SYMBOLS | dict.fromkeys(("phi_n", "phi_m", "phi_nm"), ""),
-        changes=r"It doubles $\Theta_1$. With the half that B.7 loses, the variance that the transitions add "
-        "comes out four times too large. With both mended, the saddle point gives back the corrected 4.4.",
+        changes=r"It doubles $\Theta_1$ in B.21, one of the formulas with which the derivation ends. With the "
+        "half that B.7 loses, the variance that the transitions add would be four times too large. With both "
+        "mended and the discount restored, the saddle point gives back the corrected 4.4.",
         corrected_by="dmfp.action",
         stops_at=("B.22", "B.23"),
     ),
@@ -133,12 +148,12 @@ ERRATA = {
         r"\boxed{\Big(\sum_{n=1}^{M-1} \tilde Q_{sa}^n\Big)^2}$",
         text="A reward is drawn once and acts at every iteration, so its variance multiplies the square of "
         "a sum. In B.12 and B.18 the field has no index of iteration, and we read it there as that sum.",
-        witness=r"Take one pair, whose other terms are $\frac12 \sigma_S^2 - \bar S - \mu_\rho \sum_n "
-        r"\tilde Q^n$ once 5.6 is mended. At <point>, the exponent is <left>, and with the printed term it "
-        "is <right>.",
+        witness=r"Take one pair. Its mean reward adds $-\mu_\rho \sum_n \tilde Q^n$. Its transitions add "
+        r"$\frac12 \sigma_S^2 - \bar S$, which 5.7 misprints too, as shown above. At <point>, the exponent "
+        "is <left>, and with only the reward's term as printed it is <right>.",
         symbols=_SYMBOLS,
-        changes="It loses the correlation between iterates that a reward causes. No formula that the paper "
-        "arrives at uses that correlation.",
+        changes="It would lose the reward's part of the correlation between iterates. The paper says that "
+        "iterates are correlated, which holds, and prints no formula for it.",
         corrected_by="dmfp.averaged-functional.corrected",
     ),
     "dmfp.noisy-iteration.printed": Erratum(
@@ -154,7 +169,8 @@ ERRATA = {
         "$V_2$, so that the mean is $V$. At <point>, the next iterate is <left>, and the printed form gives "
         "<right>.",
         symbols=_SYMBOLS,
-        changes=r"The discount stays missing to the end of Appendix B. Reading $\phi$ as $\beta$ times the "
+        changes="The discount stays missing to the end of Appendix B. That would change a Q-value's mean and "
+        r"variance at the saddle point, which the paper does not print. Reading $\phi$ as $\beta$ times the "
         "maximum restores it everywhere, and the other errata read it so.",
         corrected_by="dmfp.noisy-iteration.corrected",
         stops_at=("B.17",),
@@ -168,7 +184,7 @@ ERRATA = {
         should_read=rf"$\delta\Big(Q_{{sa}}^{{n+1}} - {_NEXT_STATE} - W_{{sa}}^n\Big)$",
         text="The value is that of the next state $s'$, as in 5.1. As printed, the transition probabilities "
         "add up to 1 and drop out.",
-        witness=_NEXT_VALUE + " At <point>, the density of the next iterate is "
+        witness=_NEXT_VALUE + ". At <point>, the density of the next iterate is "
         "<left>, and the printed form gives <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. Appendix B has the right index.",
@@ -179,14 +195,15 @@ ERRATA = {
         "slip",
         title="The noise remains after it has been averaged out",
         background="The second line of 5.3 writes the density of the iterates as an integral over Fourier "
-        r"variables $\tilde Q$. The average over the noise $W$ gives the factor $Z_W$.",
+        r"variables $\tilde Q$. The average over the noise $W$ gives the factor $Z_W(x) = "
+        r"\mathbb{E}\, e^{xW} = e^{\mathrm{Var}[W]\, x^2/2}$.",
         printed=rf"$\exp\Big[\tilde Q_{{sa}}^n \Big(Q_{{sa}}^{{n+1}} - {_OWN_STATE} \boxed{{- W_{{sa}}^n}}"
         r"\Big)\Big] Z_W(-\tilde Q_{sa}^n)$",
         should_read=rf"$\exp\Big[\tilde Q_{{sa}}^n \Big(Q_{{sa}}^{{n+1}} - {_NEXT_STATE}\Big)\Big] "
         r"Z_W(-\tilde Q_{sa}^n)$",
         text=r"Once $Z_W$ is there, $W$ must leave the exponent. The index of $\phi$ is the slip of 5.2.",
-        witness=_NEXT_VALUE + " At <point>, the density of the next iterate is <left>, and with $W$ left in "
-        "it is <right>.",
+        witness=_NEXT_VALUE + " and the index. At <point>, the density of the next iterate is <left>, and "
+        "with $W$ left in it is <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. The noise is gone from 5.5.",
         corrected_by="dmfp.trajectory-density.corrected",
@@ -196,13 +213,15 @@ ERRATA = {
         "slip",
         title="The path integral has the present iterate in place of the next",
         background="In the exponent of the generating function, this term ties each iterate to the one "
-        r"before. It is integrated over $\tilde Q$; other terms hold the sources $j$ and $\tilde j$.",
+        r"before. The sources add $j\, Q^{n+1} + \tilde j\, \tilde Q^n$ to it, and the noise $W$ adds "
+        r"$\mathrm{Var}[W]\, (\tilde Q^n)^2/2$. The exponential is integrated over $\tilde Q^n/(2\pi i)$, "
+        "along the imaginary axis.",
         printed=rf"$\tilde Q_{{sa}}^n \Big(\boxed{{Q_{{sa}}^n}} - {_OWN_STATE}\Big)$",
         should_read=rf"$\tilde Q_{{sa}}^n \Big(\boxed{{Q_{{sa}}^{{n+1}}}} - {_NEXT_STATE}\Big)$",
         text="As printed, nothing confines the last iterate, and its integral diverges. The index of "
         r"$\phi$ is the slip of 5.2.",
-        witness=_NEXT_VALUE + " At <point>, the generating function's integrand is <left>, and the printed "
-        "form gives <right>.",
+        witness=_NEXT_VALUE + " and the index. At <point>, that integral is <left>, and the printed form "
+        "gives <right>.",
         symbols=_SYMBOLS,
         changes="Nothing. B.3 has the right iterate.",
         corrected_by="dmfp.path-integral.corrected",

@@ -6,10 +6,8 @@ _SYMBOLS = {"muhat": r"\hat\mu", "vhat": r"\hat v"}
 _FERMI = r"{1 + e^{\hat\mu + \hat v r_i/(1 - \gamma + \gamma\mu)}}"
 _RETURN_SUM = rf"\sum_i \frac{{r_i (1 - \gamma + \gamma\mu)^{{-1}}}}{_FERMI}"
 _PER_STATE = r"\boxed{\frac{1}{N}}"
-_EQUAL_REWARDS = (
-    "Give every state the reward $r$. At <point>, the derivative of $h$ is <left>, and the printed right "
-    "side is <right>."
-)
+_COMPARED = "At <point>, the derivative of $h$ is <left>, and the printed right side is <right>."
+_EQUAL_REWARDS = f"Give every state the reward $r$. {_COMPARED}"
 _STEP_INTEGRAL = r"(1 - \gamma) v \approx \int dr\, \rho(r) (r - \gamma v) \Theta(r - \gamma v)"
 _CORRECTION = r"\frac{\pi^2 \rho(\gamma v)}{6 \phi^2}"
 
@@ -41,7 +39,8 @@ ERRATA = {
         should_read=r"$v_f = \boxed{\mathop{\mathrm{arg\,max}}_v}\, s_f(v)$",
         text="The typical return is where the entropy peaks. The height of the peak is the binary entropy of "
         "$f$, which is no return.",
-        witness="At <point>, the typical return is <left>, and the printed form gives <right>.",
+        witness="Let the rewards be uniform on $[-1, 1]$, as in (18). At <point>, the typical return is "
+        "<left>, and the printed form gives <right>.",
         changes="Nothing. The sentence before it has the argmax, and (26) is right.",
         corrected_by="saul-singh.shell-peak.corrected",
         stops_at=("26",),
@@ -55,7 +54,8 @@ ERRATA = {
         r"$\gamma$ is the discount. This is the derivative by $\hat\mu$.",
         printed=rf"$0 = \mu - \sum_i \frac{{1}}{_FERMI}$",
         should_read=rf"$0 = \mu - {_PER_STATE} \sum_i \frac{{1}}{_FERMI}$",
-        text="The sum over states has the factor $1/N$ in $h$, and keeps it in each derivative.",
+        text="The sum over states has the factor $1/N$ in $h$, and keeps it in each derivative. The paper "
+        "gives each right side as a derivative of $h$, so we compare the two, at any point.",
         witness=_EQUAL_REWARDS,
         symbols=_SYMBOLS,
         changes="Nothing. The paper goes on from the right form, so the entropy (17) stands.",
@@ -83,8 +83,8 @@ ERRATA = {
         should_read=rf"$0 = \hat\mu + {_PER_STATE} \sum_i "
         rf"\frac{{\gamma \hat v r_i (1 - \gamma + \gamma\mu)^{{\boxed{{-2}}}}}}{_FERMI}$",
         text=r"The exponent holds $(1 - \gamma + \gamma\mu)^{-1}$, whose derivative has the power $-2$. The "
-        "missing $1/N$ is the slip of (40).",
-        witness=_EQUAL_REWARDS,
+        "missing $1/N$ is the slip of (40). As there, we compare the right side with the derivative.",
+        witness=f"Restore the $1/N$, and give every state the reward $r$, so that $N$ drops out. {_COMPARED}",
         symbols=_SYMBOLS,
         changes="Nothing. The entropy (17) follows from the right form.",
         corrected_by="saul-singh.saddle-multiplier.corrected",

@@ -5,7 +5,9 @@ from functools import partial
 from itertools import permutations
 from typing import Any
 
+import mpmath as mp
 import numpy as np
+import sympy as sp
 
 from derivata.derivations.dmfp.functional import disorder
 from derivata.numerics.evidence.dmfp.functional import references
@@ -214,9 +216,23 @@ CLAIMS = (
         checks=(Equals(disorder.flat_variance), *flat_prior_checks(covariance, crossed=False)),
     ),
     _claim(
+        id="dmfp.averaged-coupling.printed",
+        title="The transitions' term of the averaged exponent, for one pair",
+        equations=("5.7", "B.12"),
+        form="printed",
+        formula=disorder.AVERAGED_COUPLING_PRINTED,
+        checks=(
+            Equals(lambda: sp.log(disorder.gaussian_series())),
+            Reference(
+                "quadrature", lambda Sbar, nu_S: mp.log(references.normal_transform(-1, Sbar, nu_S)), _NORMALS
+            ),
+        ),
+    ),
+    _claim(
         id="dmfp.averaged-functional.printed",
         title="The averaged exponent, for one pair",
-        note="Shown with the Gaussian integral of 5.6 mended, so that only the reward's term is at stake.",
+        note="The transitions' term of 5.7 is wrong too, as the claim before shows. It is mended here, so "
+        "that this claim tests the reward's term alone.",
         equations=("5.7",),
         form="printed",
         formula=disorder.AVERAGED_PRINTED,
