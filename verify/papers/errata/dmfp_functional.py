@@ -84,8 +84,9 @@ ERRATA = {
         printed=r"$\exp\big[\cdots - (\bar S_{sa} \boxed{+} \sigma_{S_{sa}}^2) + \cdots \big]$",
         should_read=r"$\exp\big[\cdots - (\bar S_{sa} \boxed{- \tfrac12} \sigma_{S_{sa}}^2) "
         r"+ \cdots \big]$",
-        text="The term must be the logarithm of that integral, and is printed as minus the exponent of 5.6. "
-        "That puts the mean's sign right and the variance's wrong, so mending 5.6 alone does not mend it.",
+        text="The term must be the logarithm of that integral, and is printed as minus the exponent of "
+        "5.6. That puts the mean's sign right and the variance's wrong, so mending 5.6 alone does not mend "
+        "it.",
         witness="At <point>, the logarithm of the integral is <left>, and the printed term is <right>.",
         symbols=_SYMBOLS,
         corrected_by="dmfp.averaged-functional.corrected",
@@ -119,9 +120,9 @@ ERRATA = {
         r"\Theta_3 \Theta_5 - \Theta_3 \tilde\Theta_4 - \Theta_5 \tilde\Theta_6$. At <point>, that is "
         "<left>, and with the printed factor it is <right>.",
         symbols=_SYMBOLS | dict.fromkeys(("phi_n", "phi_m", "phi_nm"), ""),
-        changes=r"It doubles $\Theta_1$ in B.21, one of the formulas with which the derivation ends. With the "
-        "half that B.7 loses, the variance that the transitions add would be four times too large. With both "
-        "mended and the discount restored, the saddle point gives back the corrected 4.4.",
+        changes=r"It doubles $\Theta_1$ in B.21, one of the formulas with which the derivation ends. With "
+        "the half that B.7 loses, the variance that the transitions add would be four times too large. With "
+        "both mended and the discount restored, the saddle point gives back the corrected 4.4.",
         corrected_by="dmfp.action",
         stops_at=("B.22", "B.23"),
     ),
