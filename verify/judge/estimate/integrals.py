@@ -130,7 +130,7 @@ class _Rule:
                 )
         if value is None and (value := gauss(curve, low, high, self.size)) is None:
             value = DoubleExponential(curve, low, high, self.size).integral()
-        if value is not None:
+        if value is not None and ball(value).is_finite():
             self.size = max(self.size, log2(value))
             return Bound(value)
         if depth >= _MOST_HALVINGS:

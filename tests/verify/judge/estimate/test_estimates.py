@@ -130,3 +130,9 @@ def test_points_that_a_sweep_left_too_little_work_are_revisited():
     text = f"gamma(z) == sqrt(2*pi)*z**(z - 1/2)*exp({series} - z)"
     (statement,) = read_statements(text, {"z": "complex"}, assume=["Or(Ne(im(z), 0), re(z) > 0)"])
     assert decide(list(judge(statement, Context(seconds=600)))).verdict == "supported"
+
+
+def test_a_piece_with_no_finite_estimate_does_not_stop_the_search():
+    claim, symbols = "E(Max(X[i], (i, 1, n))) == harmonic(n)", {"n": "positive integer"}
+    (statement,) = read_statements(claim, symbols, {"X": "iid Exponential(1)"})
+    assert decide(list(judge(statement, Context(seconds=600)))).verdict == "supported"
