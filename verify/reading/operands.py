@@ -40,9 +40,9 @@ class Operands:
         return node.with_args(self.value(body, scope), *ranges)
 
     def extremum(self, node: Node, scope: Scope) -> Node:
-        """Over an interval, unless the variable is an index."""
+        """Over an interval, unless the variable is an index or is declared an integer."""
         body, span = self.ranged(node, scope).args
-        if span.args[0].value not in index_names(body):
+        if span.args[0].value not in {*index_names(body), *scope.integers}:
             return node.with_args(body, span)
         if node.value.startswith("Arg"):
             raise ReadingError(f"{node.value} ranges over an interval, not over an index", span.at)

@@ -141,7 +141,11 @@ def test_a_declared_letter_keeps_its_usual_role(latex, plain):
         (r"\nabla^2 f(x) = 0", ["hessian(f, x) == 0", "trace(hessian(f, x)) == 0"]),
         (r"\nabla^2 f(x) = A", ["hessian(f, x) == A"]),
         (r"\ln(a)^2 = b", ["log(a)**2 == b"]),
-        (r"\prod_{k=1}^n a b = 1", ["Product(a*b, (k, 1, n)) == 1", "Product(a, (k, 1, n))*b == 1"]),
+        (r"\prod_{k=1}^n a (1 - a) = 1", ["Product(a*(1 - a), (k, 1, n)) == 1"]),
+        (
+            r"\prod_{k=1}^n (1 - a) b = 1",
+            ["Product((1 - a)*b, (k, 1, n)) == 1", "Product(1 - a, (k, 1, n))*b == 1"],
+        ),
         (r"\max_{0 \le k \le n} k = n", ["Maximum(k, (k, 0, n)) == n", "Max(k, (k, 0, n)) == n"]),
     ],
 )
@@ -158,6 +162,7 @@ def test_both_readings_are_kept(latex, readings):
         (r"\min_p (p^2 + 2p) = -1", "positive", "refuted"),
         (r"\min_p (p^2 + 2p) = 0", "positive", "proved"),
         (r"\max_p p (1 - p)^2 = 4/27", "(0, 1)", "proved"),
+        (r"\max_p p (5 - p) = 25/4", "integer [0, 5]", "refuted"),
         (r"\max_p p = 1/e", "[0, 1/E]", "proved"),
         (r"\sup_{p < 1} (-p) = 0", "positive", "proved"),
         (r"\max_{p \in \mathbb{R}} (4p - p^2) = 4", "(0, 1)", "proved"),
@@ -165,6 +170,11 @@ def test_both_readings_are_kept(latex, readings):
 )
 def test_an_extremum_takes_its_unwritten_ends_from_the_declared_domain(latex, domain, verdict):
     assert derivata.check(latex=latex, symbols={"p": domain}).verdict == verdict
+
+
+def test_an_extremum_over_complex_numbers_is_refused():
+    with pytest.raises(derivata.InputError, match="complex numbers"):
+        derivata.check(latex=r"\min_z |z^2 + 1| = 1", symbols={"z": "complex"})
 
 
 def test_a_vector_of_ones_takes_its_length_from_its_neighbours():

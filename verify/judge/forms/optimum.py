@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
+from derivata.verify.judge.enclose.landmarks import minus
 from derivata.verify.judge.enclose.values import (
     Divergent,
     Node,
@@ -18,6 +19,7 @@ from derivata.verify.judge.enclose.values import (
     raising,
     widened,
 )
+from derivata.verify.judge.forms.real_domain import conditions_to_be_real
 from derivata.verify.judge.trees import parts
 from derivata.verify.judge.work import spend
 from derivata.verify.language.operators import ArgMax, ArgMin, Binder, Extremum, Maximum
@@ -62,6 +64,7 @@ def compile_optimum(expr: Optimum, evaluator: Any) -> Node:
         return raising(Unsupported, "an extremum is only estimated")
     x, *span = expr.args[1]
     body, sign = evaluator.compile(expr.args[0]), -1 if expr.is_largest else 1
+    slacks = [evaluator.compile(minus(each.gts, each.lts)) for each in conditions_to_be_real(expr.args[0], x)]
     ends = [None if end.is_infinite else evaluator.compile(end) for end in span]
     price = 10 + 4 * len(list(parts(expr.args[0])))
 
@@ -69,10 +72,14 @@ def compile_optimum(expr: Optimum, evaluator: Any) -> Node:
         if not all(type(value) in (fmpq, acb) for value in scope.values()):
             raise Unsupported("an extremum is not differentiated or expanded")
         place, grid = _parametrised(*[end and end(scope) for end in ends])
+        complex_at: set[fmpq] = set()
 
         def height(t: fmpq) -> arb | None:
             spend(price)
             try:
+                if any(ball(slack({**scope, x: place(t)})).real < 0 for slack in slacks):
+                    complex_at.add(t)
+                    return None
                 value = body({**scope, x: place(t)})
             except Divergent as error:
                 if error.sign == -sign:
@@ -80,9 +87,11 @@ def compile_optimum(expr: Optimum, evaluator: Any) -> Node:
                 return None
             except NoValue:
                 return None
+            if not ball(value).imag.contains(0):
+                complex_at.add(t)
             return sign * ball(value).real if is_real(value) and ball(value).is_finite() else None
 
-        least, (low, high) = _least(height, grid, sign, expr.is_point)
+        least, (low, high) = _least(height, grid, complex_at, sign, expr.is_point)
         if not expr.is_point:
             return acb(sign * least)
         return ball(place(low)).union(ball(place(high)))
@@ -102,7 +111,11 @@ def _parametrised(low: Value | None, high: Value | None) -> tuple[Callable[[fmpq
 
 
 def _least(
-    height: Callable[[fmpq], arb | None], grid: list[fmpq], sign: int, needs_point: bool
+    height: Callable[[fmpq], arb | None],
+    grid: list[fmpq],
+    complex_at: set[fmpq],
+    sign: int,
+    needs_point: bool,
 ) -> tuple[arb, tuple[fmpq, fmpq]]:
     """The least height with its estimated error, and a bracket of the place that has it."""
     seen = [(t, y) for t in grid if (y := height(t)) is not None]
@@ -110,6 +123,9 @@ def _least(
         raise Unsupported("the body of an extremum has no real value on most of its interval")
     tops = [y.upper() for _, y in seen]  # A value that is lost in rounding never wins.
     dips = [k for k in range(len(seen)) if tops[k] <= min(tops[max(k - 1, 0) : k + 2])]
+    edges = {t for pair in pairwise(grid) if not complex_at.isdisjoint(pair) for t in pair}
+    if any(seen[k][0] in edges for k in dips):
+        raise Unsupported("an extremum may lie where its body stops being real; end the interval there")
     found: list[tuple[arb, tuple[fmpq, fmpq] | None]] = []
     for k in sorted(dips, key=tops.__getitem__)[:_REFINED]:
         is_attained = seen[k][0] in (0, 1) or 0 < k < len(seen) - 1

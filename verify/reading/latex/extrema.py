@@ -43,9 +43,13 @@ def read_ranged_extremum(cursor: Cursor, name: str, head: Item, below: Items, ab
     if indexes or is_listed or (domain and domain.kind == "integer"):
         if name not in _OVER_AN_INDEX:
             raise ReadingError("the index of a largest or smallest term is not read", head.at)
+        if domain and not (ends or indexes):
+            ends = _within(domain, _WHOLE_LINE, head.at)
         return call(_OVER_AN_INDEX[name], body, _index_range(variable, ends, relations), at=head.at)
     if cursor.shape(variable) != NUMBER:
         raise ReadingError("an extremum is over an interval or an index, not over vectors", head.at)
+    if domain and domain.kind == "complex" and not relations:
+        raise ReadingError("an extremum is over an interval or an index, not over complex numbers", head.at)
     ends = ends or _WHOLE_LINE
     if domain and r"\in" not in relations:
         ends = _within(domain, ends, head.at)

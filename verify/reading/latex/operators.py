@@ -49,8 +49,10 @@ def read_ranged(cursor: Cursor, head: Item, variable: Node, *ends: Node) -> Node
         inside = call("Product", operation("mul", *body.args[:-1]), span, at=head.at)
         return operation(body.kind, inside, last)
     whole, factors = call("Product", body, span, at=head.at), body.args if body.kind == "mul" else ()
-    count = max((place + 1 for place, each in enumerate(factors) if variable in each.walk()), default=1)
-    if count >= len(factors):
+    holding = [place + 1 for place, each in enumerate(factors) if variable in each.walk()]
+    # If no factor holds the index, a bracket that comes first may be all that is repeated.
+    count = max(holding, default=1 if factors and factors[0].kind == "add" else len(factors))
+    if count == len(factors):
         return whole
     inside = call("Product", operation("mul", *factors[:count]), span, at=head.at)
     return call("Either", whole, operation("mul", inside, *factors[count:]), at=head.at)
