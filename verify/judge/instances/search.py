@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, cycle, islice
 
 import numpy as np
+import sympy as sp
 from flint import ctx
 
 from derivata.verify.judge.enclose import NoValue
@@ -206,7 +207,7 @@ class Search:
         if unknown or (self.others and not self.held):
             return f"the sides could not be compared at enough instances: {(unknown or self.others)[0].note}"
         if self.held:
-            return "the only instances found that satisfy the hypotheses are zero"
+            return "the only instances found that satisfy the hypotheses are zero, or so after a first term"
         if self.generator.trouble:
             return f"no instance could be made: {self.generator.trouble}"
         return (
@@ -274,10 +275,14 @@ def _coincidences(instance: Instance) -> set[tuple]:
 
 
 def _is_degenerate(instance: Instance) -> bool:
-    """Whether the hypotheses left a matrix or a sequence nothing but zeros."""
+    """Whether the hypotheses left matrices and sequences nothing but zeros, or zeros after a first term."""
     problem = instance.problem
-    values: dict[object, list] = {}
-    for (name, _), value in instance.known.items():
+    terms: dict[sp.Symbol, dict[tuple, list]] = {}
+    for (name, indices), value in instance.known.items():
         if name in problem.sorts and name not in problem.functions:
-            values.setdefault(name, []).extend(entries(value))
-    return bool(problem.hypotheses and values) and all(all(map(is_zero, each)) for each in values.values())
+            terms.setdefault(name, {})[indices] = entries(value)
+    for known in terms.values():
+        if len(known) > 1:
+            del known[min(known)]
+    numbers = [number for known in terms.values() for each in known.values() for number in each]
+    return bool(problem.hypotheses and numbers) and all(map(is_zero, numbers))
