@@ -7,6 +7,7 @@ from functools import partial
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
 
+from derivata.verify.judge.conventions.bound_variables import doubt_about_refutation
 from derivata.verify.judge.conventions.derivatives import (
     along,
     integrates_a_jump,
@@ -44,8 +45,8 @@ def reconsidered(statement: Statement, found: Findings, judge: Callable[[Stateme
         return _given_possible_events(statement, given, judge)
     if integrates_a_jump(statement):
         return unclear(f"if the derivative of a jump is no delta function, it fails {decision.witness}")
-    if _equates_distributions(statement, decision.witness):
-        return unclear(f"it may hold between distributions, but between numbers it fails {decision.witness}")
+    if doubt := doubt_about_refutation(statement):
+        return unclear(f"{doubt}, it fails {decision.witness}")
     if varies_a_complex_matrix(statement):
         return unclear(
             f"complex gradients have several conventions; by real parts it fails {decision.witness}"
@@ -66,12 +67,6 @@ def reconsidered(statement: Statement, found: Findings, judge: Callable[[Stateme
     if (wider := at_every_argument(statement)) and verdict_of(judge(wider)) != "refuted":
         return unclear(f"if the hypotheses on a function hold at one point only, it fails {decision.witness}")
     return found
-
-
-def _equates_distributions(statement: Statement, witness: Witness) -> bool:
-    """Whether a delta function is set against what diverges, such as its Fourier integral."""
-    has_delta = any(isinstance(part, sp.DiracDelta) for part in parts(statement.left, statement.right))
-    return has_delta and not {"divergent", "no limit"}.isdisjoint((witness.left, witness.right))
 
 
 def _conditions(statement: Statement) -> list[sp.Expr]:
