@@ -28,7 +28,7 @@ _DIAGNOSTIC_ERROR = 0.1
 
 
 def _update_leaves_solution(policy: bool, context: Context) -> list[Trial]:
-    visits, draws = 3, context.size(250, 12_000, 200_000)
+    visits, draws = 3, context.size(250, 20_000, 200_000)
     posterior = learning.setting_posterior(RIVER, visits)
     optimal, uniform = (
         (tuple(each.mean.ravel().tolist()), tuple(each.var.ravel().tolist()))
