@@ -14,6 +14,7 @@ _STEPS = (0.005, 0.0002)  # The second is for what varies fast, as sin(100 x) do
 _CURVED = 3e-3  # A gap between the rules of second order, whose square is about the error of the result.
 _MOST_TERMS = 260  # Enough for powers of 1 - p at the least p that is drawn.
 _NEGLIGIBLE = 1e-10
+_STRETCH = 8  # About the reciprocal of the least rate that is drawn.
 _NODES = [place / 7 for place in range(-22, 23)]
 
 
@@ -68,6 +69,8 @@ def integral(integrand: Curve, low: complex, high: complex, may_split: bool = Tr
         if may_split and not math.isinf(high.real):  # A few waves need more nodes.
             ends = [low + (high - low) * third / 3 for third in range(4)]
             total = sum(integral(integrand, start, end, False) for start, end in pairwise(ends))
+        elif may_split:  # A slow decay needs them further out.
+            total = _STRETCH * integral(lambda x: integrand(low + _STRETCH * x), 0.0, high, False)
         else:
             raise NoValue("the quadrature does not settle")
     return 0 * total if magnitude(total) < 1e-7 * scale else total
