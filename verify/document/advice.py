@@ -6,10 +6,21 @@ from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.notation.terms import SET, free_atoms, name_of, symbol
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.evaluation import ORDERS
+from derivata.verify.language.tree import Node
 from derivata.verify.reading.latex.shapes import MATRIX, NUMBER
 
 _MOST_NAMES = 3
 _ASSUME = "state its hypothesis with `% derivata: assume ...`, or mark it `% derivata: given`"
+
+
+def restricted(atom: Node) -> str:
+    """For a step that would be a slip, if it were not for what the text says of one of its terms."""
+    name = atom_latex(atom)
+    return f"it is not true in general, but the text restricts {name} in a way that is not checked; {_ASSUME}"
+
+
+def special(case: str) -> str:
+    return f"it is not true in general, but seems to be if {case}; {_ASSUME}"
 
 
 def advice(attempt: Attempt) -> str:
@@ -30,7 +41,8 @@ def advice(attempt: Attempt) -> str:
     if task.relation in ORDERS:
         return f"it is not true of all values; {_ASSUME}"
     if not lone:
-        return f"it follows from no equations nearby; {_ASSUME}"
+        caveat = f', and the words "{task.caveat}" may mean that it need not' * bool(task.caveat)
+        return f"it follows from no equations nearby{caveat}; {_ASSUME}"
     names = ", ".join(lone[:_MOST_NAMES]) + (" stands" if len(lone) == 1 else " stand")
     remedy = f"add `% derivata: define {lone[0]} = ...`, or mark it `% derivata: given`"
     return f"{names} on one side only, and no equation nearby accounts for that; {remedy}"

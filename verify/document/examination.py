@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
-from derivata.verify.document.advice import advice
+from derivata.verify.document.advice import advice, restricted
+from derivata.verify.document.context.conditions import Condition
 from derivata.verify.document.notation.choices import Choices, variations
 from derivata.verify.document.notation.reader import POWER, read_side
 from derivata.verify.document.notation.terms import families, is_atom, is_name_like, name_of
@@ -28,9 +30,31 @@ _TIMES = re.compile(r"(?<![_^])([A-Za-z])\s*\\times\s*([A-Za-z])(?![A-Za-z_^(])"
 
 def examine(task: Task, context: Context) -> Finding:
     try:
-        return _examine(task, context)
+        return _within_conditions(task, context)
     except (ReadingError, RecursionError):
         return Finding("unchecked", "with its premises put in, it is too large")
+
+
+def _within_conditions(task: Task, context: Context) -> Finding:
+    """A step is first taken as it stands, and then held to what the text says of its letters.
+
+    A condition that is only said nearby may be meant for something else. So it can clear a step, and it binds
+    the witness, but it does not make a slip.
+    """
+    found = _examine(task, context)
+    firm = tuple(each for each in task.conditions if each.firm and not each.is_opaque)
+    if firm and found.status != "holds":
+        under = _examine(replace(task, imposed=firm), context)
+        found = under if found.status == "slip" or under.status in ("holds", "slip") else found
+    loose = [each for each in task.conditions if each not in firm]
+    if found.status == "slip" and loose:
+        if opaque := [each.subject for each in loose if each.is_opaque]:
+            return Finding("unchecked", restricted(opaque[0]))
+        return _examine(replace(task, imposed=task.conditions), context)
+    if found.status == "unchecked" and any(each.is_special for each in loose):
+        under = _examine(replace(task, imposed=task.conditions), context)
+        return under if under.status == "holds" else found
+    return found
 
 
 def _examine(task: Task, context: Context) -> Finding:
@@ -53,7 +77,7 @@ def _examine(task: Task, context: Context) -> Finding:
     tried.sort(key=lambda attempt: (bool(attempt.rules) or len(attempt.unmatched) > 2, cost(attempt)))
     with suppress(OutOfWork):
         if found := find_slip(tried, [attempt for attempt, _ in (usual, *others)], context):
-            return found
+            return found if found.status == "slip" else _unsettled(usual[0], found.reason)
     allowance.left = _WORK
     with suppress(OutOfWork):
         if found := declared_verdict(tried, context) or _beyond_the_screen(tried[0], context):
@@ -129,6 +153,9 @@ def _confirmed(attempt: Attempt, context: Context) -> Finding | None:
     """The judge's finding, if the screen sees the step hold under this attempt."""
     if (agreement := _agreement(attempt)) is None:
         return None
+    firm = [each for each in attempt.task.conditions if each.firm and each not in attempt.task.imposed]
+    if firm and attempt.task.relation != "≈" and _fails_under(firm, *agreement):
+        return None
     decision, kinds = widest(*agreement, context)
     stated = state(agreement[0], kinds)
     if decision.verdict in HOLDS:
@@ -139,6 +166,11 @@ def _confirmed(attempt: Attempt, context: Context) -> Finding | None:
     else:
         reason = f"the sides agree in floating point, but the judge leaves it undecided: {decision.reason}"
     return Finding("unchecked", reason, None, stated.assumes, attempt.uses)
+
+
+def _fails_under(conditions: list[Condition], attempt: Attempt, sampling: Sampling) -> bool:
+    """Whether the step holds only for values that its conditions rule out, as |x| = x does after x < 0."""
+    return bool(attempt.agrees(sampling)) and attempt.imposing(conditions).agrees(sampling) is False
 
 
 def _agreement(attempt: Attempt) -> tuple[Attempt, Sampling] | None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from derivata.verify.document.advice import special
 from derivata.verify.document.notation.choices import Choices
 from derivata.verify.document.notation.printing import atom_latex
 from derivata.verify.document.notation.reader import read_side
@@ -19,7 +20,12 @@ from derivata.verify.document.notation.terms import (
 from derivata.verify.document.screen.attempts import Attempt
 from derivata.verify.document.screen.densities import is_density
 from derivata.verify.document.screen.evaluation import ORDERS
-from derivata.verify.document.screen.excuses import holds_another_way, is_coincidence, is_constrained
+from derivata.verify.document.screen.excuses import (
+    holds_another_way,
+    is_coincidence,
+    is_constrained,
+    special_case,
+)
 from derivata.verify.document.screen.nearness import NearMiss, missing_transposes, near_misses, with_side
 from derivata.verify.document.screen.premises import cost
 from derivata.verify.document.screen.rounding import rounded_order, rounded_sides
@@ -41,9 +47,12 @@ _MISSHAPEN = "as written, the shapes of its factors do not fit"
 
 
 def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Context) -> Finding | None:
-    """`tried` has every attempt under which the step failed, the likeliest first."""
+    """`tried` has every attempt under which the step failed, the likeliest first.
+
+    A step that would be a slip, but holds in a special case, is unchecked.
+    """
     task = tried[0].task
-    if task.denied or task.relation not in ("==", "∝"):
+    if task.caveat or task.relation not in ("==", "∝"):
         return None
     if any(attempt.agrees(Sampling()) for attempt in tried if attempt.has_been_evaluated):
         return None
@@ -57,12 +66,17 @@ def find_slip(tried: Sequence[Attempt], readings: Sequence[Attempt], context: Co
             misses = [miss for sampling in samplings for miss in near_misses(attempt, sampling)]
             misses = [miss for miss in misses or missing_transposes(attempt) if not is_coincidence(miss)]
             if misses:
-                return None if holds_another_way(attempt, readings) else _confirmed(misses, context)
+                if holds_another_way(attempt, readings):
+                    return None
+                case = special_case(attempt)
+                return Finding("unchecked", special(case)) if case else _confirmed(misses, context)
     return None
 
 
 def _is_eligible(attempt: Attempt) -> bool:
     if is_constrained(attempt) or attempt.confuses_letters or _tries_an_old_solution(attempt):
+        return False
+    if _rests_on_another_case(attempt):
         return False
     if any(is_zero(rule.body) and rule.pattern in attempt.written[1].walk() for rule in attempt.rules):
         return False  # An author who still writes it on the right does not take it to be zero.
@@ -74,6 +88,13 @@ def _tries_an_old_solution(attempt: Attempt) -> bool:
     left, right = (set(free_atoms(side)) for side in attempt.written)
     solved = (set(free_atoms(rule.pattern)) for rule in attempt.far_rules)
     return not attempt.task.continues and any(left & right & atoms for atoms in solved)
+
+
+def _rests_on_another_case(attempt: Attempt) -> bool:
+    """What is said to be a variant, such as the other root, owes nothing to the last formula for its name."""
+    task, left = attempt.task, families(attempt.written[0])
+    earlier = [task.premises[place] for place in attempt.uses if not task.premises[place].declared]
+    return task.is_variant and not task.continues and any(families(each.left) & left for each in earlier)
 
 
 def _is_elaborate(attempt: Attempt) -> bool:
@@ -240,7 +261,7 @@ def declared_verdict(tried: Sequence[Attempt], context: Context) -> Finding | No
             decision.verdict == "refuted"
             and derived
             and all(named)
-            and not (task.denied or unused or attempt.unmatched)
+            and not (task.caveat or unused or attempt.unmatched)
         ):
             return Finding("slip", decision.reason, decision, stated.assumes, attempt.uses)
         if not unused:

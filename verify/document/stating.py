@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from derivata.verify.document.context.conditions import NEGATIVE, Values, laws
 from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.notation.terms import (
     BINDERS,
@@ -20,8 +21,9 @@ from derivata.verify.document.screen.attempts import Attempt, Sides
 from derivata.verify.document.screen.interpretation import SHORT, SIZE
 from derivata.verify.language.binding import fresh_name
 from derivata.verify.language.show_text import show_text
-from derivata.verify.language.tree import Node, chain
+from derivata.verify.language.tree import Node, call, chain
 from derivata.verify.reading.latex.shapes import COLUMN, MATRIX, NUMBER
+from derivata.verify.reading.setting import Setting
 from derivata.verify.reading.sizes import polynomial
 
 
@@ -57,10 +59,10 @@ class Stated:
 def state(attempt: Attempt, kinds: Kinds, written: Sides | None = None) -> Stated:
     meaning = attempt.meaning
     sides = meaning.relation(*(attempt.rewritten(written) if written else attempt.sides))
-    conditions = [meaning.lower(each) for each in attempt.task.declared.conditions]
+    conditions = [meaning.lower(each) for each in attempt.conditions]
     naming = _Naming(attempt, (*sides, *conditions), kinds)
     left, right, *assume = [naming.translated(tree) for tree in (*sides, *conditions)]
-    return Stated(left, right, naming.symbols, (*assume, *naming.ranges()))
+    return Stated(left, right, naming.symbols, (*assume, *naming.laws, *naming.ranges()))
 
 
 class _Naming:
@@ -76,6 +78,7 @@ class _Naming:
             node.value for node in self._nodes if node.kind == "symbol"
         } | self._declared.texts.keys()
         self.symbols: dict[str, str] = {}
+        self.laws: list[Node] = []  # What the sorts cannot say of the imposed conditions.
 
     def translated(self, node: Node, bound: frozenset[str] = frozenset()) -> Node:
         if node.kind == "symbol":
@@ -121,10 +124,34 @@ class _Naming:
     def _symbol(self, atom: Node) -> Node:
         name = self._named(atom, atom.value[0]) if atom in (SIZE, SHORT) else atom.value
         if name not in self.symbols and not self._is_declared(atom):
-            self.symbols[name] = (
-                "integer [1, oo)" if atom.value in self._meaning.integers else self._values(atom)
-            )
-        return symbol(name)
+            is_whole = atom.value in self._meaning.integers
+            self.symbols[name] = self._domain(atom, "integer [1, oo)") if is_whole else self._values(atom)
+        return self._bound_by_laws(atom, symbol(name))
+
+    def _bound_by_laws(self, atom: Node, named: Node) -> Node:
+        """An index that is not declared stands for every index."""
+        values, is_matrix = self._meaning.values(atom), shape_of(atom, self._meaning.shapes) == MATRIX
+        found = laws(self._meaning.structure(atom), named) if is_matrix else []
+        if values and values.has_gaps:
+            count = sum(shape_of(atom, self._meaning.shapes))
+            entry = call("Entry", named, *self._every(count, len(named.args)), at=0) if count else named
+            found += values.relations(entry)
+        self.laws += [each for each in found if each not in self.laws]
+        return named
+
+    def _every(self, count: int, first: int = 0) -> list[Node]:
+        return [Node("name", self._named(("every", place), "j")) for place in range(first, first + count)]
+
+    def _domain(self, atom: Node, usual: str) -> str:
+        """The part of the usual domain that the imposed conditions allow, or else what they allow."""
+        values = self._meaning.values(atom)
+        if values is None or values.members:
+            return str(values.domain) if values else usual
+        wider = "integer" if usual.startswith("integer") else "positive"
+        domains = Setting.declare({"usual": usual, "wider": wider}).domains
+        parts = (values.meet(Values(domains[each])) for each in ("usual", "wider"))
+        part = next(filter(None, parts), values).domain
+        return usual if part == domains["usual"] else "negative" if part == NEGATIVE.domain else str(part)
 
     def _is_declared(self, atom: Node) -> bool:
         if self._declared.sort_of(atom) is None:
@@ -140,16 +167,21 @@ class _Naming:
             show_text(self.translated(size)) if several else "1"
             for size, several in zip(self._meaning.sizes(node), shape, strict=True)
         )
+        values, structure = self._meaning.values(node), self._meaning.structure(node)
+        entries = f"{values.domain} " if values else ""
         if shape == COLUMN:
-            return f"vector({rows})"
-        return f"{self._kinds.matrices if rows == columns else 'matrix'}({rows}, {columns})"
+            return f"{entries}vector({rows})"
+        if structure and not laws(structure, node):
+            return f"{structure} matrix({rows}, {columns})"
+        is_usual = rows == columns and not (values or structure)
+        return f"{self._kinds.matrices if is_usual else entries + 'matrix'}({rows}, {columns})"
 
     def _values(self, atom: Node) -> str:
         domain = "positive" if atom.value in self._meaning.weights else self._kinds.numbers
         shape = shape_of(atom, self._meaning.shapes)
         if atom.value in self._meaning.complex and shape != MATRIX:
             return "complex " * (shape != NUMBER) + self._sort(atom, "complex")
-        return self._sort(atom, domain)
+        return self._sort(atom, self._domain(atom, domain))
 
     def _term(self, atom: Node, bound: frozenset[str]) -> Node:
         is_declared = self._is_declared(atom)
@@ -157,13 +189,15 @@ class _Naming:
             label = "_".join(filter(str.isalnum, "".join(map(_spelt, atom.args)).split()))
             name = self._named((atom.value, *map(polynomial, atom.args)), f"{name_of(atom)}_{label}")
             self.symbols.setdefault(name, self._values(atom))
-            return symbol(name)
+            return self._bound_by_laws(atom, symbol(name))
         args = tuple([self.translated(arg, bound) for arg in atom.args])
         counted = self._meaning.integers | self._summed
         is_sequence = not arguments_of(atom) and atom.value not in self._of_reals(counted)
         name = name_of(atom) if is_declared else self._named(atom.value, name_of(atom))
         if name not in self.symbols:
             self.symbols[name] = f"sequence {self._values(atom)}" if is_sequence else self._function(atom)
+        if is_sequence:
+            self._bound_by_laws(atom, Node("index", name, tuple(self._every(len(args)))))
         return Node("index" if is_sequence else "call", name, args)
 
     def _function(self, atom: Node) -> str:
@@ -171,6 +205,8 @@ class _Naming:
         arguments = ", ".join(self._sort(arg, "real") for arg in atom.args)
         if shape_of(atom, shapes) != NUMBER:
             return f"function({arguments}) -> {values}"
+        if self._meaning.values(atom) and values not in ("real", "positive"):
+            return f"{values} function({arguments})"  # The language refuses it, so that nothing is decided.
         return f"{'positive ' * (values != 'real')}function({arguments})"
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from derivata.verify.document.context.conditions import Condition
 from derivata.verify.document.context.declarations import Declarations
 from derivata.verify.document.context.prose import Stance
 from derivata.verify.document.notation.usage import Usage
@@ -20,6 +21,7 @@ class Premise:
     declared: bool = False  # It comes from a comment.
     same_display: bool = False
     same_chain: bool = False
+    reworded: bool = False  # The words that lead to the step say something that those around this did not.
     standard: str = ""  # Its LaTeX, if it is a usual definition that the document does not give.
 
     @property
@@ -39,9 +41,12 @@ class Task:
     continues: bool = False  # It is not the first step of its chain.
     subject: tuple[Node, ...] = ()  # If it holds up to a constant: what that does not depend on.
     inline: bool = False
-    denied: bool = False  # The words around it say that it is not true in general.
+    caveat: str = ""  # Words around it which say that it is not meant to be true in general.
+    is_variant: bool = False  # It is said to be another case than the last.
     premises: tuple[Premise, ...] = ()
     declared: Declarations = field(default_factory=Declarations)
+    conditions: tuple[Condition, ...] = ()  # What the text says of its letters, the nearest first.
+    imposed: tuple[Condition, ...] = ()  # Those of them to which its values are held.
 
 
 @dataclass(frozen=True)

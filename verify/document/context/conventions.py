@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derivata.verify.document.context.outline import Outline
-from derivata.verify.document.context.prose import named_shapes
+from derivata.verify.document.context.prose import named_shapes, spoken_kinds
 from derivata.verify.document.context.readings import Readings
 from derivata.verify.document.notation.shapes import known_shape, shape_of
 from derivata.verify.document.notation.splitting import Chain
@@ -40,16 +40,15 @@ def usages(outline: Outline, chains: Sequence[Sequence[Chain]], readings: Readin
     for number, (entry, found) in enumerate(zip(outline.entries, chains, strict=True)):
         displays[entry.section] += entry.formula.display is not None
         first_sides[number] = _learn(own[entry.section], found, first_reading)
-    formulas: list[list[str]] = [[] for _ in own]
-    for entry in outline.entries:
-        formulas[entry.section].append(entry.formula.text)
+    formulas: list[dict[int, str]] = [{} for _ in own]
+    for number, entry in enumerate(outline.entries):
+        formulas[entry.section][number] = entry.formula.text
     for usage, prose, texts in zip(own, outline.sections, formulas, strict=True):
-        usage.quantum = bool(_QUANTUM.search(" ".join([prose, *texts])))
+        usage.quantum = bool(_QUANTUM.search(" ".join([prose, *texts.values()])))
         if usage.quantum:
-            usage.shapes |= dict.fromkeys(_operators(" ".join(texts)), MATRIX)
-        usage.projects = bool(re.search(r"project(ion|or)|idempotent|hat matrix|annihilator", prose))
+            usage.shapes |= dict.fromkeys(_operators(" ".join(texts.values())), MATRIX)
         usage.symmetric = bool(_SYMMETRIC.search(prose))
-        usage.orthogonal = bool(re.search(r"orthogonal|orthonormal|unitary|rotation", prose))
+        usage.kinds = spoken_kinds(prose, texts)
         for number, shape in named_shapes(prose, operators=usage.quantum):
             for atom in filter(is_atom, first_sides.get(number, ())):
                 if known_shape(atom, usage.shapes) is None:

@@ -49,6 +49,10 @@ class Entry:
     after: str = ""  # The sentence that follows it.
     mark: str = ""  # "given" or "skip", from a comment.
 
+    def ends(self, sentence: str) -> bool:
+        """Whether it is a display that ends this sentence."""
+        return bool(self.formula.display) and self.before.strip(" .,\n") == sentence.strip(" .,\n")
+
 
 @dataclass
 class Outline:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from derivata.verify.document.context import prose
 from derivata.verify.document.context.conventions import restricted, usages
 from derivata.verify.document.context.directives import read_relations, with_declared
 from derivata.verify.document.context.outline import Entry, Outline, ignored
+from derivata.verify.document.context.provisos import Provisos
 from derivata.verify.document.context.readings import Readings
 from derivata.verify.document.context.standard import standard_premises
 from derivata.verify.document.notation.reader import Expression
@@ -49,14 +51,19 @@ class _Equation:
     label: str = ""
     is_condition: bool = False
     is_remark: bool = False
-    names: frozenset[str] = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "names", _names(self.left, self.right))
+    @cached_property
+    def atoms(self) -> list[Node]:
+        return _atoms(self.left, self.right)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(map(name_of, self.atoms))
 
 
-def _names(*trees: Node) -> frozenset[str]:
-    return frozenset(name_of(atom) for tree in trees for atom in free_atoms(tree))
+def _atoms(*trees: Node) -> list[Node]:
+    """One of each."""
+    return list(dict.fromkeys(atom for tree in trees for atom in free_atoms(tree)))
 
 
 class Context:
@@ -79,6 +86,7 @@ class Context:
             ]
             for found, usage in zip(self._chains, self._usages, strict=True)
         ]
+        self._provisos = Provisos(outline, self._chains, self._usages, readings)
         self._equations = [list(self._equations_of(number)) for number in range(len(self.entries))]
         self._labelled: dict[str, list[_Equation]] = {}
         for equation in (each for found in self._equations for each in found if each.label):
@@ -166,6 +174,8 @@ class Context:
 
         if reason := _given(entry, chain, step):
             return settled(Finding("given", reason))
+        if self._provisos.is_side_condition(number, order):
+            return settled(Finding("given", "it is a condition"))
         for side, read in ((first, left), (second, right)):
             if isinstance(read, ReadingError):
                 where = formula.place_of(min(side.start + read.at, len(formula.text) - 1))
@@ -176,7 +186,8 @@ class Context:
         if inline and (sign.meaning != "==" or is_atom(left.tree) or is_atom(right.tree)):
             return settled(Finding("given", ""))
         stated, conditions = self._commented(number)
-        names = _names(left.tree, right.tree)
+        atoms = _atoms(left.tree, right.tree)
+        names = frozenset(map(name_of, atoms))
         used = _relevant(
             names, stated if inline else [*stated, *self._candidates(number, order, step, earlier)]
         )
@@ -189,10 +200,12 @@ class Context:
                 each.entry < 0,
                 each.entry == number,
                 (each.entry, each.chain) == (number, order) and not each.is_remark,
+                self._is_reworded(each, entry),
             )
             for each in used
         )
         known = names.union(*[each.names for each in used])
+        premised = [atom for each in used for atom in each.atoms]
         task = Task(
             first.text,
             sign.meaning,
@@ -206,14 +219,21 @@ class Context:
             if sign.meaning == "∝" or names & _CONSTANTS
             else (),
             inline=inline,
-            denied=prose.is_denied(entry.before + " " + entry.after) or prose.is_special_case(entry.before),
+            caveat=prose.caveat(entry.paragraph, formula.text, entry.after)
+            or ("" if step else prose.worded_reason(entry.before)),
+            is_variant=prose.is_variant(f"{entry.before} {chain.link}"),
             premises=(*premises, *standard_premises((left.tree, right.tree), premises, known)),
             declared=replace(entry.comments.declared, conditions=conditions).restricted(known),
+            conditions=tuple(self._provisos.of(number, order, atoms, premised)),
         )
         return Located(formula, (first, second), sign, task, tuple(each.place for each in used))
 
     def _is_near(self, equation: _Equation, entry: Entry) -> bool:
         return equation.entry < 0 or self.entries[equation.entry].topic == entry.topic
+
+    def _is_reworded(self, equation: _Equation, entry: Entry) -> bool:
+        earlier = self.entries[equation.entry].before if equation.entry >= 0 else ""
+        return not prose.content(entry.before) <= prose.content(earlier)
 
     def _commented(self, number: int) -> tuple[list[_Equation], tuple[Node, ...]]:
         """The equations and the other conditions that comments state here."""
@@ -248,19 +268,14 @@ class Context:
             if own or each.chain < order or (each.chain > order and each.is_condition):
                 yield each
         if prose.explains(entry.after):
-            later = [int(found) for found in re.findall(prose.FORMULA + r"(\d+)", entry.after)]
+            later = prose.formulas(entry.after)
             following = number + 1 + len(later)
-            if following < len(self.entries) and _is_in_sentence(self.entries[following], entry.after):
+            if following < len(self.entries) and self.entries[following].ends(entry.after):
                 later.append(following)
             yield from (each for other in later for each in self._equations[other])
         for label in prose.references(entry.paragraph + entry.after + entry.formula.text):
             yield from (each for each in reversed(self._labelled.get(label, ())) if each.entry < number)
         yield from reversed(earlier[-_REACH:])
-
-
-def _is_in_sentence(entry: Entry, sentence: str) -> bool:
-    """Whether a display ends this sentence."""
-    return bool(entry.formula.display) and entry.before.strip(" .,\n") == sentence.strip(" .,\n")
 
 
 def _subject(head: Expression | ReadingError) -> tuple[Node, ...]:

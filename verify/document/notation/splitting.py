@@ -58,6 +58,7 @@ class Sign:
     meaning: str
     start: int
     end: int
+    spelling: str = ""
 
 
 @dataclass(frozen=True)
@@ -245,6 +246,6 @@ def _chain(run: _Run, text: str) -> Chain:
         for each in pieces:
             kept += " " * (each.start - start - len(kept)) + text[each.start : each.end]
         sides.append(Side(kept, start))
-        signs.append(Sign(piece.text, piece.start, piece.end))
+        signs.append(Sign(piece.text, piece.start, piece.end, text[piece.start : piece.end]))
         pieces = []
     return Chain(tuple(sides), tuple(signs[:-1]), run.link, run.row)

@@ -33,8 +33,7 @@ class Usage:
     differentiates: bool = False
     primes_transpose: bool = False
     symmetric: bool = False  # The prose speaks of symmetric matrices.
-    orthogonal: bool = False  # Likewise.
-    projects: bool = False
+    kinds: frozenset[str] = frozenset()  # The special numbers and matrices that it speaks of.
     quantum: bool = False  # Operators are about, so that [A, B] is a commutator.
 
     def learn(self, tree: Node) -> None:

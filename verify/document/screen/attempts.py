@@ -1,11 +1,12 @@
 """A step under some of its premises, compared at a few samples."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 
+from derivata.verify.document.context.conditions import Condition
 from derivata.verify.document.notation.shapes import shape_of
 from derivata.verify.document.notation.terms import families, free_atoms, indices_of, is_zero, name_of, term
 from derivata.verify.document.screen.calculus import NoValue, Value, magnitude
@@ -22,8 +23,8 @@ from derivata.verify.reading.latex.shapes import MATRIX, NUMBER, Shape
 Sides = tuple[Node, Node]
 
 SAMPLES = 4
-_SAMPLES_OF_AN_INEQUALITY = 25
-_TRIES_FOR_A_SAMPLE = 30  # To meet the declared conditions.
+_MANY_SAMPLES = 25
+_TRIES_FOR_A_SAMPLE = 30  # To meet the conditions.
 _AGREEMENT = 2e-5  # What the rules of `calculus` reach.
 _DEPENDS_ON_REGION = ("log", "sqrt", "Abs", "Limit", "Max", "Min", "Piecewise", "asin", "acos", "sign", "oo")
 
@@ -78,13 +79,35 @@ class Attempt:
     def with_rule(self, rule: Rule) -> "Attempt":
         return Attempt(self.task, self.written, self.allowance, (*self.rules, rule), self.options)
 
+    def imposing(self, conditions: Iterable[Condition]) -> "Attempt":
+        """These overrule any imposed ones that they contradict."""
+        task = replace(self.task, imposed=(*conditions, *self.task.imposed))
+        return Attempt(task, self.written, self.allowance, self.rules, self.options)
+
     def of(self, written: Sides) -> "Attempt":
         return Attempt(self.task, written, self.allowance, self.rules, self.options)
 
     @cached_property
     def meaning(self) -> Interpretation:
         self.allowance.left -= 5 * sum(side.size for side in self.sides)
-        return Interpretation(self.sides, self.written, self._known_shapes, self.options, self.task.declared)
+        task = self.task
+        return Interpretation(
+            self.sides, self.written, self._known_shapes, self.options, task.declared, task.imposed
+        )
+
+    @cached_property
+    def conditions(self) -> list[Node]:
+        """Those of the comments, and those imposed ones that the drawing of each atom does not see to."""
+        found, names = list(self.task.declared.conditions), self.atoms[0] | self.atoms[1]
+        for each in self.task.imposed:
+            is_declared = not each.is_relation and each.values and self.task.declared.sort_of(each.subject)
+            for relation in each.relations():
+                tree = reduce(lambda tree, rule: rule(tree), self.rules, relation)
+                # A bound that stands nowhere in the step, as the n of i <= n may, can be as wide as need be.
+                is_free = any(side.kind == "symbol" and side.value not in names for side in tree.args)
+                if (each.is_relation or is_declared or tree is not relation) and families(tree) & names:
+                    found += [tree] * (not is_free)
+        return found
 
     @property
     def _known_shapes(self) -> dict[str, Shape]:
@@ -160,13 +183,21 @@ class Attempt:
         )
 
     def samples(self, sampling: Sampling) -> Iterator[Sample]:
-        """Those that meet the declared conditions."""
+        """Those that meet the conditions, from a wider region if the text's leave none in this one."""
+        found = self._samples_in(sampling)
+        if first := next(found, None):
+            yield first
+            yield from found
+        elif self.task.imposed:
+            yield from self._samples_in(replace(sampling, region="positive"))
+
+    def _samples_in(self, sampling: Sampling) -> Iterator[Sample]:
         declared, missed = self.task.declared, 0
         for seed in range(1000):
             if (sampling, seed) not in self._samples:
                 self._samples[sampling, seed] = Sample(self.meaning, declared, sampling, seed, self.allowance)
             sample = self._samples[sampling, seed]
-            if all(sample(self.meaning.lower(condition)) for condition in declared.conditions):
+            if all(sample(self.meaning.lower(condition)) for condition in self.conditions):
                 missed = 0
                 yield sample
             elif (missed := missed + 1) > _TRIES_FOR_A_SAMPLE:
@@ -187,7 +218,9 @@ class Attempt:
         return self._agreed[sampling]
 
     def _compared(self, sampling: Sampling, written: Sides | None, relation: str) -> bool | None:
-        count = _SAMPLES_OF_AN_INEQUALITY if relation in ORDERS else SAMPLES if any(self.atoms) else 1
+        # A few samples may all miss one member of a finite set.
+        is_finite = any(each.values and each.values.members for each in self.task.imposed)
+        count = _MANY_SAMPLES if relation in ORDERS or is_finite else SAMPLES if any(self.atoms) else 1
         try:
             outcomes = (_related(*pair, relation) for pair in islice(self.values(sampling, written), count))
             return next(outcomes, None) and all(outcomes)

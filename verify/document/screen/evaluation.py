@@ -25,7 +25,7 @@ from derivata.verify.document.screen.functions import (
     whole,
 )
 from derivata.verify.document.screen.interpretation import SHORT, SIZE, Interpretation
-from derivata.verify.document.screen.sampling import Sampling, draws, smooth_value, structured
+from derivata.verify.document.screen.sampling import Sampling, drawn_from, draws, smooth_value, structured
 from derivata.verify.language.tree import Node
 from derivata.verify.reading.latex.shapes import MATRIX, NUMBER
 
@@ -166,15 +166,19 @@ class Sample:
 
     def _drawn(self, atom: Node, arguments: tuple[complex, ...]) -> Value:
         name, meaning, seed = atom.value, self._meaning, self._seed
-        shape = shape_of(atom, meaning.shapes)
+        shape, values = shape_of(atom, meaning.shapes), meaning.values(atom)
         # Terms of a sequence die away, so that a series in them converges.
         decay = cmath.exp(-((arguments[0] / 6) ** 4)) if self._decays and indices_of(atom) else 1
         if shape == NUMBER:
             share = smooth_value(name, seed, arguments)
             if name == SHORT.value:
                 return 2.0
+            first = 3 if name == SIZE.value else 4 if name in meaning.lengths else 1
+            if values:
+                is_whole = name in meaning.integers or values.domain.kind == "integer"
+                usual = (first, first + 2) if is_whole else self._sampling.interval
+                return drawn_from(values, share, usual, is_whole) * decay
             if name in meaning.integers or self._declared.is_integer(atom):
-                first = 3 if name == SIZE.value else 4 if name in meaning.lengths else 1
                 return float(first + int(share.real * (3 if first == 1 else 1.999)))
             usual = Sampling().interval if name in meaning.weights else self._sampling.interval
             low, high = self._declared.interval(atom, *usual)
@@ -189,8 +193,12 @@ class Sample:
         else:
             shares = list(draws(name, seed, rows * columns))
         entries = np.array(shares, dtype=complex).reshape(rows, columns)
+        if values:
+            drawn = [drawn_from(values, share, self._sampling.interval, False) for share in shares]
+            return np.array(drawn, dtype=complex).reshape(rows, columns)
         if shape == MATRIX:
-            return structured(entries, self._declared.structure(atom) or self._sampling.structure) * decay
+            structure = meaning.structure(atom) or self._declared.structure(atom) or self._sampling.structure
+            return structured(entries, structure) * decay
         low, high = self._sampling.interval
         return (
             (low + (high - low) * entries)

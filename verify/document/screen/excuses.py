@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 
+from derivata.verify.document.context.conditions import BINARY, NEGATIVE, SIGNS, Condition, Values
+from derivata.verify.document.notation.printing import atom_latex
 from derivata.verify.document.notation.shapes import Shapes, shape_of
 from derivata.verify.document.notation.terms import SET, families, is_name_like, is_zero
 from derivata.verify.document.screen.attempts import SAMPLES, Attempt, Sides
@@ -23,6 +25,17 @@ _SPECIAL = (Sampling(), Sampling("large"), Sampling("small", "positive definite"
 _ORTHOGONAL = frozenset("OQU")  # The usual letters for one.
 _UNIT_VECTORS = frozenset("enu")
 _PROJECTIONS = ("P", "Pi", "P_bold")
+_CLASSES = {
+    "skew-symmetric": "skew-symmetric",
+    "involution": "self-inverse",
+    "nilpotent": "nilpotent",
+    "projection": "idempotent",
+    "orthogonal": "orthogonal",
+    "diagonal": "diagonal",
+    "stochastic": "stochastic",
+}
+# Any missing square is right of 0 and 1, so those count only where the prose speaks of such values.
+_VALUES = (("negative", "negative", NEGATIVE), ("binary", "0 or 1", BINARY), ("signs", "1 or -1", SIGNS))
 _ARBITRARY_CONSTANT = re.compile(r"(C|c|const|constant|cst)(_prime)*(/1/)?")
 _LONG_FORMULA = 10  # Nodes.
 _ROUNDING = 0.02  # A relative gap that rounded inputs may leave in a sum with decimals.
@@ -30,11 +43,10 @@ _ROUNDING = 0.02  # A relative gap that rounded inputs may leave in a sum with d
 
 def holds_another_way(attempt: Attempt, readings: Sequence[Attempt]) -> bool:
     """Whether some reading of the notation, or some natural hypothesis, makes the step true as written."""
-    orthogonal = attempt.task.usage.orthogonal or any(
-        atom.value[0] in _ORTHOGONAL for atom in attempt.free_atoms()
-    )
+    kinds = attempt.task.usage.kinds
+    orthogonal = "orthogonal" in kinds or any(atom.value[0] in _ORTHOGONAL for atom in attempt.free_atoms())
     samplings: tuple[Sampling, ...] = (*_SPECIAL, *[Sampling("small", "orthogonal")] * orthogonal)
-    if attempt.task.usage.projects or any(atom.value in _PROJECTIONS for atom in attempt.free_atoms()):
+    if "projection" in kinds or any(atom.value in _PROJECTIONS for atom in attempt.free_atoms()):
         samplings += (Sampling("small", "projection"),)
     for reading in readings:
         other = attempt.of(reading.written)
@@ -42,6 +54,45 @@ def holds_another_way(attempt: Attempt, readings: Sequence[Attempt]) -> bool:
             if any(each.agrees(sampling) for sampling in samplings):
                 return True
     return _absorbed(attempt) or _holds_for_unit_vectors(attempt) or _within_rounding(attempt)
+
+
+def special_case(attempt: Attempt) -> str:
+    """What some letter may be, for all that the text plainly says, so that the step is true as written."""
+    shapes, kinds = attempt.meaning.shapes, attempt.task.usage.kinds
+    settled = [each for each in attempt.task.conditions if each.firm]
+    atoms = [
+        atom
+        for atom in {atom.value: atom for atom in attempt.free_atoms()}.values()
+        if not (attempt.task.declared.sort_of(atom) or any(each.covers(atom) for each in settled))
+    ]
+    matrices = [atom for atom in atoms if shape_of(atom, shapes) == MATRIX]
+    if matrices and "anticommuting" in kinds:
+        return "its operators obey the relations that the text speaks of"
+    excepted = attempt.meaning.indices | attempt.meaning.complex
+    numbers = [atom for atom in atoms if atom not in matrices and atom.value not in excepted]
+    cases: list[tuple[str, list[Node], Values | None, str]]
+    cases = [(each, matrices, None, each) for each in _CLASSES if each in kinds]
+    cases += [(words, numbers, values, "") for kind, words, values in _VALUES if kind in (*kinds, "negative")]
+    for words, candidates, values, structure in cases:
+        groups = [[atom] for atom in candidates]
+        if len(candidates) > 1 and (values != NEGATIVE or "negative" in kinds):
+            groups += map(list, {*combinations(candidates, 2), tuple(candidates)})
+        for group in sorted(groups, key=lambda group: (len(group), [atom.value for atom in group])):
+            if _holds_of_reals(attempt.imposing(Condition(atom, values, structure) for atom in group)):
+                names = " and ".join(map(atom_latex, group))
+                return f"{names} {'are' if group[1:] else 'is'} {_CLASSES.get(words, words)}"
+    return ""
+
+
+def _holds_of_reals(attempt: Attempt) -> bool:
+    """The root of a negative number turns a sign round by its branch, which no author means."""
+    if not any(each.agrees(Sampling()) for each in attempt.readings()):
+        return False
+    with suppress(NoValue, StopIteration):
+        left = next(attempt.values(Sampling()))[0]
+        has_unit = attempt.meaning.unit in attempt.occurrences or attempt.meaning.complex
+        return bool(has_unit) or magnitude(left.imag) <= 1e-9 * magnitude(left)
+    return True
 
 
 def _holds_for_unit_vectors(attempt: Attempt) -> bool:
@@ -102,7 +153,11 @@ def _is_repetition(miss: NearMiss) -> bool:
     attempt = miss.attempt
     outline = partial(_outline, attempt.meaning.shapes if miss.edit.kind == "order" else None)
     mended = set(map(outline, miss.mended))
-    premises = [attempt.task.premises[place] for place in attempt.uses]
+    premises = [
+        each
+        for place, each in enumerate(attempt.task.premises)
+        if place in attempt.uses or (each.near and each.reworded and not attempt.task.continues)
+    ]
     repeated = [each for each in premises if {outline(each.left), outline(each.right)} == mended]
     return len(mended) == 1 or not all(_is_restated(each, miss) for each in repeated)
 
@@ -110,12 +165,15 @@ def _is_repetition(miss: NearMiss) -> bool:
 def _is_another_case(miss: NearMiss) -> bool:
     """An earlier formula for a name may come back for something else.
 
-    It then has another letter in another topic, one more term or, if it is short, another coefficient.
+    It then has another letter in another topic, another sign after new words, one more term or, if it is
+    short, another coefficient.
     """
     task, (name, formula) = miss.attempt.task, miss.attempt.written
     earlier = [task.premises[place] for place in miss.attempt.uses]
     formulas = [each.right for each in earlier if each.left == name and not each.is_at_hand]
     if miss.edit.kind == "symbol" and any(each.left == name and not each.near for each in earlier):
+        return True
+    if miss.edit.kind == "sign" and len(earlier) == 1 and _is_written_anew(earlier[0], miss.attempt):
         return True
     if formula.kind == "add" and any(each in formula.args for each in formulas):
         return True
@@ -126,6 +184,17 @@ def _is_another_case(miss: NearMiss) -> bool:
     )
 
 
+def _is_written_anew(premise: Premise, attempt: Attempt) -> bool:
+    """Whether a name gets a formula in the same letters and functions as before, with none worked out."""
+    name, formula = attempt.written
+    old, new = (
+        families(each) | {node.value for node in each.walk() if node.kind == "call"}
+        for each in (premise.right, formula)
+    )
+    is_announced = premise.reworded and not (premise.is_at_hand or attempt.task.continues)
+    return is_announced and is_name_like(name) and premise.left == name and old == new
+
+
 def _without_numbers(term: Node) -> list[Node]:
     """The factors of a term that hold letters."""
     if term.kind == "div" and not families(term.args[1]):
@@ -134,7 +203,10 @@ def _without_numbers(term: Node) -> list[Node]:
 
 
 def _is_restated(premise: Premise, miss: NearMiss) -> bool:
-    """Whether a long formula for one name is said to follow a second time, so that both should be alike."""
+    """Whether a long formula for one name is said to follow a second time, so that both should be alike.
+
+    New words, as in "for fermions we get", may well announce a variant.
+    """
     task, (name, formula) = miss.attempt.task, miss.mended
     if premise.standard or premise.declared:
         return True
@@ -143,7 +215,7 @@ def _is_restated(premise: Premise, miss: NearMiss) -> bool:
         and is_name_like(name)
         and name == premise.left
         and premise.near
-        and not premise.same_display
+        and not (premise.same_display or premise.reworded)
     )
     return again and task.stance == "derived" and miss.edit.kind != "symbol" and formula.size >= _LONG_FORMULA
 

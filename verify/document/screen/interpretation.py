@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from derivata.verify.document.context.conditions import Condition, Values, structure_of, values_of
 from derivata.verify.document.context.declarations import Declarations
 from derivata.verify.document.notation.reader import USUAL_VARIABLES
 from derivata.verify.document.notation.shapes import Shapes, known_shape, shape_of
@@ -61,9 +62,12 @@ class Interpretation:
         shapes: Shapes,
         options: Options,
         declared: Declarations,
+        imposed: Sequence[Condition] = (),
     ) -> None:
         """`written` has the sides before any premise was put in."""
-        self._written = written
+        self._written, self._imposed = written, imposed
+        self._origins: dict[str, Node] = {}  # The atoms that were given an outcome or a variable.
+        self._values: dict[str, Values | None] = {}
         self.sides, self.options, self._declared = sides, options, declared
         self._nodes = [node for side in sides for node in side.walk()]
         self._atoms = [atom for side in sides for atom in free_atoms(side)]
@@ -71,6 +75,18 @@ class Interpretation:
         self.shapes = inferred_shapes(sides, shapes)
         self.weights: set[str] = set()  # Families that are positive whatever the region.
         self._lowered: dict[object, tuple[Node, Node]] = {}
+
+    def values(self, atom: Node) -> Values | None:
+        """What the imposed conditions leave of an atom that no comment declares. A matrix has no sign."""
+        if self._imposed and atom.value not in self._values:
+            found = values_of(self._origins.get(atom.value, atom), self._imposed)
+            is_loewner = found and not found.members and shape_of(atom, self.shapes) == MATRIX
+            self._values[atom.value] = None if is_loewner or self._declared.sort_of(atom) else found
+        return self._values.get(atom.value)
+
+    def structure(self, atom: Node) -> str:
+        """The class that they give a matrix."""
+        return structure_of(self._origins.get(atom.value, atom), self._imposed)
 
     def _calls(self, *names: str) -> list[Node]:
         return [node for node in self._nodes if node.kind == "call" and node.value in names]
@@ -304,6 +320,7 @@ class Interpretation:
         form = atom.value.split("/")[2] if arguments else ""
         name = name_of(atom) + "".join("_outcome" + index.value.partition("_")[2] for index in outcome)
         lowered = term(name, [*outcome, *indices], [*arguments, *implied], form + "," * len(implied))
+        self._origins[lowered.value] = atom
         self.shapes.setdefault(lowered.value, shape_of(atom, self.shapes))
         return lowered
 

@@ -1,6 +1,7 @@
 """Values for the atoms of a step. Each follows from its name and a seed alone."""
 
 import cmath
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+
+from derivata.verify.document.context.conditions import Values
 
 Region = Literal["real", "positive", "small", "large"]
 Structure = Literal["general", "positive definite", "orthogonal", "diagonal", "projection"]
@@ -55,6 +58,23 @@ def smooth_value(name: str, seed: int, arguments: Sequence[complex]) -> complex:
     return 0.5 + total / (2 * _WAVES)
 
 
+def drawn_from(values: Values, share: complex, usual: tuple[float, float], whole: bool) -> complex:
+    """One of some values, by a share between 0 and 1. If it can, it is of the usual size."""
+    if values.members:
+        return float(values.members[int(share.real * 1000) % len(values.members)])
+    low, high = float(values.domain.low), float(values.domain.high)
+    if whole:
+        first = max(low + values.domain.low_open, min(usual[0], high - values.domain.high_open - 2))
+        return min(
+            math.ceil(first) + int(share.real * 3), math.floor(min(high - values.domain.high_open, 1e9))
+        )
+    for start, end in (usual, (-usual[1], -usual[0])):
+        if low <= start and end <= high:
+            return start + (end - start) * share
+    start = low if low > -math.inf else high - 3
+    return start + min(high - start, 3) * (0.1 + 0.8 * share)
+
+
 def structured(entries: np.ndarray, structure: str) -> np.ndarray:
     """A well-conditioned matrix of a structure, made from entries between 0 and 1."""
     centred = entries - 0.5
@@ -66,6 +86,13 @@ def structured(entries: np.ndarray, structure: str) -> np.ndarray:
         case "projection":
             basis = np.linalg.qr(centred)[0][:, 1:]
             return basis @ basis.T
+        case "involution":
+            return 2 * structured(entries, "projection") - np.eye(len(entries))
+        case "skew-symmetric":
+            return centred - centred.T
+        case "nilpotent":
+            basis = np.linalg.qr(centred)[0]
+            return entries[0, 0] * np.outer(basis[:, 0], basis[:, -1])
         case "diagonal":
             return np.diag(np.diag(entries) + 0.5)
         case "stochastic":
