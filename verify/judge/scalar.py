@@ -126,7 +126,7 @@ class _Inquiry:
                 yield self._proof
             return
         if self._proof and survey.is_whole():
-            survey.forget_ties()
+            survey.forget_slight_doubts()
         summary = survey.summary()
         if stopped and not (self._searched or (summary.outcome == "agrees" and not self._statement.domains)):
             reason = "the time ran out before the search for a counterexample ended"

@@ -107,10 +107,10 @@ class Survey:
         if self.statement.relation in ("<", ">"):
             self.grazes.append(point)
 
-    def forget_ties(self) -> None:
-        """Once a strict inequality is proved, a slack too small to see is no cause for doubt."""
+    def forget_slight_doubts(self) -> None:
+        """A proof outweighs a slack too small to see, and an unconfirmed gap at an extreme point."""
         self.grazes.clear()
-        self.doubts = [found for found in self.doubts if found.status != "tied"]
+        self.doubts = [found for found in self.doubts if found.status != "tied" and is_tame(found.point)]
 
     def visit(self, proposed: Point) -> None:
         """Record the comparison at a point or, if it breaks the hypotheses, at some near it that do not."""
