@@ -1,6 +1,8 @@
-"""The cache of compiled kernels mends itself."""
+"""The cache of compiled kernels mends itself, and is shared."""
 
 import runpy
+import subprocess
+import sys
 
 import pytest
 
@@ -24,3 +26,18 @@ def test_a_file_cut_short_is_made_again(tmp_path, monkeypatch, suffix, share):
     (file,) = tmp_path.rglob(f"*.{suffix}")
     file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
     assert [loaded_from_cache(), loaded_from_cache()] == [False, True]
+
+
+def test_processes_that_start_together_compile_a_kernel_once(tmp_path):
+    (tmp_path / "model.py").write_text(SOURCE)
+    program = (
+        "from derivata.numerics import compiled; compiled._cache_folder = lambda package: 'cache'\n"
+        "from model import twice; print(flush=True); input(); twice(2); print(len(twice.stats.cache_misses))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    started = [subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, **pipes) for _ in range(2)]
+    for process in started:
+        process.stdout.readline()
+    for process in started:
+        print(file=process.stdin, flush=True)
+    assert sorted(process.communicate()[0].strip() for process in started) == ["0", "1"]
