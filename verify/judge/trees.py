@@ -53,6 +53,14 @@ def free_names(expr: sp.Basic) -> frozenset[sp.Symbol]:
     return names(expr) - {span[0] for binder in binders for span in binder.args[1:]}
 
 
+def variables_of(operator: sp.Basic) -> list[sp.Symbol]:
+    """Those that it runs over. Any other tree has none."""
+    if isinstance(operator, sp.Limit | op.Antiderivative):
+        return [operator.args[1]]
+    is_ranged = isinstance(operator, sp.Sum | sp.Product | sp.Integral | op.Binder)
+    return [span[0] for span in operator.args[1:]] if is_ranged else []
+
+
 def name_of(term: sp.Indexed) -> sp.Symbol:
     return sp.Symbol(term.base.name)
 

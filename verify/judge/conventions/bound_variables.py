@@ -7,7 +7,7 @@ import sympy as sp
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.forms.reduction import Findings, unclear
 from derivata.verify.judge.protocol import Judge
-from derivata.verify.judge.trees import conjuncts, names, parts
+from derivata.verify.judge.trees import conjuncts, names, parts, variables_of
 from derivata.verify.language import operators as op
 from derivata.verify.language.statement import Statement
 
@@ -44,15 +44,8 @@ def _on_bound_variables(statement: Statement) -> Iterator[tuple[sp.Basic, sp.Sym
         if not isinstance(each, op.ForAll) and each.free_symbols <= statement.domains.keys()
     ]
     for operator in parts(statement.left, statement.right) if numeric else ():
-        for x in _variables(operator):
+        for x in variables_of(operator):
             yield from ((operator, x, each) for each in numeric if x in each.free_symbols)
-
-
-def _variables(operator: sp.Basic) -> list[sp.Symbol]:
-    if isinstance(operator, sp.Limit | op.Antiderivative):
-        return [operator.args[1]]
-    is_ranged = isinstance(operator, sp.Sum | sp.Product | sp.Integral | op.Binder)
-    return [span[0] for span in operator.args[1:]] if is_ranged else []
 
 
 def _is_free(x: sp.Symbol, statement: Statement) -> bool:

@@ -5,7 +5,7 @@ import sympy as sp
 from derivata.verify.judge.context import Context
 from derivata.verify.judge.forms.reduction import Findings, unclear
 from derivata.verify.judge.protocol import Judge
-from derivata.verify.judge.trees import names
+from derivata.verify.judge.trees import names, variables_of
 from derivata.verify.language import operators as op
 from derivata.verify.language.statement import Statement
 
@@ -21,8 +21,6 @@ def _has_bare_impulse(expr: sp.Basic, integrated: frozenset[sp.Basic]) -> bool:
     """Whether a delta function varies with a symbol, and no integral around it runs over one of its own."""
     if isinstance(expr, sp.DiracDelta):
         return bool(names(expr.args[0])) and integrated.isdisjoint(names(expr.args[0]))
-    if isinstance(expr, sp.Integral):
-        integrated |= {span[0] for span in expr.args[1:]}
-    elif isinstance(expr, op.Antiderivative):
-        integrated |= {expr.args[1]}
+    if isinstance(expr, sp.Integral | op.Antiderivative):
+        integrated = integrated.union(variables_of(expr))
     return any(_has_bare_impulse(part, integrated) for part in expr.args)
