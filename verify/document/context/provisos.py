@@ -20,8 +20,8 @@ from derivata.verify.document.notation.usage import Usage
 from derivata.verify.errors import InputError
 from derivata.verify.language.show_text import show_text
 from derivata.verify.language.tree import Node, ReadingError, chain
+from derivata.verify.reading.declarations import read_domain
 from derivata.verify.reading.latex.shapes import MATRIX
-from derivata.verify.reading.setting import Setting
 
 _REACH = 200  # Formulas back, within one topic.
 _ORDERS = ("<", "<=", ">", ">=", "!=")
@@ -302,5 +302,5 @@ def _constant(tree: Node) -> sp.Expr | None:
 def _end(text: str) -> sp.Expr | None:
     """A number, if the claim language takes it for the end of an interval."""
     with suppress(InputError, ReadingError):
-        return Setting.declare({"x": f"({text}, oo)"}).domains["x"].low
+        return read_domain(f"({text}, oo)").low
     return None
