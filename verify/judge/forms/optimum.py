@@ -77,10 +77,11 @@ def compile_optimum(expr: Optimum, evaluator: Any) -> Node:
         def height(t: fmpq) -> arb | None:
             spend(price)
             try:
-                if any(ball(slack({**scope, x: place(t)})).real < 0 for slack in slacks):
+                point = {**scope, x: place(t)}
+                if any(ball(slack(point)).real < 0 for slack in slacks):
                     complex_at.add(t)
                     return None
-                value = body({**scope, x: place(t)})
+                value = body(point)
             except Divergent as error:
                 if error.sign == -sign:
                     raise

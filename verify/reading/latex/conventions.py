@@ -65,8 +65,8 @@ def _is_hessian(cursor: Cursor, node: Node) -> bool:
     if node.kind == "add":
         return all(_is_hessian(cursor, term) for term in node.args)
     if node.kind in ("neg", "mul", "div"):
-        shaped = [arg for arg in node.args if _is_hessian(cursor, arg) or cursor.shape(arg) != NUMBER]
-        return len(shaped) == 1 and _is_hessian(cursor, shaped[0])
+        others = [arg for arg in node.args if not _is_hessian(cursor, arg)]
+        return len(others) == len(node.args) - 1 and all(cursor.shape(arg) == NUMBER for arg in others)
     if node.is_call("Derivative") and len(node.args) == 2:
         variable, order = node.args[1].args
         return order.integer() == 2 and cursor.shape(variable) == COLUMN

@@ -18,9 +18,9 @@ _INVERSES = {name: "a" + name for name in _TRIGONOMETRIC} | {
     "erfc": "erfcinv",
     "ndtr": "ndtri",
 }
+_ATOMS = ("name", "symbol", "number")
 # Letters that are functions before a bracket, unless they are declared.
 _LETTERS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta", "W": "LambertW", "Phi": "ndtr"}
-_ATOMS = ("name", "symbol", "number")
 _LETTERS |= {"E": "E", "P": "P", "O": "O", "o": "o", "delta": "DiracDelta"}
 _WITH_SUBSCRIPT = {"J": "besselj", "Y": "bessely", "I": "besseli", "K": "besselk", "E": "expint"}
 _WITH_SUBSCRIPT |= {"P": "legendre", "T": "chebyshevt", "U": "chebyshevu", "psi": "polygamma"}
